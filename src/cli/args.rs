@@ -1,0 +1,333 @@
+//! The command line. Help, completions and the man page all come from these definitions.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand};
+
+use crate::input::number;
+use crate::report::Style;
+use crate::report::top::Ranking;
+use crate::{Format, OutputFormat, Pattern};
+
+const EXAMPLES: &str = "\
+Examples:
+  profconv trace.json -o out.callgrind             Convert for KCachegrind
+  perf script | profconv - -o flame.svg --open     Draw a flame graph and show it
+  profconv app.cpuprofile -o a.pb.gz -o a.json     pprof and speedscope from one read
+  profconv runs/ --average -o mean.folded          Merge a directory
+  profconv runs/ --out-dir svg/ -t svg             Convert each file on its own
+  profconv top trace.json --main-thread --no-idle  The hottest functions
+  profconv diff old.prof new.prof --fail-above 5   Fail when over 5% slower
+
+Exit codes: 0 done, 1 failed, 2 wrong usage, 3 a --fail-above limit was passed.";
+
+/// Convert any profiler's output to callgrind, folded stacks, speedscope, pprof or a flame graph.
+#[derive(Parser)]
+#[command(
+    name = "profconv",
+    version,
+    after_help = EXAMPLES,
+    arg_required_else_help = true,
+    args_conflicts_with_subcommands = true,
+    subcommand_negates_reqs = true,
+    disable_help_subcommand = true,
+    max_term_width = 100
+)]
+pub(super) struct Cli {
+    #[command(subcommand)]
+    pub(super) command: Option<Command>,
+    #[command(flatten)]
+    pub(super) convert: ConvertArgs,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Show the hottest functions
+    Top(TopArgs),
+    /// Show the format, metrics, duration, processes and threads
+    Info(InfoArgs),
+    /// Show what changed between two profiles
+    Diff(DiffArgs),
+    /// List what is read and written, or show one format's page
+    Formats {
+        /// The format whose page to show
+        #[arg(value_parser = format_parser(|_| true), hide_possible_values = true)]
+        name: Option<&'static Format>,
+    },
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page
+    Man,
+}
+
+#[derive(Args)]
+pub(super) struct Inputs {
+    /// Profiles or directories of them, or - for stdin. Several are merged
+    #[arg(value_name = "INPUT", required = true)]
+    pub(super) paths: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub(super) struct ConvertArgs {
+    #[command(flatten)]
+    pub(super) inputs: Inputs,
+    #[command(flatten)]
+    pub(super) outputs: OutputArgs,
+    /// Convert each input on its own, into this directory
+    #[arg(long, value_name = "DIR", requires = "to", conflicts_with_all = ["outputs", "average", "open"], help_heading = "Output")]
+    pub(super) out_dir: Option<PathBuf>,
+    /// Sum equal stacks in speedscope output: a small file without time order
+    #[arg(long, help_heading = "Output")]
+    pub(super) aggregate: bool,
+    #[command(flatten)]
+    pub(super) flame: FlameArgs,
+    /// Draw samples from left to right in time order, without merging
+    #[arg(long, help_heading = "Flame graph")]
+    pub(super) flame_chart: bool,
+    #[command(flatten)]
+    pub(super) load: LoadArgs,
+}
+
+#[derive(Args)]
+pub(super) struct TopArgs {
+    #[command(flatten)]
+    pub(super) inputs: Inputs,
+    #[command(flatten)]
+    pub(super) table: TableArgs,
+    /// Show one table, in this order
+    #[arg(long, value_name = "BY", help_heading = "Report")]
+    pub(super) sort: Option<Ranking>,
+    /// Show the cost of each source line
+    #[arg(long, help_heading = "Report")]
+    pub(super) lines: bool,
+    /// Show the callers and callees of matching functions
+    #[arg(long, value_name = "REGEX", help_heading = "Report")]
+    pub(super) function: Option<Pattern>,
+    #[command(flatten)]
+    pub(super) load: LoadArgs,
+}
+
+#[derive(Args)]
+pub(super) struct InfoArgs {
+    #[command(flatten)]
+    pub(super) inputs: Inputs,
+    #[command(flatten)]
+    pub(super) style: StyleArgs,
+    #[command(flatten)]
+    pub(super) load: LoadArgs,
+}
+
+#[derive(Args)]
+pub(super) struct DiffArgs {
+    /// The baseline: a profile or a directory of them
+    pub(super) old: PathBuf,
+    /// The profile or directory to compare with it
+    pub(super) new: PathBuf,
+    #[command(flatten)]
+    pub(super) table: TableArgs,
+    /// Scale OLD to NEW's total, before --focus and --ignore
+    #[arg(long, help_heading = "Report")]
+    pub(super) normalize: bool,
+    /// Exit with 3 if the total, idle aside, grew by more than this
+    #[arg(long, value_name = "PERCENT", value_parser = percentage, help_heading = "Report")]
+    pub(super) fail_above: Option<f64>,
+    #[command(flatten)]
+    pub(super) outputs: OutputArgs,
+    #[command(flatten)]
+    pub(super) flame: FlameArgs,
+    #[command(flatten)]
+    pub(super) load: LoadArgs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub(super) struct OutputArgs {
+    /// A file to write, or - for stdout; may be repeated. Its name gives the format:
+    /// *.callgrind, *.folded, *.speedscope.json, *.pb.gz, *.svg. A further .gz compresses
+    #[arg(short = 'o', long = "output", value_name = "OUTPUT")]
+    pub(super) outputs: Vec<PathBuf>,
+    /// The output format. Without -o, it goes to stdout
+    #[arg(short, long, value_name = "FORMAT", value_parser = output_format_parser())]
+    pub(super) to: Option<OutputFormat>,
+    /// Start the viewer for each output
+    #[arg(long, requires = "outputs")]
+    pub(super) open: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Flame graph")]
+pub(super) struct FlameArgs {
+    /// The heading
+    #[arg(long, value_name = "TEXT")]
+    pub(super) title: Option<String>,
+    /// The width in pixels [default: that of the window]
+    #[arg(long, value_name = "PIXELS", value_parser = clap::value_parser!(u32).range(100..=1_000_000))]
+    pub(super) width: Option<u32>,
+    /// Grow downwards from the top
+    #[arg(long)]
+    pub(super) icicle: bool,
+    /// Leave out frames under this percentage of the width; their weight stays in the parent
+    #[arg(long, value_name = "PERCENT", value_parser = percentage, default_value_t = 0.01)]
+    pub(super) min_width: f64,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Report")]
+pub(super) struct StyleArgs {
+    /// Print JSON
+    #[arg(long, conflicts_with = "markdown")]
+    json: bool,
+    /// Print Markdown
+    #[arg(long)]
+    markdown: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Report")]
+pub(super) struct TableArgs {
+    /// Rows per table; 0 for all
+    #[arg(short = 'n', long, value_name = "N", default_value_t = 20)]
+    limit: usize,
+    #[command(flatten)]
+    pub(super) style: StyleArgs,
+}
+
+/// Everything between the input files and the profile that is written or reported.
+#[derive(Args)]
+pub(super) struct LoadArgs {
+    #[command(flatten)]
+    pub(super) read: ReadArgs,
+    #[command(flatten)]
+    pub(super) select: SelectArgs,
+    #[command(flatten)]
+    pub(super) reshape: ReshapeArgs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Reading")]
+pub(super) struct ReadArgs {
+    /// The input format, in place of detection; `profconv formats` lists them
+    #[arg(short, long, value_name = "FORMAT", value_parser = format_parser(Format::is_readable), hide_possible_values = true)]
+    pub(super) from: Option<&'static Format>,
+    /// The metric to show; `profconv info` lists them
+    #[arg(short, long, value_name = "NAME")]
+    pub(super) metric: Option<String>,
+    /// Divide merged inputs by their number
+    #[arg(long)]
+    pub(super) average: bool,
+    /// Stop after this many profiles
+    #[arg(long, value_name = "N")]
+    pub(super) file_limit: Option<NonZeroUsize>,
+    /// Leave Rust and C++ symbols mangled
+    #[arg(long)]
+    pub(super) no_demangle: bool,
+    /// Give minified JavaScript its original names, files and lines
+    #[arg(long, value_name = "FILE|DIR")]
+    pub(super) source_map: Vec<PathBuf>,
+    /// Fail on damaged input instead of salvaging it
+    #[arg(long)]
+    pub(super) strict: bool,
+    /// Print no warnings, progress or summary
+    #[arg(short, long)]
+    pub(super) quiet: bool,
+    /// The number of threads [default: all cores]
+    #[arg(short, long, value_name = "N")]
+    pub(super) jobs: Option<NonZeroUsize>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Selecting")]
+pub(super) struct SelectArgs {
+    /// Keep this process; may be repeated
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    pub(super) pid: Vec<i64>,
+    /// Keep the threads whose name or id matches
+    #[arg(long, value_name = "REGEX")]
+    pub(super) thread: Option<Pattern>,
+    /// Keep the main thread; in a DevTools trace, that of the inspected page
+    #[arg(long)]
+    pub(super) main_thread: bool,
+    /// Keep a stretch of time, in seconds from the first sample
+    #[arg(long, num_args = 2, action = clap::ArgAction::Set, value_names = ["FROM", "TO"], value_parser = seconds)]
+    pub(super) window: Vec<Duration>,
+    /// Drop idle samples
+    #[arg(long)]
+    pub(super) no_idle: bool,
+    /// Keep samples that pass through a matching function, file or module
+    #[arg(long, value_name = "REGEX")]
+    pub(super) focus: Vec<Pattern>,
+    /// Drop samples that pass through one
+    #[arg(long, value_name = "REGEX")]
+    pub(super) ignore: Vec<Pattern>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Reshaping")]
+pub(super) struct ReshapeArgs {
+    /// Take matching frames out of their stacks; their weight goes to the caller
+    #[arg(long, value_name = "REGEX")]
+    pub(super) hide: Vec<Pattern>,
+    /// Charge each sample to its nearest frame in your own code
+    #[arg(long)]
+    pub(super) app_only: bool,
+    /// What counts as your own code; implies --app-only
+    #[arg(long, value_name = "REGEX")]
+    pub(super) app: Option<Pattern>,
+    /// Fold recursive calls into the first
+    #[arg(long)]
+    pub(super) collapse_recursion: bool,
+    /// Turn stacks upside down, so that the hottest functions are the roots
+    #[arg(long)]
+    pub(super) invert: bool,
+    /// Fold subtrees under this percentage of the total into their parent
+    #[arg(long, value_name = "P", value_parser = percentage)]
+    pub(super) min_percent: Option<f64>,
+    /// Treat all threads as one
+    #[arg(long)]
+    pub(super) merge_threads: bool,
+}
+
+impl StyleArgs {
+    pub(super) fn style(&self) -> Style {
+        match (self.json, self.markdown) {
+            (true, _) => Style::Json,
+            (_, true) => Style::Markdown,
+            _ => Style::Text,
+        }
+    }
+}
+
+impl TableArgs {
+    pub(super) fn limit(&self) -> usize {
+        if self.limit == 0 { usize::MAX } else { self.limit }
+    }
+}
+
+fn format_parser(allows: fn(&Format) -> bool) -> impl TypedValueParser<Value = &'static Format> {
+    let mut names: Vec<_> =
+        Format::all().filter(|format| allows(format)).map(Format::name).collect();
+    names.sort_unstable();
+    PossibleValuesParser::new(names).try_map(|name| Format::named(&name).ok_or("no such format"))
+}
+
+fn output_format_parser() -> impl TypedValueParser<Value = OutputFormat> {
+    let all = || OutputFormat::ALL.iter().copied();
+    PossibleValuesParser::new(all().map(OutputFormat::name))
+        .try_map(move |name| all().find(|format| format.name() == name).ok_or("no such format"))
+}
+
+fn percentage(text: &str) -> Result<f64, &'static str> {
+    let number = text.strip_suffix('%').unwrap_or(text).parse::<f64>().ok();
+    number
+        .filter(|number| number.is_finite() && *number >= 0.0)
+        .ok_or("expected a percentage, such as 0.5")
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let nanoseconds =
+        number::decimal(text.as_bytes(), 9).and_then(|number| u64::try_from(number).ok());
+    nanoseconds.map(Duration::from_nanos).ok_or("expected seconds, such as 1.5")
+}

@@ -1,0 +1,90 @@
+//! Everything that goes to stderr: errors, warnings, progress and the summary.
+
+use std::io::{self, IsTerminal, Write};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::Warning;
+use crate::text::printable;
+
+/// Quicker work shows no progress bar.
+const PATIENCE: Duration = Duration::from_secs(1);
+const REDRAW: Duration = Duration::from_millis(100);
+
+pub(super) fn error(error: &anyhow::Error) {
+    line(&format!("error: {error:#}"));
+}
+
+fn line(text: &str) {
+    // With stderr gone there is nobody left to tell.
+    let _ = writeln!(io::stderr(), "{}", printable(text));
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Console {
+    pub(super) quiet: bool,
+}
+
+impl Console {
+    pub(super) fn warn<'a>(self, warnings: impl IntoIterator<Item = &'a Warning>) {
+        for warning in warnings.into_iter().filter(|_| !self.quiet) {
+            line(&format!("warning: {warning}"));
+        }
+    }
+
+    fn is_watched(self) -> bool {
+        !self.quiet && io::stderr().is_terminal()
+    }
+
+    /// Prints a line for a person at a terminal. Scripts see nothing.
+    pub(super) fn summarise(self, summary: impl FnOnce() -> String) {
+        if self.is_watched() {
+            line(&summary());
+        }
+    }
+
+    /// Runs `work`, which counts the bytes that it has read, of `total` if that is known.
+    pub(super) fn with_progress<T>(
+        self,
+        total: impl FnOnce() -> Option<u64>,
+        work: impl FnOnce(Arc<AtomicU64>) -> T,
+    ) -> T {
+        let bytes = Arc::new(AtomicU64::new(0));
+        if !self.is_watched() {
+            return work(bytes);
+        }
+        let (total, counter, (done, finished)) =
+            (total(), Arc::clone(&bytes), mpsc::channel::<()>());
+        std::thread::scope(|scope| {
+            scope.spawn(move || {
+                let goes_on =
+                    |wait| finished.recv_timeout(wait) == Err(mpsc::RecvTimeoutError::Timeout);
+                if goes_on(PATIENCE) {
+                    let bar = progress_bar(total);
+                    while goes_on(REDRAW) {
+                        bar.set_position(counter.load(Ordering::Relaxed));
+                    }
+                    bar.finish_and_clear();
+                }
+            });
+            let result = work(bytes);
+            drop(done);
+            result
+        })
+    }
+}
+
+fn progress_bar(total: Option<u64>) -> ProgressBar {
+    let (bar, template) = match total {
+        Some(total) => {
+            (ProgressBar::new(total), "reading {wide_bar} {bytes}/{total_bytes}, {eta} left")
+        }
+        None => (ProgressBar::new_spinner(), "reading {spinner} {bytes}"),
+    };
+    bar.with_style(
+        ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()),
+    )
+}

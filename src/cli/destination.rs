@@ -1,0 +1,128 @@
+//! Where outputs go, and in which format.
+
+use std::fs::File;
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use flate2::Compression;
+use flate2::write::GzEncoder;
+
+use super::args::OutputArgs;
+use super::files::{self, InputFile, is_standard_stream};
+use super::staged_file::StagedFile;
+use super::{Usage, unless_pipe_closed};
+use crate::{Error, OutputFormat, Warning};
+
+pub(super) struct Destination {
+    pub(super) path: PathBuf,
+    pub(super) format: OutputFormat,
+}
+
+/// The outputs that `-o` and `-t` ask for. There may be none.
+pub(super) fn from_args(args: &OutputArgs) -> Result<Vec<Destination>> {
+    let stdout = [PathBuf::from("-")];
+    let paths =
+        if args.outputs.is_empty() && args.to.is_some() { &stdout[..] } else { &args.outputs };
+    // In `-o a.svg -o - -t folded`, the format is plainly meant for the output that lacks one.
+    let is_for_all = paths.iter().all(|path| OutputFormat::for_path(path).is_some());
+    let mut destinations: Vec<Destination> = Vec::new();
+    for path in paths {
+        let named = OutputFormat::for_path(path);
+        let Some(format) = (if is_for_all { args.to.or(named) } else { named.or(args.to) }) else {
+            bail!(Usage(format!(
+                "cannot tell the format of `{}` from its name; end it in .callgrind, .folded, \
+                 .speedscope.json, .pb.gz or .svg, or add -t FORMAT",
+                path.display()
+            )));
+        };
+        let destination = Destination { path: path.clone(), format };
+        if destinations.iter().any(|earlier| earlier.path == *path) {
+            bail!(Usage(format!("`{}` is given as an output twice", path.display())));
+        }
+        if destination.is_stdout() && format == OutputFormat::Pprof && io::stdout().is_terminal() {
+            bail!(Usage(
+                "pprof is binary, and stdout is a terminal; add -o profile.pb.gz".to_owned()
+            ));
+        }
+        destinations.push(destination);
+    }
+    Ok(destinations)
+}
+
+/// Catches what can be known before any input is read.
+pub(super) fn check(destinations: &[Destination], inputs: &[InputFile]) -> Result<()> {
+    for Destination { path, .. } in destinations.iter().filter(|to| !to.is_stream()) {
+        files::require_not_input(path, inputs)?;
+        StagedFile::create(path).map_err(|error| Error::from(error).in_file(path))?;
+    }
+    Ok(())
+}
+
+/// Writes every output, and puts the files in place only once all of them are whole.
+pub(super) fn write_all(
+    destinations: &[Destination],
+    write: impl Fn(OutputFormat, &mut dyn Write) -> crate::Result<Vec<Warning>>,
+) -> crate::Result<Vec<Warning>> {
+    let (mut warnings, mut staged) = (Vec::new(), Vec::new());
+    for destination in destinations {
+        let (new_warnings, file) =
+            destination.write(&write).map_err(|error| error.in_file(destination.name()))?;
+        staged.extend(file.map(|file| (file, destination.name())));
+        let is_new: Vec<Warning> =
+            new_warnings.into_iter().filter(|new| !warnings.contains(new)).collect();
+        warnings.extend(is_new);
+    }
+    for (file, name) in staged {
+        file.commit().map_err(|error| Error::from(error).in_file(name))?;
+    }
+    Ok(warnings)
+}
+
+impl Destination {
+    pub(super) fn name(&self) -> &Path {
+        if is_standard_stream(&self.path) { Path::new("stdout") } else { &self.path }
+    }
+
+    pub(super) fn is_stdout(&self) -> bool {
+        is_standard_stream(&self.path) || self.path == Path::new("/dev/stdout")
+    }
+
+    /// A pipe, a device or an open descriptor, none of which can be replaced.
+    pub(super) fn is_stream(&self) -> bool {
+        self.is_stdout()
+            || ["/dev/stderr", "/dev/fd", "/proc/self/fd"]
+                .iter()
+                .any(|start| self.path.starts_with(start))
+            || self.path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
+    }
+
+    fn write(
+        &self,
+        write: impl Fn(OutputFormat, &mut dyn Write) -> crate::Result<Vec<Warning>>,
+    ) -> crate::Result<(Vec<Warning>, Option<StagedFile>)> {
+        // pprof is compressed already.
+        let compresses = self.format != OutputFormat::Pprof
+            && self.path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz"));
+        let fill = |out: &mut dyn Write| {
+            if !compresses {
+                return write(self.format, out);
+            }
+            let mut encoder = GzEncoder::new(out, Compression::default());
+            let warnings = write(self.format, &mut encoder)?;
+            encoder.finish()?;
+            Ok(warnings)
+        };
+        if self.is_stdout() {
+            Ok((unless_pipe_closed(fill(&mut io::stdout().lock()))?, None))
+        } else if self.is_stream() {
+            Ok((
+                unless_pipe_closed(fill(&mut File::options().append(true).open(&self.path)?))?,
+                None,
+            ))
+        } else {
+            let mut staged = StagedFile::create(&self.path)?;
+            Ok((fill(&mut staged.file)?, Some(staged)))
+        }
+    }
+}

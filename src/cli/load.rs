@@ -1,0 +1,187 @@
+//! From input files to the one profile that a command works on.
+
+use std::num::{NonZeroU64, NonZeroUsize};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+
+use anyhow::{Context, Result, bail};
+
+use super::args::LoadArgs;
+use super::console::Console;
+use super::files::{self, InputFile};
+use super::{Usage, parallel};
+use crate::{Error, ErrorKind, Merger, Pattern, Profile, ReadOptions, Transform, Warning};
+
+/// More threads than this only cost memory.
+const MOST_JOBS: usize = 256;
+
+pub(super) struct Loader<'a> {
+    args: &'a LoadArgs,
+    options: ReadOptions,
+    window: Option<Transform>,
+    /// A folded baseline can stand beside any metric of the other profile.
+    pub(super) is_comparing: bool,
+    pub(super) jobs: usize,
+    pub(super) console: Console,
+}
+
+impl<'a> Loader<'a> {
+    /// `time_order` is whether an output needs it.
+    pub(super) fn new(args: &'a LoadArgs, time_order: bool) -> Result<Self> {
+        let window = match args.select.window[..] {
+            [from, to] if from < to => Some(Transform::Window(from..to)),
+            [] => None,
+            _ => bail!(Usage("--window FROM TO: FROM must be less than TO".to_owned())),
+        };
+        let read = &args.read;
+        let mut options = ReadOptions::new()
+            .time_order(time_order || window.is_some())
+            .demangle(!read.no_demangle)
+            .strict(read.strict);
+        if let Some(format) = read.from {
+            options = options.format(format);
+        }
+        let jobs = read
+            .jobs
+            .or_else(|| std::thread::available_parallelism().ok())
+            .map_or(1, NonZeroUsize::get);
+        Ok(Self {
+            args,
+            options,
+            window,
+            is_comparing: false,
+            jobs: jobs.min(MOST_JOBS),
+            console: Console { quiet: read.quiet },
+        })
+    }
+
+    /// The files to read, up to `--file-limit`. Those that are no profiles do not count towards it.
+    pub(super) fn list(
+        &self,
+        paths: &[PathBuf],
+        excluded: Option<&Path>,
+    ) -> Result<Vec<InputFile>> {
+        let mut files = files::list(paths, excluded)?;
+        if let Some(limit) = self.args.read.file_limit {
+            let counts = |(_, file): &(usize, &InputFile)| {
+                !file.was_found || self.options.recognises(&file.path)
+            };
+            let last =
+                files.iter().enumerate().filter(counts).nth(limit.get() - 1).map(|(at, _)| at);
+            files.truncate(last.map_or(usize::MAX, |at| at + 1));
+        }
+        Ok(files)
+    }
+
+    /// Options for reading this many files at once, which share the threads.
+    pub(super) fn options_for(&self, files: usize, progress: Arc<AtomicU64>) -> ReadOptions {
+        let jobs = NonZeroUsize::new(self.jobs / files.max(1)).unwrap_or(NonZeroUsize::MIN);
+        self.options.clone().jobs(jobs).count_bytes(progress)
+    }
+
+    /// Reads one file, with what has to happen before it meets others.
+    pub(super) fn read(&self, file: &InputFile, options: &ReadOptions) -> crate::Result<Profile> {
+        let mut profile = if files::is_standard_stream(&file.path) {
+            options.read_from(std::io::stdin(), file.name())?
+        } else {
+            options.read(&file.path)?
+        };
+        let in_file = |error: Error| error.in_file(file.name());
+        if let Some(metric) =
+            self.args.read.metric.as_ref().filter(|_| !self.takes_any_metric(&profile))
+        {
+            profile.select_metric(metric).map_err(in_file)?;
+        }
+        self.window.iter().try_fold(profile, Profile::apply).map_err(in_file)
+    }
+
+    fn takes_any_metric(&self, profile: &Profile) -> bool {
+        self.is_comparing && profile.about.has_no_unit && profile.metrics.len() == 1
+    }
+
+    /// The warning for a file that was only found in a directory, if this error is reason to skip it.
+    pub(super) fn skip(&self, file: &InputFile, error: &Error) -> Option<Warning> {
+        let is_no_profile = matches!(error.kind(), ErrorKind::NotAProfile | ErrorKind::Empty);
+        (file.was_found && is_no_profile && !self.args.read.strict)
+            .then(|| Warning::skipped(format!("skipped {error}")))
+    }
+
+    /// Reads, merges, selects and reshapes, and prints the warnings.
+    pub(super) fn load(&self, files: &[InputFile]) -> Result<Profile> {
+        let profile = self.reshape(self.select(self.merge(files)?)?)?;
+        self.console.warn(profile.warnings());
+        Ok(profile)
+    }
+
+    pub(super) fn merge(&self, files: &[InputFile]) -> Result<Profile> {
+        let (mut merger, mut merged, mut skipped) = (Merger::new(), Vec::new(), Vec::new());
+        let size = || files::total_size(files.iter().map(|file| file.path.as_path()));
+        self.console.with_progress(size, |progress| {
+            let options = self.options_for(files.len(), progress);
+            parallel::in_order(
+                files,
+                self.jobs,
+                |file| self.read(file, &options),
+                |file, outcome| match outcome {
+                    Ok(profile) => {
+                        merged.push(file.name().display().to_string());
+                        merger.add(profile).with_context(|| {
+                            format!("cannot merge {} with {}", file.name().display(), merged[0])
+                        })
+                    }
+                    Err(error) => self
+                        .skip(file, &error)
+                        .map(|warning| skipped.push(warning))
+                        .ok_or(error.into()),
+                },
+            )
+        })?;
+        let mut profile = merger.finish().inspect_err(|_| self.console.warn(&skipped))?;
+        profile.warnings.append(skipped);
+        let average = NonZeroU64::new(merged.len() as u64)
+            .filter(|_| self.args.read.average)
+            .map(Transform::Divide);
+        Ok(average.iter().try_fold(profile, Profile::apply)?)
+    }
+
+    /// Keeps the processes and threads that were asked for.
+    pub(super) fn select(&self, profile: Profile) -> crate::Result<Profile> {
+        let select = &self.args.select;
+        let mut transforms: Vec<_> =
+            self.args.read.source_map.iter().cloned().map(Transform::SourceMap).collect();
+        transforms
+            .extend((!select.pid.is_empty()).then(|| Transform::Processes(select.pid.clone())));
+        transforms.extend(select.main_thread.then_some(Transform::MainThread));
+        transforms.extend(select.thread.clone().map(Transform::Threads));
+        transforms.extend(select.no_idle.then_some(Transform::NoIdle));
+        transforms.iter().try_fold(profile, Profile::apply)
+    }
+
+    /// Applies everything that looks at stacks.
+    pub(super) fn reshape(&self, profile: Profile) -> crate::Result<Profile> {
+        let LoadArgs { select, reshape, .. } = self.args;
+        let mut transforms: Vec<_> =
+            any_of(&select.focus)?.map(Transform::Focus).into_iter().collect();
+        transforms.extend(select.ignore.iter().cloned().map(Transform::Ignore));
+        transforms.extend(reshape.hide.iter().cloned().map(Transform::Hide));
+        transforms.extend(
+            (reshape.app_only || reshape.app.is_some())
+                .then(|| Transform::AppOnly(reshape.app.clone())),
+        );
+        transforms.extend(reshape.collapse_recursion.then_some(Transform::CollapseRecursion));
+        transforms.extend(reshape.merge_threads.then_some(Transform::MergeThreads));
+        transforms.extend(reshape.invert.then_some(Transform::Invert));
+        transforms.extend(reshape.min_percent.map(Transform::MinPercent));
+        transforms.iter().try_fold(profile, Profile::apply)
+    }
+}
+
+fn any_of(patterns: &[Pattern]) -> crate::Result<Option<Pattern>> {
+    if let [] | [_] = patterns {
+        return Ok(patterns.first().cloned());
+    }
+    let alternatives: Vec<String> =
+        patterns.iter().map(|pattern| format!("(?:{pattern})")).collect();
+    Pattern::new(&alternatives.join("|")).map(Some)
+}

@@ -1,0 +1,68 @@
+//! The command line. Nothing here is part of the library's interface.
+
+mod args;
+mod batch;
+mod console;
+mod convert;
+mod destination;
+mod files;
+mod load;
+mod manual;
+mod open;
+mod parallel;
+mod reports;
+mod staged_file;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use self::args::{Cli, Command};
+use crate::{Error, ErrorKind};
+
+/// How a command ends, when nothing stops it on the way.
+#[derive(Clone, Copy)]
+enum Outcome {
+    Done = 0,
+    Failed = 1,
+    WrongUsage = 2,
+    LimitPassed = 3,
+}
+
+/// A mistake in the arguments that clap cannot see.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct Usage(String);
+
+/// Runs the command that the process's arguments ask for.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let outcome = match cli.command {
+        None => convert::run(&cli.convert),
+        Some(Command::Top(args)) => reports::top(&args),
+        Some(Command::Info(args)) => reports::info(&args),
+        Some(Command::Diff(args)) => todo!(),
+        Some(Command::Formats { name }) => manual::formats(name),
+        Some(Command::Completions { shell }) => manual::completions(shell),
+        Some(Command::Man) => manual::man(),
+    };
+    let outcome = outcome.unwrap_or_else(|error| {
+        console::error(&error);
+        if error.is::<Usage>() { Outcome::WrongUsage } else { Outcome::Failed }
+    });
+    ExitCode::from(outcome as u8)
+}
+
+/// A reader that has stopped listening, as `head` does, has all that it wanted.
+fn unless_pipe_closed<T: Default>(written: crate::Result<T>) -> crate::Result<T> {
+    let is_closed = |error: &Error| error.kind() == ErrorKind::Io(io::ErrorKind::BrokenPipe);
+    written.or_else(|error| if is_closed(&error) { Ok(T::default()) } else { Err(error) })
+}
+
+fn print(text: impl AsRef<[u8]>) -> anyhow::Result<Outcome> {
+    let mut stdout = io::stdout().lock();
+    let written = stdout.write_all(text.as_ref()).and_then(|()| stdout.flush());
+    unless_pipe_closed(written.map_err(|error| Error::from(error).in_file("stdout".as_ref())))?;
+    Ok(Outcome::Done)
+}

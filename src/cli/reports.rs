@@ -1,0 +1,31 @@
+//! The commands that print a report on one profile.
+
+use anyhow::Result;
+
+use super::args::{InfoArgs, Inputs, LoadArgs, TopArgs};
+use super::load::Loader;
+use super::{Outcome, print};
+use crate::Profile;
+use crate::report::Report;
+use crate::report::info::Info;
+use crate::report::top::{Request, Top};
+
+fn load(inputs: &Inputs, args: &LoadArgs) -> Result<Profile> {
+    let loader = Loader::new(args, false)?;
+    loader.load(&loader.list(&inputs.paths, None)?)
+}
+
+pub(super) fn top(args: &TopArgs) -> Result<Outcome> {
+    let profile = load(&args.inputs, &args.load)?;
+    let request = Request {
+        limit: args.table.limit(),
+        ranking: args.sort,
+        lines: args.lines,
+        function: args.function.as_ref(),
+    };
+    print(Top::new(&profile, request)?.render(args.table.style.style())?)
+}
+
+pub(super) fn info(args: &InfoArgs) -> Result<Outcome> {
+    print(Info::new(&load(&args.inputs, &args.load)?).render(args.style.style())?)
+}

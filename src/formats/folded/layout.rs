@@ -1,0 +1,91 @@
+//! What the first lines say about a folded file. Any line can end in a number, so this is where
+//! stacks are told from prose.
+
+use std::collections::HashSet;
+
+use bstr::ByteSlice;
+
+use super::{is_comment, split_count};
+use crate::formats::Match;
+use crate::input::Probe;
+use crate::model::Unit;
+
+/// Whether a line could hardly be anything but a stack.
+fn is_plainly_stack(stack: &[u8]) -> bool {
+    let joins_frames = |at: usize| stack.get(at + 1).is_some_and(|next| *next != b' ');
+    memchr::memchr_iter(b';', stack).any(joins_frames)
+        || !stack.is_empty() && !stack.contains(&b' ') && !stack.ends_with(b":")
+        || stack.ends_with(b")")
+}
+
+/// Whether it reads like `Listening on port 8080` or `Total: 5`.
+fn is_sentence(stack: &[u8]) -> bool {
+    let is_word = |word: &[u8]| {
+        let letters = word.trim_end_with(|c| ",.:;!?".contains(c));
+        !letters.is_empty() && letters.iter().all(u8::is_ascii_lowercase)
+    };
+    let words = stack.fields_with(|c| c == ' ').skip(1).filter(|word| is_word(word)).count();
+    let is_capitalised = stack.first().is_some_and(u8::is_ascii_uppercase);
+    !is_plainly_stack(stack)
+        && (stack.ends_with(b":") || words >= 3 || words >= 1 && is_capitalised)
+}
+
+fn data_lines<'a>(probe: &Probe<'a>) -> impl Iterator<Item = &'a [u8]> + Clone + use<'a> {
+    probe.lines().filter(|line| !line.is_empty() && !is_comment(line))
+}
+
+pub(super) fn detect(probe: &Probe<'_>) -> Match {
+    let stacks = data_lines(probe).map(|line| split_count(line).map(|(stack, _)| stack));
+    let is_deep =
+        |stack: &Option<&[u8]>| stack.is_some_and(|s| s.contains(&b';') && is_plainly_stack(s));
+    let is_stack = |stack: &Option<&[u8]>| stack.is_some_and(|stack| !is_sentence(stack));
+    // Anything may come before the first deep stack.
+    let from_first_deep = stacks.clone().skip_while(|stack| !is_deep(stack));
+    let (deep, counted, all) = from_first_deep.fold((0, 0, 0), |(deep, counted, all), stack| {
+        (deep + u64::from(is_deep(&stack)), counted + u64::from(is_stack(&stack)), all + 1)
+    });
+    if deep > 0 && (counted * 2 >= all || deep >= 3 && counted * 10 >= all) {
+        return Match::Likely;
+    }
+    let (counted, all) = (stacks.clone().filter(is_stack).count(), stacks.count());
+    Match::Maybe.when(counted > 0 && counted * 3 > all * 2 || deep > 0 && counted >= 2)
+}
+
+/// How the lines of one file are to be read.
+#[derive(Clone, Copy)]
+pub(super) struct Layout {
+    /// Sentences before this offset are program output, even if they end in a number.
+    pub(super) banner_end: u64,
+    /// Each line has two counts, before and after.
+    pub(super) is_differential: bool,
+    /// What the counts are, if a header says so.
+    pub(super) metric: Option<(&'static str, Unit)>,
+}
+
+impl Layout {
+    pub(super) fn of(probe: &Probe<'_>) -> Self {
+        let stacks = || data_lines(probe).filter_map(split_count).map(|(stack, _)| stack);
+        let has_line = |start: &str| {
+            probe.lines().take(20).any(|line| line.trim_ascii().starts_with_str(start))
+        };
+        let is_austin_time =
+            has_line("# austin:") && (has_line("# mode: wall") || has_line("# mode: cpu"));
+
+        let mut seen = HashSet::new();
+        // With `worker 7 3` and `worker 8 4` the first number is all that tells two names apart.
+        let is_differential = stacks()
+            .all(|stack| split_count(stack).is_some_and(|(rest, _)| seen.insert(rest)))
+            && seen.len() > 1
+            && seen.iter().any(|stack| stack.contains(&b';'));
+
+        let roots: HashSet<&[u8]> =
+            stacks().filter_map(|stack| Some(stack.split_once_str(";")?.0)).collect();
+        let first_stack = stacks().find(|stack| !is_sentence(stack) || roots.contains(stack));
+        Self {
+            banner_end: first_stack
+                .map_or(0, |stack| (stack.as_ptr().addr() - probe.bytes.as_ptr().addr()) as u64),
+            is_differential,
+            metric: is_austin_time.then_some((crate::model::Metric::TIME, Unit::Microseconds)),
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! Saying what an input is when it is no profile.
+
+use crate::error::Error;
+use crate::input::Probe;
+
+const SIGNATURES: &[(&[u8], &str)] = &[
+    (b"\x89PNG\r\n", "a PNG image"),
+    (b"\xff\xd8\xff", "a JPEG image"),
+    (b"GIF87a", "a GIF image"),
+    (b"GIF89a", "a GIF image"),
+    (b"%PDF-", "a PDF document"),
+    (b"\x7fELF", "a program; run it under a profiler and pass the result"),
+    (b"PK\x03\x04", "a zip archive; unpack it first"),
+    (b"\xfd7zXZ\0", "compressed with xz; pipe it through `xz -dc`"),
+    (b"BZh91AY", "compressed with bzip2; pipe it through `bzip2 -dc`"),
+    (b"\x04\x22\x4d\x18", "compressed with LZ4; pipe it through `lz4 -dc`"),
+    (b"gmon\x01\0\0\0", "a gmon.out; pass the output of `gprof PROGRAM gmon.out`"),
+    (b"JAVA PROFILE 1.0.", "a Java heap dump, which holds objects and no weighted stacks"),
+    (b"\x04\x08{", "a Ruby Marshal dump; for stackprof, pass the output of `stackprof --json`"),
+    (b"version https://git-lfs", "a Git LFS pointer; fetch the file with `git lfs pull`"),
+];
+
+fn refuse(what: &str) -> Error {
+    Error::not_a_profile(format!("not a profile: it is {what}"))
+}
+
+/// Refuses what is certainly something else, before any lenient format can claim it.
+pub(super) fn by_signature(probe: &Probe<'_>) -> Option<Error> {
+    let text = probe.bytes.trim_ascii_start();
+    if text.is_empty() && probe.is_whole {
+        return Some(refuse("empty"));
+    }
+    if probe.has_key("snapshot") && probe.contains("\"node_fields\"") {
+        return Some(refuse(
+            "a heap snapshot, which holds objects and no weighted stacks; \
+             record allocations with `node --heap-prof` or allocation sampling in DevTools",
+        ));
+    }
+    let start = text[..text.len().min(512)].to_ascii_lowercase();
+    let has_tag = |tag: &str| {
+        matches!(start[..], [b'<', b'?' | b'!' | b's' | b'h', ..])
+            && memchr::memmem::find(&start, tag.as_bytes()).is_some()
+    };
+    if has_tag("<svg ") || has_tag("<svg>") {
+        return Some(refuse("an SVG image; pass the profile that it was drawn from"));
+    }
+    if has_tag("<!doctype html") || has_tag("<html>") {
+        return Some(refuse("a web page"));
+    }
+    if probe.bytes.get(257..262) == Some(b"ustar") && probe.bytes[..257].contains(&0) {
+        return Some(refuse("a tar archive; unpack it first"));
+    }
+    SIGNATURES
+        .iter()
+        .find(|(start, _)| probe.bytes.starts_with(start))
+        .map(|(_, what)| refuse(what))
+}
+
+pub(super) fn of_unknown(probe: &Probe<'_>) -> Error {
+    let is_binary = probe.bytes.iter().take(4096).any(|&byte| byte < b'\t');
+    let kind = if is_binary { "binary data" } else { "text" };
+    refuse(&format!(
+        "{kind} in no known format; `profconv formats` lists them, and --from forces one"
+    ))
+}

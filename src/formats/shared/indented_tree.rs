@@ -1,0 +1,1 @@
+//! Trees of inclusive weights, drawn by indentation.

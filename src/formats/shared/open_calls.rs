@@ -1,0 +1,106 @@
+//! Turning enter and leave events into weighted stacks.
+
+use crate::error::{Error, Position, Result};
+use crate::limits;
+use crate::model::{Clock, FrameId, MetricId, ProfileBuilder, SampleKey, StackId, ThreadId};
+use crate::warning::Warning;
+
+/// The calls that are open on one thread. Time passes in the innermost, or in none.
+pub(crate) struct OpenCalls {
+    thread: ThreadId,
+    time: MetricId,
+    /// The length of one unit of `time`; 1 if it is no unit of time.
+    nanoseconds: i64,
+    calls: Option<MetricId>,
+    stack: StackId,
+    depth: usize,
+    now: Option<i64>,
+}
+
+impl OpenCalls {
+    /// Time goes to the metric `time`. With a metric `calls`, each entry counts as one.
+    pub(crate) fn new(
+        profile: &mut ProfileBuilder,
+        thread: ThreadId,
+        time: MetricId,
+        calls: Option<MetricId>,
+    ) -> Self {
+        let nanoseconds = profile.so_far().metrics[time].unit.nanoseconds();
+        profile.about().clock = nanoseconds.map_or(Clock::OrderOnly, |_| Clock::Intervals(time));
+        let nanoseconds = nanoseconds.unwrap_or(1);
+        Self { thread, time, nanoseconds, calls, stack: StackId::ROOT, depth: 0, now: None }
+    }
+
+    pub(crate) fn depth(&self) -> usize {
+        self.depth
+    }
+
+    /// The open frames, innermost first.
+    pub(crate) fn frames<'a>(
+        &self,
+        profile: &'a ProfileBuilder,
+    ) -> impl Iterator<Item = FrameId> + use<'a> {
+        profile.so_far().stacks.frames_leaf_first(self.stack)
+    }
+
+    /// Lets time pass, in the unit of the time metric.
+    #[inline]
+    pub(crate) fn advance(&mut self, profile: &mut ProfileBuilder, elapsed: i64) -> Result<()> {
+        if elapsed > 0 && self.depth > 0 {
+            self.add(profile, (self.time, elapsed))?;
+        }
+        self.now = Some(self.now.unwrap_or(0).saturating_add(elapsed.max(0)));
+        Ok(())
+    }
+
+    /// Lets time pass until a timestamp. Returns false, and lets none pass, if that is in the past.
+    pub(crate) fn advance_to(&mut self, profile: &mut ProfileBuilder, time: i64) -> Result<bool> {
+        let elapsed =
+            time.checked_sub(*self.now.get_or_insert(time)).ok_or_else(Error::overflow)?;
+        self.advance(profile, elapsed)?;
+        Ok(elapsed >= 0)
+    }
+
+    #[inline]
+    pub(crate) fn enter(&mut self, profile: &mut ProfileBuilder, frame: FrameId) -> Result<()> {
+        self.depth += 1;
+        limits::STACK_DEPTH.check(self.depth)?;
+        self.stack = profile.stack(self.stack, frame);
+        match self.calls {
+            Some(calls) => self.add(profile, (calls, 1)),
+            None => profile.check_limits(),
+        }
+    }
+
+    /// Ends the innermost call and returns its frame, or `None` if no call is open.
+    #[inline]
+    pub(crate) fn leave(&mut self, profile: &ProfileBuilder) -> Option<FrameId> {
+        self.depth = self.depth.checked_sub(1)?;
+        let node = profile.so_far().stacks.node(self.stack);
+        self.stack = node.parent;
+        Some(node.frame)
+    }
+
+    /// Replaces the innermost frame, as when it moves to another line. Does nothing if none is open.
+    #[inline]
+    pub(crate) fn move_to(&mut self, profile: &mut ProfileBuilder, frame: FrameId) {
+        if self.depth > 0 {
+            self.stack = profile.stack(profile.so_far().stacks.node(self.stack).parent, frame);
+        }
+    }
+
+    /// Ends the log. Calls that are still open end with it, and are warned of.
+    pub(crate) fn finish(self, profile: &mut ProfileBuilder, end: Position) {
+        let message = "a call was still open at the end, and ends at the last record";
+        profile.warn(Warning::cut_off(message).at(end).times(self.depth as u64));
+    }
+
+    #[inline]
+    fn add(&self, profile: &mut ProfileBuilder, value: (MetricId, i64)) -> Result<()> {
+        let start = self.now.unwrap_or(0).saturating_mul(self.nanoseconds);
+        if value.0 == self.time {
+            profile.note_time(start.saturating_add(value.1.saturating_mul(self.nanoseconds)));
+        }
+        profile.add_at(SampleKey::new(self.stack, self.thread), start, &[value])
+    }
+}

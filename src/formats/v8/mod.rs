@@ -1,0 +1,1 @@
+//! What the formats of V8 and Chrome share.

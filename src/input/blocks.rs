@@ -1,0 +1,157 @@
+//! Reading text on all cores: blocks of whole records, each parsed by whichever worker is free.
+//!
+//! Workers take turns to read, so a block is still in the cache of the core that parses it. Each
+//! builds a profile of its own. Those are joined at the end, and since finishing a profile sorts
+//! it by content, neither the number of workers nor the size of a block shows in any output.
+
+use std::cell::Cell;
+use std::sync::{Mutex, PoisonError};
+
+use super::stream::Input;
+use crate::error::{Error, Position, Result};
+use crate::model::ProfileBuilder;
+
+/// Whole records from one stretch of the input.
+pub(crate) struct Block<'a> {
+    pub(crate) bytes: &'a [u8],
+    /// The offset of its first byte in the input.
+    pub(crate) offset: u64,
+    /// The last offset in the block that was asked about, and its line.
+    counted: Cell<(usize, u64)>,
+}
+
+impl Block<'_> {
+    /// Where `part`, which is a slice of this block, starts in it.
+    #[inline]
+    pub(crate) fn offset_of(&self, part: &[u8]) -> usize {
+        part.as_ptr().addr() - self.bytes.as_ptr().addr()
+    }
+
+    /// The line on which `part`, a slice of this block, starts.
+    #[cold]
+    pub(crate) fn position_of(&self, part: &[u8]) -> Position {
+        let (at, (known, line)) = (self.offset_of(part), self.counted.get());
+        let between = super::lines::count_feeds(&self.bytes[at.min(known)..at.max(known)]);
+        let line = if at >= known { line + between } else { line - between };
+        self.counted.set((at, line));
+        Position::Line(line)
+    }
+
+    /// Whether `part` runs to the end of the input with no line feed after it.
+    #[inline]
+    pub(crate) fn ends_open_with(&self, part: &[u8]) -> bool {
+        self.offset_of(part) + part.len() == self.bytes.len() && !self.bytes.ends_with(b"\n")
+    }
+}
+
+/// One worker's parser. What it makes of a record must not depend on the records before.
+pub(crate) trait BlockParser: Clone + Send {
+    /// The length of the longest prefix of `text` that holds only whole records. May be zero.
+    fn whole_records(&self, text: &[u8]) -> usize;
+
+    fn parse(&mut self, block: &Block<'_>, profile: &mut ProfileBuilder) -> Result<()>;
+}
+
+/// For formats in which every line is a record.
+pub(crate) fn whole_lines(text: &[u8]) -> usize {
+    memchr::memrchr(b'\n', text).map_or(0, |at| at + 1)
+}
+
+struct Dispenser<'a> {
+    input: &'a mut Input,
+    /// The earliest error so far, by the offset of its block. Reading stops once there is one.
+    failure: Option<(u64, Error)>,
+}
+
+impl Dispenser<'_> {
+    fn next<'b>(
+        &mut self,
+        parser: &impl BlockParser,
+        buffer: &'b mut Vec<u8>,
+    ) -> Option<Block<'b>> {
+        if self.failure.is_some() {
+            return None;
+        }
+        let (offset, (line, _)) = (self.input.offset(), self.input.line_and_column());
+        let length = self.next_length(parser).unwrap_or_else(|error| {
+            self.fail(offset, error.at(Position::Line(line)));
+            0
+        });
+        let range = (length > 0).then(|| self.input.hand_over(length, buffer))?;
+        let bytes = &buffer[range];
+        Some(Block { bytes, offset, counted: Cell::new((0, line)) })
+    }
+
+    fn next_length(&mut self, parser: &impl BlockParser) -> Result<usize> {
+        let mut size = self.input.settings.block_bytes;
+        loop {
+            let available = self.input.peek(size + 1)?.len();
+            let (text, is_last) =
+                (&self.input.buffered()[..available.min(size)], available <= size);
+            if is_last && self.input.breakage().is_none() {
+                return Ok(available);
+            }
+            match parser.whole_records(text) {
+                0 if !is_last => crate::limits::RECORD_BYTES.check(size + 1)?,
+                length => return Ok(length),
+            }
+            size = (size * 2).min(crate::limits::RECORD_BYTES.most as usize);
+        }
+    }
+
+    fn fail(&mut self, offset: u64, error: Error) {
+        if self.failure.as_ref().is_none_or(|(earliest, _)| offset < *earliest) {
+            self.failure = Some((offset, error));
+        }
+    }
+}
+
+/// Parses the rest of `input` into `profile`, and returns the parsers as the workers left them.
+///
+/// Each worker starts from a clone of `parser` and of `profile`, which should hold metrics but no
+/// weight or warnings yet.
+pub(crate) fn read_in_parallel<P: BlockParser>(
+    input: &mut Input,
+    parser: P,
+    profile: &mut ProfileBuilder,
+) -> Result<Vec<P>> {
+    let block_bytes = input.settings.block_bytes;
+    let helpers =
+        if input.peek(block_bytes + 1)?.len() > block_bytes { input.settings.jobs - 1 } else { 0 };
+    let dispenser = Mutex::new(Dispenser { input, failure: None });
+    let lock = || dispenser.lock().unwrap_or_else(PoisonError::into_inner);
+    let work = |mut parser: P, profile: &mut ProfileBuilder| {
+        let mut buffer = Vec::new();
+        loop {
+            let Some(block) = lock().next(&parser, &mut buffer) else { return parser };
+            profile.start_block(block.offset);
+            if let Err(error) = parser.parse(&block, profile) {
+                lock().fail(block.offset, error);
+            }
+        }
+    };
+    let (own, others) = std::thread::scope(|scope| {
+        let spawn = |_| {
+            let (parser, mut profile, work) = (parser.clone(), profile.clone(), &work);
+            let run = move || (work(parser, &mut profile), profile);
+            // With fewer threads than asked for, the result is the same.
+            std::thread::Builder::new().spawn_scoped(scope, run).ok()
+        };
+        let handles: Vec<_> = (0..helpers).map_while(spawn).collect();
+        let own = work(parser, profile);
+        let joined = handles.into_iter().map(|handle| handle.join());
+        let others: Vec<_> = joined
+            .map(|done| done.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect();
+        (own, others)
+    });
+    if let Some((_, error)) = lock().failure.take() {
+        return Err(error);
+    }
+    let mut parsers = vec![own];
+    for (parser, share) in others {
+        profile.join(share)?;
+        parsers.push(parser);
+    }
+    Ok(parsers)
+}

@@ -1,0 +1,81 @@
+//! JSON that is parsed in one piece.
+
+use std::borrow::Cow;
+
+use serde::Deserialize;
+
+use crate::error::{Error, Position, Result};
+use crate::input::Input;
+use crate::model::ProfileBuilder;
+use crate::warning::Warning;
+
+/// A whole document in memory, for formats whose tables refer to each other in any order.
+pub(crate) struct Document {
+    text: String,
+    origin: (u64, u64),
+}
+
+impl Document {
+    pub(crate) fn read(input: &mut Input) -> Result<Self> {
+        let (origin, bytes) = (input.line_and_column(), input.read_whole()?);
+        let text = match repaired(&bytes) {
+            Cow::Owned(text) => text,
+            Cow::Borrowed(_) => String::from_utf8(bytes).unwrap_or_default(),
+        };
+        Ok(Self { text, origin })
+    }
+
+    pub(crate) fn parse<'a, T: Deserialize<'a>>(
+        &'a self,
+        profile: &mut ProfileBuilder,
+    ) -> Result<T> {
+        let mut parser = serde_json::Deserializer::from_str(&self.text);
+        let value = T::deserialize(&mut parser).map_err(|error| bad_json(&error, self.origin))?;
+        if let Err(error) = parser.end() {
+            profile.warn(text_after_the_end(position(&error, self.origin)));
+        }
+        Ok(value)
+    }
+}
+
+pub(super) fn text_after_the_end(position: Position) -> Warning {
+    Warning::skipped("skipped text after the end of the JSON").at(position)
+}
+
+/// serde_json counts from the start of the text that it was given, which was at `origin`.
+fn position(error: &serde_json::Error, (line, column): (u64, u64)) -> Position {
+    match (error.line() as u64, error.column() as u64) {
+        (0 | 1, offset) => Position::LineColumn(line, column + offset.saturating_sub(1)),
+        (lines, column) => Position::LineColumn(line + lines - 1, column.max(1)),
+    }
+}
+
+pub(super) fn bad_json(error: &serde_json::Error, origin: (u64, u64)) -> Error {
+    let message = error.to_string();
+    let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
+    // A complaint about a type quotes the value, which may be huge.
+    let cause: String = cause.chars().take(200).collect();
+    Error::malformed(format!("bad JSON: {cause}")).at(position(error, origin))
+}
+
+/// Replaces what serde_json refuses in a name: bytes that are not UTF-8, and lone surrogates.
+pub(super) fn repaired(bytes: &[u8]) -> Cow<'_, str> {
+    let mut text =
+        std::str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
+    let mut at = 0;
+    while let Some(skipped) = text.as_bytes().get(at..).and_then(|rest| memchr::memchr(b'\\', rest))
+    {
+        at += skipped;
+        let unit =
+            |at: usize| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
+        at += match (unit(at), unit(at + 6)) {
+            (Some(0xd800..=0xdbff), Some(0xdc00..=0xdfff)) => 12,
+            (Some(0xd800..=0xdfff), _) => {
+                text.to_mut().replace_range(at..at + 6, "\\ufffd");
+                6
+            }
+            _ => 2,
+        };
+    }
+    text
+}

@@ -1,0 +1,11 @@
+//! JSON, whole or streamed. serde_json parses every value that is used; the code here finds where
+//! values end, so that the others are skipped and no large document has to be in memory.
+
+mod document;
+mod outline;
+mod scan;
+mod stream;
+
+pub(crate) use document::Document;
+pub(crate) use outline::Outline;
+pub(crate) use stream::{Json, Record};

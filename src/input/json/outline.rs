@@ -1,0 +1,78 @@
+//! The top-level keys of a JSON document, from as much of it as a probe holds.
+
+use super::scan::value_length;
+use crate::input::lines;
+
+/// Program output before a document is looked through for this many lines that could open one.
+const MOST_FALSE_STARTS: usize = 200;
+
+pub(crate) struct Outline<'a> {
+    /// The offset of the opening bracket. Anything before it is other output.
+    pub(crate) start: usize,
+    pub(crate) is_array: bool,
+    /// The members of the object, or of the array's first objects. The last value may be cut.
+    members: Vec<(&'a [u8], &'a [u8])>,
+}
+
+impl<'a> Outline<'a> {
+    pub(crate) fn of(bytes: &'a [u8]) -> Option<Self> {
+        let mut found: Option<(usize, usize)> = None;
+        let starts = lines::split(bytes).map(<[u8]>::trim_ascii_start);
+        let starts = starts.map(|line| line.as_ptr().addr() - bytes.as_ptr().addr());
+        for start in starts.filter(|&start| opens_document(&bytes[start..])).take(MOST_FALSE_STARTS)
+        {
+            // A log line in JSON can come first, so the longest value wins.
+            if found.is_none_or(|(_, end)| start >= end) {
+                let end =
+                    value_length(&bytes[start..]).map_or(bytes.len(), |length| start + length);
+                found = found
+                    .filter(|(first, last)| last - first >= end - start)
+                    .or(Some((start, end)));
+            }
+        }
+        let (start, _) = found?;
+        let mut outline = Self { start, is_array: bytes[start] == b'[', members: Vec::new() };
+        let mut rest = &bytes[start + usize::from(outline.is_array)..];
+        for _ in 0..if outline.is_array { 4 } else { 1 } {
+            let Some(after) = outline.read_members(rest) else { break };
+            rest = after;
+        }
+        Some(outline)
+    }
+
+    /// Notes the members of the object that `text` starts with, and returns what follows it.
+    fn read_members(&mut self, text: &'a [u8]) -> Option<&'a [u8]> {
+        let mut rest = after(b'{', after(b',', text).unwrap_or(text))?;
+        while rest.starts_with(b"\"") {
+            let (key, tail) = rest.split_at(value_length(rest)?);
+            let tail = after(b':', tail)?;
+            let (value, tail) = tail.split_at(value_length(tail).unwrap_or(tail.len()));
+            self.members.push((&key[1..key.len() - 1], value));
+            rest = after(b',', tail).unwrap_or(tail);
+        }
+        after(b'}', rest)
+    }
+
+    pub(crate) fn has_key(&self, key: &str) -> bool {
+        self.value(key).is_some()
+    }
+
+    /// The text of a member's value, as far as the probe goes.
+    pub(crate) fn value(&self, key: &str) -> Option<&'a [u8]> {
+        self.members.iter().find(|(name, _)| *name == key.as_bytes()).map(|&(_, value)| value)
+    }
+}
+
+fn after(mark: u8, text: &[u8]) -> Option<&[u8]> {
+    Some(text.trim_ascii_start().strip_prefix(&[mark])?.trim_ascii_start())
+}
+
+/// Text formats start lines with brackets too: `[unknown];f 1`, `{main} 2`.
+fn opens_document(text: &[u8]) -> bool {
+    let next = || text[1..].trim_ascii_start().first();
+    match text.first() {
+        Some(b'{') => matches!(next(), None | Some(b'"' | b'}')),
+        Some(b'[') => matches!(next(), None | Some(b'{' | b']')),
+        _ => false,
+    }
+}

@@ -1,0 +1,87 @@
+//! Text as numbered lines, whatever ends them.
+
+use std::borrow::Cow;
+
+use super::stream::Input;
+use crate::error::{Position, Result};
+
+/// One line, without its ending or trailing blanks. Its indentation is kept.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Line<'a> {
+    pub(crate) bytes: &'a [u8],
+    pub(crate) position: Position,
+    /// False for a last line with no line break: an ordinary file's, or one that was cut short.
+    pub(crate) terminated: bool,
+}
+
+impl<'a> Line<'a> {
+    /// The line as text. Bytes that are not UTF-8 become U+FFFD.
+    pub(crate) fn text(&self) -> Cow<'a, str> {
+        String::from_utf8_lossy(self.bytes)
+    }
+}
+
+/// Reads an input one line at a time, on one thread.
+pub(crate) struct Lines<'a> {
+    input: &'a mut Input,
+    number: u64,
+}
+
+impl<'a> Lines<'a> {
+    pub(crate) fn new(input: &'a mut Input) -> Self {
+        Self { input, number: 0 }
+    }
+
+    /// The next line. One that a broken compressed stream cut short is withheld.
+    pub(crate) fn next_line(&mut self) -> Result<Option<Line<'_>>> {
+        self.number += 1;
+        let position = Position::Line(self.number);
+        let (length, terminated) = loop {
+            if let Some(at) = memchr::memchr(b'\n', self.input.buffered()) {
+                break (at + 1, true);
+            }
+            if !self.input.extend_record().map_err(|error| error.at(position))? {
+                match self.input.buffered().len() {
+                    rest @ 1.. if self.input.breakage().is_none() => break (rest, false),
+                    _ => return Ok(None),
+                }
+            }
+        };
+        Ok(Some(Line { bytes: self.input.advance(length).trim_ascii_end(), position, terminated }))
+    }
+}
+
+/// The lines of a slice, without their line feeds but otherwise untouched.
+#[inline]
+pub(crate) fn split(text: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        let (line, after) = (!rest.is_empty()).then(|| first_line(rest))?;
+        rest = after;
+        Some(line)
+    })
+}
+
+/// The first line without its line feed, and what follows it.
+#[inline]
+pub(crate) fn first_line(text: &[u8]) -> (&[u8], &[u8]) {
+    match memchr::memchr(b'\n', text) {
+        Some(at) => (&text[..at], &text[at + 1..]),
+        None => (text, &text[text.len()..]),
+    }
+}
+
+/// The whole lines of a slice from last to first, each with the range that it and its feed cover.
+pub(crate) fn backwards(text: &[u8]) -> impl Iterator<Item = (std::ops::Range<usize>, &[u8])> {
+    let mut feed = memchr::memrchr(b'\n', text);
+    std::iter::from_fn(move || {
+        let end = feed?;
+        feed = memchr::memrchr(b'\n', &text[..end]);
+        let start = feed.map_or(0, |at| at + 1);
+        Some((start..end + 1, &text[start..end]))
+    })
+}
+
+pub(super) fn count_feeds(text: &[u8]) -> u64 {
+    memchr::memchr_iter(b'\n', text).count() as u64
+}

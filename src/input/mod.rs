@@ -1,0 +1,13 @@
+//! From a file or a pipe to the bytes that a reader parses, and the ways of walking them.
+
+pub(crate) mod blocks;
+mod decode;
+pub(crate) mod json;
+pub(crate) mod lines;
+pub(crate) mod memo;
+pub(crate) mod number;
+mod probe;
+mod stream;
+
+pub(crate) use probe::Probe;
+pub(crate) use stream::{Input, Settings, Source};

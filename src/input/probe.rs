@@ -1,0 +1,35 @@
+//! The start of an input, as the formats see it when they are asked whether it is theirs.
+
+use super::json::Outline;
+use super::lines;
+
+pub(crate) struct Probe<'a> {
+    /// The first plain bytes: at least 64 KiB, and more for as long as no format claims them.
+    pub(crate) bytes: &'a [u8],
+    /// Whether they are the whole input.
+    pub(crate) is_whole: bool,
+    /// Present if the bytes open a JSON object or array.
+    pub(crate) json: Option<Outline<'a>>,
+}
+
+impl<'a> Probe<'a> {
+    pub(crate) fn new(bytes: &'a [u8], is_whole: bool) -> Self {
+        Self { bytes, is_whole, json: Outline::of(bytes) }
+    }
+
+    /// The lines that the probe holds whole, without trailing blanks.
+    pub(crate) fn lines(&self) -> impl Iterator<Item = &'a [u8]> + Clone + use<'a> {
+        let end =
+            if self.is_whole { self.bytes.len() } else { super::blocks::whole_lines(self.bytes) };
+        lines::split(&self.bytes[..end]).map(<[u8]>::trim_ascii_end)
+    }
+
+    /// Whether this is a JSON object with `key` at its top level.
+    pub(crate) fn has_key(&self, key: &str) -> bool {
+        self.json.as_ref().is_some_and(|json| !json.is_array && json.has_key(key))
+    }
+
+    pub(crate) fn contains(&self, text: &str) -> bool {
+        memchr::memmem::find(self.bytes, text.as_bytes()).is_some()
+    }
+}

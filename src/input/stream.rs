@@ -1,0 +1,304 @@
+//! A buffered window that slides over the plain bytes of one input.
+
+use std::fs::File;
+use std::io::{self, BufRead, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+
+use tempfile::SpooledTempFile;
+
+use super::decode::{BrokenStream, Decoded, Stream, decode};
+use super::probe::Probe;
+use crate::error::{Error, Position, Result};
+use crate::limits;
+use crate::warning::Warning;
+
+/// A pipe's copy moves from memory to a temporary file at this size.
+const SPILL_BYTES: usize = 8 << 20;
+const FIRST_PROBE_BYTES: usize = 64 << 10;
+const MOST_PROBE_BYTES: usize = 16 << 20;
+
+pub(crate) enum Source {
+    File(PathBuf),
+    Pipe(Box<dyn Read + Send>),
+}
+
+/// How to read, none of which changes what is read.
+#[derive(Clone, Debug)]
+pub(crate) struct Settings {
+    pub(crate) jobs: usize,
+    pub(crate) block_bytes: usize,
+    /// Counts the bytes taken from the source.
+    pub(crate) progress: Option<Arc<AtomicU64>>,
+}
+
+pub(crate) struct Input {
+    stream: Stream,
+    /// `buffer[start..end]` has been read from the stream and not yet consumed.
+    buffer: Vec<u8>,
+    start: usize,
+    end: usize,
+    consumed: u64,
+    /// Line feeds have been counted in `buffer[..counted]` and all before it.
+    counted: usize,
+    line: u64,
+    line_offset: u64,
+    probe_bytes: usize,
+    finished: bool,
+    /// Why the stream ended before its time.
+    breakage: Option<Warning>,
+    /// Set for a regular file, which can be opened again.
+    path: Option<PathBuf>,
+    verbatim: bool,
+    spill: Option<SpooledTempFile>,
+    pub(crate) settings: Settings,
+}
+
+impl Input {
+    pub(crate) fn open(source: Source, settings: Settings) -> Result<Self> {
+        let (raw, path): (Stream, _) = match source {
+            Source::File(path) => {
+                let file = File::open(&path)?;
+                let is_regular = file.metadata()?.is_file();
+                (Box::new(file), is_regular.then_some(path))
+            }
+            Source::Pipe(pipe) => (pipe, None),
+        };
+        Ok(Self::over(decode(raw, &settings)?, path, settings))
+    }
+
+    fn over(
+        Decoded { stream, verbatim }: Decoded,
+        path: Option<PathBuf>,
+        settings: Settings,
+    ) -> Self {
+        Self {
+            stream,
+            buffer: Vec::new(),
+            start: 0,
+            end: 0,
+            consumed: 0,
+            counted: 0,
+            line: 1,
+            line_offset: 0,
+            probe_bytes: FIRST_PROBE_BYTES,
+            finished: false,
+            breakage: None,
+            path,
+            verbatim,
+            spill: None,
+            settings,
+        }
+    }
+
+    /// The bytes that have been read and not yet consumed.
+    #[inline]
+    pub(crate) fn buffered(&self) -> &[u8] {
+        &self.buffer[self.start..self.end]
+    }
+
+    /// Moves past buffered bytes, and returns them.
+    #[inline]
+    pub(crate) fn advance(&mut self, count: usize) -> &[u8] {
+        self.start += count;
+        self.consumed += count as u64;
+        &self.buffer[self.start - count..self.start]
+    }
+
+    /// The offset of the first buffered byte.
+    pub(crate) fn offset(&self) -> u64 {
+        self.consumed
+    }
+
+    /// The line and column of the first buffered byte.
+    pub(crate) fn line_and_column(&mut self) -> (u64, u64) {
+        let uncounted = &self.buffer[self.counted..self.start];
+        if let Some(last) = memchr::memrchr(b'\n', uncounted) {
+            self.line += super::lines::count_feeds(uncounted);
+            self.line_offset = self.consumed - (uncounted.len() - last - 1) as u64;
+        }
+        self.counted = self.start;
+        (self.line, self.consumed - self.line_offset + 1)
+    }
+
+    /// Whether the buffered bytes are all that is left.
+    pub(crate) fn is_finished(&self) -> bool {
+        self.finished
+    }
+
+    /// Set once a compressed stream has ended early; the last record is then not to be trusted.
+    pub(crate) fn breakage(&self) -> Option<&Warning> {
+        self.breakage.as_ref()
+    }
+
+    /// The path of the input, if another program would find the same bytes there.
+    pub(crate) fn plain_path(&self) -> Option<&Path> {
+        self.path.as_deref().filter(|_| self.verbatim)
+    }
+
+    /// Buffers at least `count` bytes, or all that is left, and returns all that is buffered.
+    #[inline]
+    pub(crate) fn peek(&mut self, count: usize) -> Result<&[u8]> {
+        if self.end - self.start < count && !self.finished {
+            self.fill(count)?;
+        }
+        Ok(self.buffered())
+    }
+
+    /// The start of the input, for a reader to learn its layout from. It is the same however the
+    /// input is read, and it reaches as far as detection had to look.
+    pub(crate) fn probe(&mut self) -> Result<Probe<'_>> {
+        let size = self.probe_bytes;
+        let available = self.peek(size + 1)?;
+        Ok(Probe::new(&available[..available.len().min(size)], available.len() <= size))
+    }
+
+    /// Makes the probe longer. False if it is as long as it gets.
+    pub(crate) fn widen_probe(&mut self) -> bool {
+        let can_grow = self.probe_bytes < MOST_PROBE_BYTES;
+        self.probe_bytes = (self.probe_bytes * 16).min(MOST_PROBE_BYTES);
+        can_grow
+    }
+
+    /// Buffers more for a record that does not end within the buffer. False at the end.
+    pub(crate) fn extend_record(&mut self) -> Result<bool> {
+        let known = self.buffered().len();
+        limits::RECORD_BYTES.check(known)?;
+        // Doubling keeps the cost linear for callers that search from the start each time.
+        let wanted = (known * 2).clamp(1, limits::RECORD_BYTES.most as usize + 1);
+        Ok(self.peek(wanted)?.len() > known)
+    }
+
+    fn fill(&mut self, count: usize) -> Result<()> {
+        self.line_and_column();
+        let mut buffer = std::mem::take(&mut self.buffer);
+        buffer.copy_within(self.start..self.end, 0);
+        (self.start, self.counted, self.end) = (0, 0, self.end - self.start);
+        let outcome = self.fill_buffer(&mut buffer, self.end, count);
+        self.buffer = buffer;
+        self.end = outcome?;
+        Ok(())
+    }
+
+    /// Reads into `buffer[filled..]` until it holds `count` bytes. Returns how many it holds.
+    fn fill_buffer(
+        &mut self,
+        buffer: &mut Vec<u8>,
+        mut filled: usize,
+        count: usize,
+    ) -> Result<usize> {
+        while filled < count && !self.finished {
+            if filled == buffer.len() {
+                // Growing by steps means that a count from a corrupt file reserves nothing.
+                let step = filled.max(16 << 10).min(count.max(self.settings.block_bytes));
+                buffer.reserve_exact(step);
+                buffer.resize(filled + step, 0);
+            }
+            match self.stream.read(&mut buffer[filled..]) {
+                Ok(0) => self.finished = true,
+                Ok(more) => {
+                    if let Some(spill) = &mut self.spill {
+                        spill.write_all(&buffer[filled..filled + more]).map_err(spill_error)?;
+                    }
+                    filled += more;
+                }
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => {
+                    let broken = error.downcast::<BrokenStream>()?;
+                    let position = Position::Byte(self.consumed + filled as u64);
+                    self.breakage = Some(Warning::cut_off(broken.to_string()).at(position));
+                    self.finished = true;
+                }
+            }
+        }
+        // A buffer that keeps being filled to the brim is worth enlarging to a block.
+        if filled == buffer.len() && filled < self.settings.block_bytes && !self.finished {
+            buffer.resize((filled * 2).min(self.settings.block_bytes), 0);
+        }
+        Ok(filled)
+    }
+
+    /// Consumes `count` buffered bytes by trading buffers with `block`, so that only the bytes
+    /// after them are copied. Returns where they are in `block`.
+    pub(super) fn hand_over(
+        &mut self,
+        count: usize,
+        block: &mut Vec<u8>,
+    ) -> std::ops::Range<usize> {
+        let (taken, rest) = (self.start..self.start + count, self.start + count..self.end);
+        self.advance(count);
+        self.line_and_column();
+        if block.len() < rest.len() {
+            block.resize(rest.len(), 0);
+        }
+        block[..rest.len()].copy_from_slice(&self.buffer[rest.clone()]);
+        std::mem::swap(block, &mut self.buffer);
+        (self.start, self.counted, self.end) = (0, 0, rest.len());
+        taken
+    }
+
+    /// All that is left, for formats that cannot be parsed in one pass.
+    pub(crate) fn read_whole(&mut self) -> Result<Vec<u8>> {
+        let mut bytes = self.buffered().to_vec();
+        self.advance(bytes.len());
+        while let more @ 1.. = self.peek(1)?.len() {
+            limits::DOCUMENT_BYTES.check(bytes.len() + more)?;
+            bytes.extend_from_slice(self.advance(more));
+        }
+        Ok(bytes)
+    }
+
+    /// Prepares for [`Self::restart`], which for a pipe means keeping a copy. Call it first.
+    pub(crate) fn allow_restart(&mut self) -> Result<()> {
+        if self.path.is_none() {
+            let mut spill = SpooledTempFile::new(SPILL_BYTES);
+            spill.write_all(self.buffered()).map_err(spill_error)?;
+            self.spill = Some(spill);
+        }
+        Ok(())
+    }
+
+    /// Gives up the copy that a restart would need.
+    pub(crate) fn forgo_restart(&mut self) {
+        self.spill = None;
+    }
+
+    /// Goes back to the first byte, after reading as far as will be needed again.
+    pub(crate) fn restart(&mut self) -> Result<()> {
+        let (settings, breakage) =
+            (Settings { progress: None, ..self.settings.clone() }, self.breakage.take());
+        *self = match (self.spill.take(), self.path.take()) {
+            (Some(mut spill), _) => {
+                spill.rewind()?;
+                Self::over(Decoded { stream: Box::new(spill), verbatim: false }, None, settings)
+            }
+            (None, Some(path)) => Self::open(Source::File(path), settings)?,
+            (None, None) => return Err(Error::unsupported("the input cannot be read twice")),
+        };
+        self.breakage = breakage;
+        Ok(())
+    }
+}
+
+fn spill_error(error: io::Error) -> io::Error {
+    io::Error::new(error.kind(), format!("cannot keep a temporary copy of the pipe: {error}"))
+}
+
+impl Read for Input {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.fill_buf()?.read(buffer)?;
+        self.advance(count);
+        Ok(count)
+    }
+}
+
+impl BufRead for Input {
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        self.peek(1).map_err(io::Error::other)
+    }
+
+    fn consume(&mut self, count: usize) {
+        self.advance(count);
+    }
+}

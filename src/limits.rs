@@ -1,0 +1,43 @@
+//! Bounds that turn a hostile or corrupt input into a quick error. `docs/limits.md` states them.
+
+use crate::error::{Error, ErrorKind, Result};
+
+/// An upper bound, and the words for what it bounds.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Limit {
+    pub(crate) most: u64,
+    what: &'static str,
+}
+
+const fn limit(most: u64, what: &'static str) -> Limit {
+    Limit { most, what }
+}
+
+pub(crate) const RECORD_BYTES: Limit = limit(256 << 20, "bytes in one line or record");
+pub(crate) const DOCUMENT_BYTES: Limit = limit(1 << 30, "bytes in a file that is read whole");
+pub(crate) const NESTING: Limit = limit(4_000_000, "levels of nesting");
+pub(crate) const STACK_DEPTH: Limit = limit(1_000_000, "frames in one stack");
+pub(crate) const STACKS: Limit = limit(30_000_000, "distinct stack nodes");
+pub(crate) const NAME_BYTES: Limit = limit(1 << 30, "bytes of distinct names");
+pub(crate) const METRICS: Limit = limit(4_096, "metrics");
+pub(crate) const VALUES: Limit = limit(150_000_000, "values (distinct samples times metrics)");
+pub(crate) const COMPRESSION_LAYERS: Limit = limit(3, "layers of compression");
+pub(crate) const OUTPUT_FRAMES: Limit = limit(4_000_000_000, "frames spelled out in one output");
+
+/// Decompression may yield this much whatever the ratio, and [`EXPANSION_RATIO`] beyond it.
+pub(crate) const FREE_EXPANSION: u64 = 2 << 30;
+pub(crate) const EXPANSION_RATIO: u64 = 1_000;
+
+impl Limit {
+    #[inline]
+    pub(crate) fn check(self, amount: impl TryInto<u64>) -> Result<()> {
+        match amount.try_into() {
+            Ok(amount) if amount <= self.most => Ok(()),
+            _ => Err(self.error()),
+        }
+    }
+
+    pub(crate) fn error(self) -> Error {
+        Error::new(ErrorKind::Limit, format!("over the limit of {} {}", self.most, self.what))
+    }
+}

@@ -1,0 +1,5 @@
+//! The `profconv` command.
+
+fn main() -> std::process::ExitCode {
+    profconv::cli::main()
+}

@@ -1,0 +1,323 @@
+//! Putting a profile together.
+
+use std::collections::BTreeMap;
+
+use super::classify::kind_of;
+use super::graph::Call;
+use super::metric::{Metric, MetricId, Unit};
+use super::profile::{About, Profile};
+use super::samples::{Label, LabelSetId, RowId, RowInterner, SampleKey};
+use super::stacks::{StackId, StackInterner, StackNode};
+use super::strings::StringInterner;
+use super::symbol::{Frame, FrameId, FrameKind, Function, FunctionId, Site, Symbol, UNKNOWN};
+use super::table::{Id, Interner, Table};
+use super::thread::{Thread, ThreadId};
+use super::timeline::Timeline;
+use crate::error::{Error, ErrorKind, Result};
+use crate::limits;
+use crate::warning::Warning;
+
+/// Builds a [`Profile`] from frames, stacks and samples.
+///
+/// Equal things get equal ids. An id means something only to the builder that gave it out;
+/// another builder may panic on it.
+///
+/// ```
+/// use profconv::{ProfileBuilder, StackId, Symbol, ThreadId, Unit};
+///
+/// let mut builder = ProfileBuilder::new();
+/// let time = builder.metric("time", Unit::Milliseconds);
+/// let main = builder.frame(Symbol::script("main", "app.py", 1));
+/// let stack = builder.stack(StackId::ROOT, main);
+/// builder.add_sample(stack, ThreadId::default(), &[(time, 40)])?;
+/// assert_eq!(builder.finish()?.default_metric().total, 40);
+/// # Ok::<(), profconv::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct ProfileBuilder {
+    pub(super) profile: Profile,
+    strings: StringInterner,
+    functions: Interner<FunctionId>,
+    usual_kinds: Table<FunctionId, FrameKind>,
+    frames: Interner<FrameId>,
+    stacks: StackInterner,
+    threads: Interner<ThreadId>,
+    label_sets: Interner<LabelSetId>,
+    rows: RowInterner,
+    /// The earliest and latest times seen.
+    pub(super) times: (i64, i64),
+}
+
+impl Default for ProfileBuilder {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl ProfileBuilder {
+    /// A builder with no metrics and no samples.
+    pub fn new() -> Self {
+        let mut builder = Self {
+            profile: Profile::empty(),
+            strings: StringInterner::default(),
+            functions: Interner::default(),
+            usual_kinds: Table::default(),
+            frames: Interner::default(),
+            stacks: StackInterner::default(),
+            threads: Interner::default(),
+            label_sets: Interner::default(),
+            rows: RowInterner::default(),
+            times: (i64::MAX, i64::MIN),
+        };
+        // These take the default ids.
+        builder.thread(Thread::default());
+        builder.labels(Vec::new());
+        builder
+    }
+
+    /// The metric with this name and unit. The first one declared is the default.
+    pub fn metric(&mut self, name: &str, unit: Unit) -> MetricId {
+        let Profile { metrics, samples, .. } = &mut self.profile;
+        let known = metrics.ids().find(|&id| metrics[id].name == name && metrics[id].unit == unit);
+        known.unwrap_or_else(|| {
+            samples.columns.push(Table::default());
+            metrics.push(Metric::new(name, unit))
+        })
+    }
+
+    /// A frame that runs a function at no particular line.
+    pub fn frame(&mut self, symbol: Symbol<'_>) -> FrameId {
+        let function = self.function(symbol);
+        self.frame_at(function, Site::default())
+    }
+
+    /// The stack in which `caller` has called `frame`.
+    #[inline]
+    pub fn stack(&mut self, caller: StackId, frame: FrameId) -> StackId {
+        self.stacks.intern(&mut self.profile.stacks, StackNode { parent: caller, frame })
+    }
+
+    /// The id of a thread.
+    pub fn thread(&mut self, thread: Thread) -> ThreadId {
+        self.threads.intern(&mut self.profile.threads, thread)
+    }
+
+    /// Adds weight to a stack. Weight on [`StackId::ROOT`] goes to a function `[unknown]`.
+    ///
+    /// # Errors
+    /// If a metric's total overflows, or the profile outgrows a limit.
+    pub fn add_sample(
+        &mut self,
+        stack: StackId,
+        thread: ThreadId,
+        values: &[(MetricId, i64)],
+    ) -> Result<()> {
+        self.add(SampleKey::new(stack, thread), values)
+    }
+
+    /// Ends the building.
+    ///
+    /// # Errors
+    /// If no metric was declared, or the profile is past a limit.
+    pub fn finish(mut self) -> Result<Profile> {
+        if self.profile.metrics.len() == 0 {
+            return Err(Error::new(ErrorKind::Empty, "the profile has no samples"));
+        }
+        self.check_limits()?;
+        if let (first, last) = self.times
+            && first < last
+        {
+            self.profile.about.duration.get_or_insert(last.saturating_sub(first));
+        }
+        let profile = std::mem::replace(&mut self.profile, Profile::empty());
+        drop(self);
+        super::canonical::sorted(profile)
+    }
+}
+
+/// Functions, labels and facts about the recording.
+impl ProfileBuilder {
+    /// What has been built so far. Its tables are in order of arrival.
+    pub(crate) fn so_far(&self) -> &Profile {
+        &self.profile
+    }
+
+    pub(crate) fn function(&mut self, symbol: Symbol<'_>) -> FunctionId {
+        let mut text = |text| self.strings.intern(&mut self.profile.strings, text);
+        let Symbol { name, file, module, line, column, origin } = symbol;
+        let (name, file, module) = (text(name), text(file), text(module));
+        let function = Function { name, file, module, line, column, origin };
+        let id = self.functions.intern(&mut self.profile.functions, function);
+        if id.index() == self.usual_kinds.len() {
+            self.usual_kinds.push(kind_of(&symbol));
+        }
+        id
+    }
+
+    pub(crate) fn frame_at(&mut self, function: FunctionId, site: Site<'_>) -> FrameId {
+        let mut file = self.strings.intern(&mut self.profile.strings, site.file);
+        if file == self.profile.functions[function].file {
+            file = Default::default();
+        }
+        let kind = match (self.usual_kinds[function], site.kind) {
+            // The idle loop is in the kernel too, and idle is the more useful thing to know.
+            (FrameKind::Idle, Some(FrameKind::Kernel)) => FrameKind::Idle,
+            (usual, stated) => stated.unwrap_or(usual),
+        };
+        let frame = Frame { function, file, line: site.line, inlined: site.inlined, kind };
+        self.frames.intern(&mut self.profile.frames, frame)
+    }
+
+    /// The stack made of `frames`, outermost first, on top of `base`.
+    #[inline]
+    pub(crate) fn extend_stack(
+        &mut self,
+        base: StackId,
+        frames: impl IntoIterator<Item = FrameId>,
+    ) -> StackId {
+        frames.into_iter().fold(base, |stack, frame| self.stack(stack, frame))
+    }
+
+    pub(crate) fn labels(&mut self, mut labels: Vec<Label>) -> LabelSetId {
+        labels.sort();
+        self.label_sets.intern(&mut self.profile.label_sets, labels)
+    }
+
+    pub(crate) fn set_default_metric(&mut self, metric: MetricId) {
+        self.profile.default_metric = metric;
+    }
+
+    pub(crate) fn about(&mut self) -> &mut About {
+        &mut self.profile.about
+    }
+
+    #[cold]
+    pub(crate) fn warn(&mut self, warning: Warning) {
+        self.profile.warnings.push(warning);
+    }
+
+    /// Adding a sample checks these too. Call it in a loop that makes stacks without adding any.
+    pub(crate) fn check_limits(&self) -> Result<()> {
+        let Profile { stacks, strings, metrics, samples, .. } = &self.profile;
+        limits::STACKS.check(stacks.len())?;
+        limits::NAME_BYTES.check(strings.bytes())?;
+        limits::METRICS.check(metrics.len())?;
+        limits::VALUES.check(samples.len().saturating_mul(metrics.len()))
+    }
+}
+
+/// Samples, and their order.
+impl ProfileBuilder {
+    /// Keeps the order of the samples from now on, for as long as each comes with a time.
+    pub(crate) fn keep_order(&mut self) {
+        self.profile.timeline.get_or_insert_default();
+    }
+
+    pub(crate) fn keeps_order(&self) -> bool {
+        self.profile.timeline.is_some()
+    }
+
+    /// Says which block of the input the next samples are from.
+    pub(crate) fn start_block(&mut self, block: u64) {
+        if let Some(timeline) = &mut self.profile.timeline {
+            timeline.start_block(block);
+        }
+    }
+
+    /// Adds weight that has no place in time.
+    #[inline]
+    pub(crate) fn add(
+        &mut self,
+        key: impl Into<SampleKey>,
+        values: &[(MetricId, i64)],
+    ) -> Result<()> {
+        self.profile.timeline = None;
+        self.add_to_row(key.into(), values).map(drop)
+    }
+
+    /// Adds a sample at a time in nanoseconds. [`About::clock`] says what that time means.
+    #[inline]
+    pub(crate) fn add_at(
+        &mut self,
+        key: impl Into<SampleKey>,
+        time: i64,
+        values: &[(MetricId, i64)],
+    ) -> Result<()> {
+        let row = self.add_to_row(key.into(), values)?;
+        self.note_time(time);
+        if let Some(timeline) = &mut self.profile.timeline {
+            timeline.push(row, time, values);
+        }
+        Ok(())
+    }
+
+    /// Stretches the recording's duration to include a time in nanoseconds.
+    #[inline]
+    pub(crate) fn note_time(&mut self, time: i64) {
+        self.times = (self.times.0.min(time), self.times.1.max(time));
+    }
+
+    /// Adds weight whose order is to follow through [`Self::append_timeline`].
+    #[inline]
+    pub(crate) fn add_to_row(
+        &mut self,
+        mut key: SampleKey,
+        values: &[(MetricId, i64)],
+    ) -> Result<RowId> {
+        if key.stack == StackId::ROOT {
+            let unknown = self.frame(Symbol::native(UNKNOWN));
+            key.stack = self.stack(StackId::ROOT, unknown);
+        }
+        let known_rows = self.profile.samples.len();
+        let row = self.rows.intern(&mut self.profile.samples, key);
+        if row.index() == known_rows {
+            self.check_limits()?;
+        }
+        for &(metric, value) in values {
+            self.profile.metrics[metric].count_in(value)?;
+            *self.profile.samples.columns[metric].grown_to(row) += value;
+        }
+        Ok(row)
+    }
+
+    /// Supplies the order of weight that was added by row. `None` means that it has none.
+    pub(crate) fn append_timeline(&mut self, more: Option<Timeline>) {
+        match (&mut self.profile.timeline, more) {
+            (Some(timeline), Some(more)) => timeline.append(more),
+            (timeline, _) => *timeline = None,
+        }
+    }
+}
+
+/// Figures that come without stacks. See [`CallGraph`](super::CallGraph).
+impl ProfileBuilder {
+    pub(crate) fn add_own_cost(
+        &mut self,
+        frame: FrameId,
+        metric: MetricId,
+        cost: i64,
+    ) -> Result<()> {
+        self.profile.timeline = None;
+        self.profile.metrics[metric].count_in(cost)?;
+        add_entry(&mut self.profile.graph.own, (frame, metric), cost)
+    }
+
+    pub(crate) fn add_inclusive_cost(
+        &mut self,
+        function: FunctionId,
+        metric: MetricId,
+        cost: i64,
+    ) -> Result<()> {
+        add_entry(&mut self.profile.graph.inclusive, (function, metric), cost)
+    }
+
+    pub(crate) fn add_call_cost(&mut self, call: Call, metric: MetricId, cost: i64) -> Result<()> {
+        add_entry(&mut self.profile.graph.calls, (call, metric), cost)
+    }
+}
+
+pub(super) fn add_entry<K: Ord>(entries: &mut BTreeMap<K, i64>, key: K, cost: i64) -> Result<()> {
+    let sum = entries.entry(key).or_default();
+    *sum = sum.checked_add(cost).ok_or_else(Error::overflow)?;
+    limits::STACKS.check(entries.len())
+}

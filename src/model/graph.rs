@@ -1,0 +1,33 @@
+//! The part of a profile that came without stacks.
+
+use std::collections::BTreeMap;
+
+use super::metric::MetricId;
+use super::symbol::{FrameId, FunctionId};
+
+/// An edge of a call graph: a place in the caller, and the function that it calls.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Call {
+    pub(crate) site: FrameId,
+    pub(crate) callee: FunctionId,
+}
+
+/// Figures as a report or a call graph gave them. A missing entry is unknown, not zero.
+///
+/// Its weight stands beside that of the profile's samples, never for it, so profiles of both
+/// kinds merge by addition.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct CallGraph {
+    /// Self cost. For the metric `calls`, how often the frame's function was called.
+    pub(crate) own: BTreeMap<(FrameId, MetricId), i64>,
+    /// Inclusive cost, with recursion counted once.
+    pub(crate) inclusive: BTreeMap<(FunctionId, MetricId), i64>,
+    /// The inclusive cost of each call. For the metric `calls`, how often it was made.
+    pub(crate) calls: BTreeMap<(Call, MetricId), i64>,
+}
+
+impl CallGraph {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.own.is_empty() && self.inclusive.is_empty() && self.calls.is_empty()
+    }
+}

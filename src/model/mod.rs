@@ -1,0 +1,45 @@
+//! The weighted-stack model, where readers and writers meet.
+//!
+//! A [`ProfileBuilder`] interns whatever a reader finds, in any order. Finishing it gives a
+//! [`Profile`], whose tables hold nothing unused and are sorted by content, so that equal
+//! profiles are written as equal bytes however they were put together.
+
+mod absorb;
+mod builder;
+mod canonical;
+mod classify;
+mod costs;
+mod graph;
+mod metric;
+mod profile;
+mod recipe;
+mod rounding;
+mod samples;
+mod stacks;
+mod strings;
+mod symbol;
+mod table;
+mod thread;
+mod timeline;
+mod varint;
+
+pub use builder::ProfileBuilder;
+pub use costs::Cost;
+pub use metric::{Metric, MetricId, Unit};
+pub use profile::Profile;
+pub use stacks::StackId;
+pub use symbol::{FrameId, Symbol};
+pub use thread::{Thread, ThreadId};
+
+pub(crate) use absorb::{Destination, Translation};
+pub(crate) use graph::{Call, CallGraph};
+pub(crate) use profile::{About, ThreadRoots};
+pub(crate) use recipe::MetricRecipe;
+pub(crate) use rounding::{apportion, round_keeping_total};
+pub(crate) use samples::{Label, LabelSetId, LabelValue, RowId, SampleKey};
+pub(crate) use stacks::Children;
+pub(crate) use symbol::{FrameKind, FunctionId, Origin, Site, UNKNOWN, UNLISTED};
+pub(crate) use table::{Id, Interner, Table, id};
+pub(crate) use thread::ThreadRole;
+pub(crate) use timeline::{Clock, Moment, Timeline};
+pub(crate) use varint::Varints;

@@ -1,0 +1,197 @@
+//! A finished profile.
+
+use super::graph::CallGraph;
+use super::metric::{Metric, MetricId};
+use super::samples::{Label, LabelSetId, SampleKey, Samples};
+use super::stacks::{StackId, Stacks};
+use super::strings::Strings;
+use super::symbol::{Frame, FrameId, FrameKind, Function, FunctionId, Site, Symbol};
+use super::table::{Id, Table};
+use super::thread::{Thread, ThreadId, ThreadRole};
+use super::timeline::{Clock, Timeline};
+use crate::error::{Error, Result};
+use crate::warning::{Warning, Warnings};
+
+/// When folded stacks and flame graphs begin with a frame for the thread.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum ThreadRoots {
+    /// One root per thread, if there are several.
+    #[default]
+    IfSeveral,
+    /// Always, one root per command name, as FlameGraph's scripts do for perf.
+    ByCommand,
+}
+
+/// What is known of a profile beside its weights.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct About {
+    /// The names of the formats that it was read from, sorted.
+    pub(crate) formats: Vec<&'static str>,
+    /// The length of the recording in nanoseconds.
+    pub(crate) duration: Option<i64>,
+    pub(crate) thread_roots: ThreadRoots,
+    pub(crate) clock: Clock,
+    /// The metrics that were sampled apart from each other, if there are several.
+    pub(crate) events: Vec<String>,
+    /// The input did not say what its counts are, so they may be of anything.
+    pub(crate) has_no_unit: bool,
+}
+
+/// Weighted stacks in one or more metrics: what every reader makes and every writer takes.
+///
+/// Get one from [`read`](crate::read()) or from a [`ProfileBuilder`](crate::ProfileBuilder).
+// Once finished: functions, frames, threads, label sets and rows are sorted by content, stacks are
+// in depth-first order, there is at least one metric, and no row has the root as its stack.
+#[derive(Clone, Debug)]
+pub struct Profile {
+    pub(super) strings: Strings,
+    pub(super) functions: Table<FunctionId, Function>,
+    pub(crate) frames: Table<FrameId, Frame>,
+    pub(crate) stacks: Stacks,
+    pub(crate) threads: Table<ThreadId, Thread>,
+    pub(crate) label_sets: Table<LabelSetId, Vec<Label>>,
+    pub(crate) metrics: Table<MetricId, Metric>,
+    pub(crate) default_metric: MetricId,
+    pub(crate) samples: Samples,
+    /// Present if time order was asked for, and every sample has it.
+    pub(crate) timeline: Option<Timeline>,
+    pub(crate) graph: CallGraph,
+    pub(crate) about: About,
+    pub(crate) warnings: Warnings,
+}
+
+impl Profile {
+    pub(super) fn empty() -> Self {
+        Self {
+            strings: Strings::default(),
+            functions: Table::default(),
+            frames: Table::default(),
+            stacks: Stacks::default(),
+            threads: Table::default(),
+            label_sets: Table::default(),
+            metrics: Table::default(),
+            default_metric: MetricId::default(),
+            samples: Samples::default(),
+            timeline: None,
+            graph: CallGraph::default(),
+            about: About::default(),
+            warnings: Warnings::default(),
+        }
+    }
+
+    /// Everything that the profile measures.
+    pub fn metrics(&self) -> impl ExactSizeIterator<Item = &Metric> {
+        self.metrics.values()
+    }
+
+    /// The metric that single-valued outputs carry, and that the others show first.
+    pub fn default_metric(&self) -> &Metric {
+        &self.metrics[self.default_metric]
+    }
+
+    /// Makes another metric the default.
+    ///
+    /// # Errors
+    /// If there is no metric of that name. The message lists those that there are.
+    pub fn select_metric(&mut self, name: &str) -> Result<()> {
+        self.default_metric = self.find_metric(name).ok_or_else(|| {
+            let names: Vec<&str> = self.metrics().map(|metric| metric.name.as_str()).collect();
+            Error::unsupported(format!("no metric `{name}`; the profile has: {}", names.join(", ")))
+        })?;
+        Ok(())
+    }
+
+    /// What was skipped, repaired or estimated on the way to this profile.
+    pub fn warnings(&self) -> &[Warning] {
+        self.warnings.as_slice()
+    }
+
+    pub(crate) fn find_metric(&self, name: &str) -> Option<MetricId> {
+        self.metrics.ids().find(|&id| self.metrics[id].name == name)
+    }
+
+    pub(crate) fn calls_metric(&self) -> Option<MetricId> {
+        self.metrics.ids().find(|&id| self.metrics[id].counts_calls())
+    }
+
+    /// All metrics, the default first.
+    pub(crate) fn metrics_in_display_order(&self) -> Vec<MetricId> {
+        let others = self.metrics.ids().filter(|&id| id != self.default_metric);
+        std::iter::once(self.default_metric).chain(others).collect()
+    }
+
+    pub(crate) fn function_count(&self) -> usize {
+        self.functions.len()
+    }
+
+    pub(crate) fn symbols(&self) -> impl Iterator<Item = (FunctionId, Symbol<'_>)> {
+        self.functions.ids().map(|id| (id, self.symbol(id)))
+    }
+
+    pub(crate) fn symbol(&self, function: FunctionId) -> Symbol<'_> {
+        let Function { name, file, module, line, column, origin } = self.functions[function];
+        let text = |id| &self.strings[id];
+        Symbol { name: text(name), file: text(file), module: text(module), line, column, origin }
+    }
+
+    pub(crate) fn site(&self, frame: FrameId) -> Site<'_> {
+        let Frame { file, line, inlined, kind, .. } = self.frames[frame];
+        Site { file: &self.strings[file], line, inlined, kind: Some(kind) }
+    }
+
+    /// The file that a frame's line is in.
+    pub(crate) fn running_file(&self, frame: FrameId) -> &str {
+        let frame = self.frames[frame];
+        let own_file = frame.file.index() == 0;
+        &self.strings[if own_file { self.functions[frame.function].file } else { frame.file }]
+    }
+
+    /// The innermost function of any stack but the root.
+    #[inline]
+    pub(crate) fn leaf_function(&self, stack: StackId) -> FunctionId {
+        self.frames[self.stacks.node(stack).frame].function
+    }
+
+    /// The weight of the samples that end at each stack, over all threads and labels.
+    pub(crate) fn stack_weights(&self, metric: MetricId) -> Table<StackId, i64> {
+        let mut weights = Table::filled(0, self.stacks.len());
+        self.samples.weights(metric).for_each(|(key, weight)| weights[key.stack] += weight);
+        weights
+    }
+
+    /// For each stack, whether its innermost function appears nowhere above it. Counting those
+    /// stacks alone gives inclusive costs in which recursion counts once.
+    pub(crate) fn first_entries(&self) -> Table<StackId, bool> {
+        let mut first = Table::filled(false, self.stacks.len());
+        let mut open: Table<FunctionId, bool> = Table::filled(false, self.functions.len());
+        let mut current = StackId::ROOT;
+        for (stack, node) in self.stacks.iter() {
+            while current != node.parent {
+                open[self.leaf_function(current)] &= !first[current];
+                current = self.stacks.node(current).parent;
+            }
+            first[stack] = !std::mem::replace(&mut open[self.frames[node.frame].function], true);
+            current = stack;
+        }
+        first
+    }
+
+    /// A test for samples with a frame of this kind anywhere in their stack.
+    pub(crate) fn sample_is(&self, kind: FrameKind) -> impl Fn(SampleKey) -> bool + use<> {
+        let stacks =
+            self.stacks.derive(false, |above, frame| above || self.frames[frame].kind == kind);
+        let is_idle = |thread: &Thread| kind == FrameKind::Idle && thread.role == ThreadRole::Idle;
+        let threads: Table<ThreadId, bool> = self.threads.values().map(is_idle).collect();
+        move |key| stacks[key.stack] || threads[key.thread]
+    }
+
+    /// The part of the default metric that is spent in frames of one kind.
+    pub(crate) fn weight_of_kind(&self, kind: FrameKind) -> i64 {
+        let counts = self.sample_is(kind);
+        let sampled = self.samples.weights(self.default_metric).filter(|&(key, _)| counts(key));
+        let listed = self.graph.own.iter().filter(|&(&(frame, metric), _)| {
+            metric == self.default_metric && self.frames[frame].kind == kind
+        });
+        sampled.map(|(_, weight)| weight).chain(listed.map(|(_, &weight)| weight)).sum()
+    }
+}

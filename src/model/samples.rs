@@ -1,0 +1,105 @@
+//! Samples, summed by stack, thread and labels: one row each, one column per metric.
+
+use super::metric::MetricId;
+use super::stacks::StackId;
+use super::table::{Interner, Table, id};
+use super::thread::ThreadId;
+
+id!(pub(crate) RowId);
+id!(
+    /// The default id is the empty set.
+    pub(crate) LabelSetId
+);
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Label {
+    pub(crate) key: String,
+    pub(crate) value: LabelValue,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum LabelValue {
+    Text(String),
+    Number { value: i64, unit: String },
+}
+
+/// What samples must share to be summed into one row.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct SampleKey {
+    pub(crate) stack: StackId,
+    pub(crate) thread: ThreadId,
+    pub(crate) labels: LabelSetId,
+}
+
+impl SampleKey {
+    #[inline]
+    pub(crate) fn new(stack: StackId, thread: ThreadId) -> Self {
+        Self { stack, thread, labels: LabelSetId::default() }
+    }
+}
+
+impl From<StackId> for SampleKey {
+    #[inline]
+    fn from(stack: StackId) -> Self {
+        Self::new(stack, ThreadId::default())
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Samples {
+    pub(super) keys: Table<RowId, SampleKey>,
+    /// A column may be shorter than `keys`; the rest of it is zero.
+    pub(super) columns: Table<MetricId, Table<RowId, i64>>,
+}
+
+impl Samples {
+    pub(crate) fn len(&self) -> usize {
+        self.keys.len()
+    }
+
+    #[inline]
+    pub(crate) fn key(&self, row: RowId) -> SampleKey {
+        self.keys[row]
+    }
+
+    pub(crate) fn rows(&self) -> impl Iterator<Item = (RowId, SampleKey)> {
+        self.keys.iter().map(|(row, &key)| (row, key))
+    }
+
+    #[inline]
+    pub(crate) fn value(&self, row: RowId, metric: MetricId) -> i64 {
+        self.columns[metric].get(row).copied().unwrap_or(0)
+    }
+
+    /// The rows whose value for a metric is not zero.
+    pub(crate) fn weights(&self, metric: MetricId) -> impl Iterator<Item = (SampleKey, i64)> {
+        let rows = self.keys.values().zip(self.columns[metric].values());
+        rows.filter(|(_, value)| **value != 0).map(|(&key, &value)| (key, value))
+    }
+
+    /// A row's values that are not zero.
+    pub(crate) fn values(&self, row: RowId) -> impl Iterator<Item = (MetricId, i64)> {
+        let all = self.columns.ids().map(move |metric| (metric, self.value(row, metric)));
+        all.filter(|&(_, value)| value != 0)
+    }
+}
+
+/// Keeps rows distinct. Most stacks have one row, which is found without hashing.
+#[derive(Clone, Debug, Default)]
+pub(super) struct RowInterner {
+    first_row: Table<StackId, Option<RowId>>,
+    later_rows: Interner<RowId>,
+}
+
+impl RowInterner {
+    #[inline]
+    pub(super) fn intern(&mut self, samples: &mut Samples, key: SampleKey) -> RowId {
+        let first =
+            *self.first_row.grown_to(key.stack).get_or_insert_with(|| samples.keys.push(key));
+        if samples.keys[first] == key {
+            first
+        } else {
+            self.later_rows.intern(&mut samples.keys, key)
+        }
+    }
+}

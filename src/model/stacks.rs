@@ -1,0 +1,128 @@
+//! The tree of stacks: each is a parent and one more frame, and parents come first.
+
+use super::symbol::FrameId;
+use super::table::{Id, Interner, Table, id};
+
+id!(
+    /// A stack of one [`ProfileBuilder`](crate::ProfileBuilder).
+    pub StackId
+);
+
+impl StackId {
+    /// The stack with no frames, on which all others are built.
+    pub const ROOT: Self = Self(0);
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct StackNode {
+    pub(crate) parent: StackId,
+    pub(crate) frame: FrameId,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Stacks(pub(super) Table<StackId, StackNode>);
+
+impl Default for Stacks {
+    fn default() -> Self {
+        Self(Table::filled(StackNode::default(), 1))
+    }
+}
+
+impl Stacks {
+    /// The number of stacks, the root included.
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// The parent and innermost frame of any stack but the root.
+    #[inline]
+    pub(crate) fn node(&self, stack: StackId) -> StackNode {
+        self.0[stack]
+    }
+
+    /// Every stack but the root, parents first.
+    pub(crate) fn iter(&self) -> impl DoubleEndedIterator<Item = (StackId, StackNode)> + Clone {
+        (1..self.len()).map(StackId::from_index).map(|stack| (stack, self.0[stack]))
+    }
+
+    pub(crate) fn frames_leaf_first(&self, mut stack: StackId) -> impl Iterator<Item = FrameId> {
+        std::iter::from_fn(move || {
+            let node = (stack != StackId::ROOT).then(|| self.0[stack])?;
+            stack = node.parent;
+            Some(node.frame)
+        })
+    }
+
+    /// Gives each stack a value made from its parent's, in one forward pass.
+    pub(crate) fn derive<T: Copy>(
+        &self,
+        at_root: T,
+        mut step: impl FnMut(T, FrameId) -> T,
+    ) -> Table<StackId, T> {
+        let mut values = Table::filled(at_root, self.len());
+        for (stack, node) in self.iter() {
+            values[stack] = step(values[node.parent], node.frame);
+        }
+        values
+    }
+
+    /// Turns each stack's own weight into that of its whole subtree.
+    pub(crate) fn roll_up(&self, mut weights: Table<StackId, i64>) -> Table<StackId, i64> {
+        for (stack, node) in self.iter().rev() {
+            weights[node.parent] += weights[stack];
+        }
+        weights
+    }
+}
+
+/// Keeps stacks distinct. Most have one child, which is found without hashing.
+#[derive(Clone, Debug, Default)]
+pub(super) struct StackInterner {
+    first_child: Table<StackId, StackId>,
+    later_children: Interner<StackId>,
+}
+
+impl StackInterner {
+    #[inline]
+    pub(super) fn intern(&mut self, stacks: &mut Stacks, node: StackNode) -> StackId {
+        let first = self.first_child.grown_to(node.parent);
+        if *first == StackId::ROOT {
+            *first = stacks.0.push(node);
+        } else if stacks.0[*first].frame != node.frame {
+            return self.later_children.intern(&mut stacks.0, node);
+        }
+        *first
+    }
+}
+
+/// The children of every node of a tree, side by side in one vector.
+pub(crate) struct Children<I> {
+    starts: Vec<u32>,
+    children: Vec<I>,
+}
+
+impl<I: Id> Children<I> {
+    /// `links` gives (parent, child) pairs among `len` nodes. Siblings keep their order.
+    pub(crate) fn new(len: usize, links: impl Iterator<Item = (I, I)> + Clone) -> Self {
+        let mut starts = vec![0_u32; len + 2];
+        for (parent, _) in links.clone() {
+            starts[parent.index() + 2] += 1;
+        }
+        for at in 2..starts.len() {
+            starts[at] += starts[at - 1];
+        }
+        let mut children = vec![I::from_index(0); starts[len + 1] as usize];
+        for (parent, child) in links {
+            let next = &mut starts[parent.index() + 1];
+            children[*next as usize] = child;
+            *next += 1;
+        }
+        Self { starts, children }
+    }
+
+    #[inline]
+    pub(crate) fn of(&self, parent: I) -> &[I] {
+        let at = parent.index();
+        &self.children[self.starts[at] as usize..self.starts[at + 1] as usize]
+    }
+}

@@ -1,0 +1,94 @@
+//! One line of text for each function and each thread.
+
+use hashbrown::HashMap;
+
+use crate::model::{FunctionId, Id, Origin, Profile, Symbol, Table, Thread, ThreadId, ThreadRoots};
+
+/// `name` for native code and `name (file:line)` for scripts, with more where two would collide.
+pub(crate) fn of_functions(profile: &Profile) -> Table<FunctionId, String> {
+    let mut labels: Table<FunctionId, String> =
+        profile.symbols().map(|(_, symbol)| label(&symbol)).collect();
+    let is_script = |id| profile.symbol(id).origin == Origin::Script;
+    if labels.ids().any(is_script) {
+        distinguish(&mut labels, |id, _| is_script(id).then(|| exact_label(&profile.symbol(id))));
+        distinguish(&mut labels, |id, label| {
+            let module = profile.symbol(id).module;
+            (is_script(id) && !module.is_empty()).then(|| format!("{label} [{module}]"))
+        });
+    }
+    labels
+}
+
+pub(crate) fn label(symbol: &Symbol<'_>) -> String {
+    match symbol {
+        Symbol { origin: Origin::Script, file: "", .. } => symbol.name.to_owned(),
+        Symbol { origin: Origin::Script, name, file, line: 0, .. } => format!("{name} ({file})"),
+        Symbol { origin: Origin::Script, name, file, line, .. } => {
+            format!("{name} ({file}:{line})")
+        }
+        _ => symbol.display_name().into_owned(),
+    }
+}
+
+fn exact_label(symbol: &Symbol<'_>) -> String {
+    match symbol {
+        Symbol { line: 0, .. } => label(symbol),
+        Symbol { name, file, line, column: 0, .. } => format!("{name} ({file}:{line})"),
+        Symbol { name, file, line, column, .. } => format!("{name} ({file}:{line}:{column})"),
+    }
+}
+
+/// Offers each label that occurs more than once to `refine`, which may give a better one.
+pub(crate) fn distinguish<I: Id>(
+    labels: &mut Table<I, String>,
+    mut refine: impl FnMut(I, &str) -> Option<String>,
+) {
+    let mut counts: HashMap<&str, usize> = HashMap::with_capacity(labels.len());
+    labels.values().for_each(|label| *counts.entry(label).or_default() += 1);
+    let repeated: Vec<I> = labels.ids().filter(|&id| counts[labels[id].as_str()] > 1).collect();
+    drop(counts);
+    for id in repeated {
+        if let Some(refined) = refine(id, &labels[id]) {
+            labels[id] = refined;
+        }
+    }
+}
+
+/// A name for each thread, with its ids where it has no name or shares one.
+pub(crate) fn of_threads(profile: &Profile) -> Table<ThreadId, String> {
+    let mut labels =
+        profile.threads.values().map(|thread| thread_name(thread).to_owned()).collect();
+    let with_ids =
+        |label: &str, thread: &Thread| thread.ids().map(|ids| format!("{label} [{ids}]"));
+    distinguish(&mut labels, |id, label| with_ids(label, &profile.threads[id]));
+    labels
+}
+
+/// What to call a thread where its ids do not matter.
+pub(crate) fn thread_name(thread: &Thread) -> &str {
+    [&thread.name, &thread.process]
+        .into_iter()
+        .find(|name| !name.is_empty())
+        .map_or("thread", |name| name)
+}
+
+/// The frame, if any, that each thread's stacks start with in folded text and flame graphs.
+pub(crate) fn thread_roots(profile: &Profile) -> Table<ThreadId, Option<String>> {
+    match profile.about.thread_roots {
+        ThreadRoots::ByCommand => profile
+            .threads
+            .values()
+            .map(|thread| Some(thread.name.clone()).filter(|name| !name.is_empty()))
+            .collect(),
+        ThreadRoots::IfSeveral => {
+            let labels = of_threads(profile);
+            let needs_root =
+                |thread: &Thread| profile.threads.len() > 1 && *thread != Thread::default();
+            profile
+                .threads
+                .iter()
+                .map(|(id, thread)| needs_root(thread).then(|| labels[id].clone()))
+                .collect()
+        }
+    }
+}

@@ -1,0 +1,214 @@
+//! The hottest functions, lines and calls of one profile.
+
+mod lines;
+mod neighbours;
+
+use std::cmp::Reverse;
+
+use serde::Serialize;
+
+use self::lines::LineRow;
+use self::neighbours::Neighbourhood;
+use super::json::{self, Heading, PerMetric};
+use super::{Column, Grid, Page, Report, idle_hint, percent, position, readable, totals};
+use crate::error::Result;
+use crate::model::{Cost, FrameKind, FunctionId, MetricId, Profile, Symbol, Table};
+use crate::transform::Pattern;
+
+/// What functions are ranked by.
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Ranking {
+    #[value(name = "self")]
+    Own,
+    #[value(alias = "total")]
+    Inclusive,
+    Calls,
+    Name,
+}
+
+pub(crate) struct Request<'a> {
+    /// Rows per table.
+    pub(crate) limit: usize,
+    /// `None` gives people a table by self cost and one by inclusive cost.
+    pub(crate) ranking: Option<Ranking>,
+    pub(crate) lines: bool,
+    pub(crate) function: Option<&'a Pattern>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Top<'a> {
+    #[serde(flatten)]
+    heading: Heading<'a>,
+    functions: Vec<FunctionRow<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lines: Option<Vec<LineRow<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    matches: Option<Vec<Neighbourhood<'a>>>,
+    #[serde(skip)]
+    costs: Costs<'a>,
+    #[serde(skip)]
+    request: Request<'a>,
+}
+
+#[derive(Serialize)]
+struct FunctionRow<'a> {
+    #[serde(flatten, serialize_with = "json::symbol")]
+    symbol: Symbol<'a>,
+    #[serde(rename = "self")]
+    own: PerMetric<'a>,
+    inclusive: PerMetric<'a>,
+}
+
+/// Every function's cost in every metric.
+struct Costs<'a> {
+    profile: &'a Profile,
+    by_metric: Table<MetricId, Table<FunctionId, Cost>>,
+}
+
+impl<'a> Top<'a> {
+    pub(crate) fn new(profile: &'a Profile, request: Request<'a>) -> Result<Self> {
+        let costs = Costs {
+            profile,
+            by_metric: profile.metrics.ids().map(|metric| profile.costs(metric)).collect(),
+        };
+        if request.ranking == Some(Ranking::Calls) && profile.calls_metric().is_none() {
+            return Err(crate::Error::unsupported(
+                "cannot sort by calls: this input does not count them",
+            ));
+        }
+        let ranked = costs.ranked(request.ranking.unwrap_or(Ranking::Own));
+        let is_wanted = |&id: &FunctionId| {
+            request.function.is_none_or(|pattern| pattern.matches_name(&profile.symbol(id)))
+        };
+        let chosen: Vec<FunctionId> = ranked.into_iter().filter(is_wanted).collect();
+        let lines =
+            request.lines.then(|| lines::hottest(profile, &chosen, &request)).transpose()?;
+        let shown = &chosen[..chosen.len().min(request.limit)];
+        let matches = request
+            .function
+            .map(|pattern| neighbours::of(profile, pattern, shown, request.limit))
+            .transpose()?;
+        let functions = shown.iter().map(|&id| costs.row(id)).collect();
+        Ok(Self { heading: Heading::of(profile), functions, lines, matches, costs, request })
+    }
+}
+
+impl Report for Top<'_> {
+    fn page(&self) -> Page {
+        let (profile, limit) = (self.costs.profile, self.request.limit);
+        let mut page = Page::default();
+        page.lines.push(format!("Total: {} ({})", totals(profile), self.heading.format));
+        let gc = profile.weight_of_kind(FrameKind::Gc);
+        page.lines.extend(
+            (gc != 0).then(|| format!("{} GC", percent(gc, profile.default_metric().total))),
+        );
+        page.lines.extend(idle_hint(profile));
+        if let Some(matches) = &self.matches {
+            let matched = matches.iter().map(|neighbourhood| neighbourhood.function);
+            page.grids.push(self.costs.grid("Matching functions", matched));
+            page.grids
+                .extend(matches.iter().flat_map(|neighbourhood| neighbourhood.grids(profile)));
+        }
+        if let Some(lines) = &self.lines {
+            page.grids.push(lines::grid(profile, lines));
+        }
+        if page.grids.is_empty() {
+            let rankings = self
+                .request
+                .ranking
+                .map_or(vec![Ranking::Own, Ranking::Inclusive], |one| vec![one]);
+            for ranking in rankings {
+                let ranked = self.costs.ranked(ranking).into_iter();
+                let ranked = ranked
+                    .filter(|&id| ranking == Ranking::Name || self.costs.rank(id, ranking) != 0);
+                page.grids.push(self.costs.grid(title(ranking), ranked.take(limit)));
+            }
+        }
+        page
+    }
+}
+
+fn title(ranking: Ranking) -> &'static str {
+    match ranking {
+        Ranking::Own => "By self cost",
+        Ranking::Inclusive => "By inclusive cost",
+        Ranking::Calls => "By calls",
+        Ranking::Name => "By name",
+    }
+}
+
+impl<'a> Costs<'a> {
+    fn shown(&self, function: FunctionId) -> Cost {
+        self.by_metric[self.profile.default_metric][function]
+    }
+
+    fn calls(&self, function: FunctionId) -> Option<i64> {
+        self.by_metric[self.profile.calls_metric()?][function].own
+    }
+
+    /// By size, since a difference can be negative.
+    fn rank(&self, function: FunctionId, ranking: Ranking) -> u64 {
+        let value = match ranking {
+            Ranking::Own => self.shown(function).own,
+            Ranking::Inclusive => self.shown(function).inclusive,
+            Ranking::Calls => self.calls(function),
+            Ranking::Name => None,
+        };
+        value.unwrap_or(0).unsigned_abs()
+    }
+
+    fn ranked(&self, ranking: Ranking) -> Vec<FunctionId> {
+        let mut functions: Vec<FunctionId> = self.profile.symbols().map(|(id, _)| id).collect();
+        if ranking != Ranking::Name {
+            functions.sort_by_cached_key(|&id| {
+                Reverse([ranking, Ranking::Own, Ranking::Inclusive].map(|by| self.rank(id, by)))
+            });
+        }
+        functions
+    }
+
+    fn row(&self, function: FunctionId) -> FunctionRow<'a> {
+        let per_metric = |part: fn(Cost) -> Option<i64>| {
+            let metrics = self.profile.metrics.iter();
+            PerMetric(
+                metrics
+                    .filter_map(|(id, metric)| {
+                        Some((metric.name.as_str(), part(self.by_metric[id][function])?))
+                    })
+                    .collect(),
+            )
+        };
+        FunctionRow {
+            symbol: self.profile.symbol(function),
+            own: per_metric(|cost| cost.own),
+            inclusive: per_metric(|cost| cost.inclusive),
+        }
+    }
+
+    fn grid(&self, title: &str, functions: impl Iterator<Item = FunctionId>) -> Grid {
+        let row = |id| {
+            let (symbol, cost) = (self.profile.symbol(id), self.shown(id));
+            let calls = self.calls(id).filter(|_| !self.profile.default_metric().counts_calls());
+            let mut cells =
+                [amount_cells(self.profile, cost.own), amount_cells(self.profile, cost.inclusive)]
+                    .concat();
+            cells.extend([count_cell(calls), symbol.name.to_owned(), position(&symbol)]);
+            cells
+        };
+        let mut columns = ["Self", "%", "Inclusive", "%", "Calls"].map(Column::Number).to_vec();
+        columns.extend(["Function", "Position"].map(Column::Text));
+        Grid { title: title.to_owned(), columns, rows: functions.map(row).collect() }
+    }
+}
+
+/// A value of the default metric, and its share of the total.
+fn amount_cells(profile: &Profile, value: Option<i64>) -> [String; 2] {
+    let metric = profile.default_metric();
+    value
+        .map(|value| [readable(value, metric.unit), percent(value, metric.magnitude)])
+        .unwrap_or_default()
+}
+
+fn count_cell(count: Option<i64>) -> String {
+    count.map(|count| readable(count, crate::Unit::Count)).unwrap_or_default()
+}

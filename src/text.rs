@@ -1,0 +1,35 @@
+//! Small operations on text that readers and writers share.
+
+use std::borrow::Cow;
+
+/// The last component of a path in either slash style.
+pub(crate) fn base_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
+/// The offset of the last `(` that has no `)` after it to close it.
+pub(crate) fn last_open_bracket(text: &[u8]) -> Option<usize> {
+    let mut depth = 0_usize;
+    memchr::memchr2_iter(b'(', b')', text).rev().find(|&at| {
+        let unmatched = text[at] == b'(' && depth == 0;
+        depth = if text[at] == b')' { depth + 1 } else { depth.saturating_sub(1) };
+        unmatched
+    })
+}
+
+/// Replaces whatever could end a line, steer a terminal, or make XML invalid.
+pub(crate) fn printable(text: &str) -> Cow<'_, str> {
+    let is_unsafe = |c: char| {
+        c.is_control()
+            || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+    };
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) || !text.contains(is_unsafe) {
+        return text.into();
+    }
+    let replace = |c| match c {
+        '\t' | '\n' | '\r' => ' ',
+        c if is_unsafe(c) => char::REPLACEMENT_CHARACTER,
+        c => c,
+    };
+    text.chars().map(replace).collect::<String>().into()
+}

@@ -1,0 +1,117 @@
+//! Rust and C++ symbols as they are written in source.
+
+use std::fmt;
+
+use crate::error::Result;
+use crate::model::{FunctionId, Origin, Profile, ProfileBuilder, Symbol, Table};
+
+/// Substitutions let a short C++ symbol stand for a name of any length.
+const MOST_BYTES: usize = 64 << 10;
+
+/// Functions whose names become equal, such as instances of one generic, become one.
+pub(crate) fn demangle(mut profile: Profile) -> Result<Profile> {
+    let plain = |(_, symbol): (_, Symbol<'_>)| {
+        (symbol.origin != Origin::Script).then(|| plain_name(symbol.name))?
+    };
+    let names: Table<FunctionId, Option<String>> = profile.symbols().map(plain).collect();
+    if names.values().all(Option::is_none) {
+        return Ok(profile);
+    }
+    let mut builder = ProfileBuilder::like(&profile);
+    let rename = |(id, symbol): (FunctionId, Symbol<'_>)| {
+        builder.function(Symbol { name: names[id].as_deref().unwrap_or(symbol.name), ..symbol })
+    };
+    let functions = profile.symbols().map(rename).collect();
+    let translation = builder.translate_with(&profile, functions);
+    builder.absorb_translated(&mut profile, &translation)?;
+    builder.finish()
+}
+
+/// `None` if the name is plain already.
+fn plain_name(name: &str) -> Option<String> {
+    let mangled = name.trim_start_matches('_');
+    let plain = if mangled.len() < name.len() && mangled.starts_with(['Z', 'R']) {
+        // A version or a `@plt` may follow, and is kept.
+        let (symbol, suffix) = name.split_at(name.find('@').unwrap_or(name.len()));
+        rust(symbol).or_else(|| cpp(symbol))? + suffix
+    } else {
+        half_decoded_rust(name)?
+    };
+    (plain != name && !plain.is_empty()).then_some(plain)
+}
+
+fn rust(symbol: &str) -> Option<String> {
+    let demangled = rustc_demangle::try_demangle(symbol).ok()?;
+    let mut text = Bounded::default();
+    fmt::write(&mut text, format_args!("{demangled:#}")).ok()?;
+    Some(text.0)
+}
+
+fn cpp(symbol: &str) -> Option<String> {
+    let mut text = Bounded::default();
+    let parsed = cpp_demangle::BorrowedSymbol::new(symbol.as_bytes()).ok()?;
+    parsed.structured_demangle(&mut text, &Default::default()).ok()?;
+    Some(text.0)
+}
+
+/// A C++ demangler joins the parts of a legacy Rust symbol, but leaves its escapes and its hash.
+/// Mangling it again lets the Rust demangler finish the job.
+fn half_decoded_rust(name: &str) -> Option<String> {
+    let name = name.split_once(" (.llvm.").map_or(name, |(name, _)| name);
+    let is_hash = |part: &str| {
+        part.len() == 17
+            && part
+                .strip_prefix('h')
+                .is_some_and(|hex| crate::input::number::is_hex(hex.as_bytes()))
+    };
+    let unhashed = name.rsplit_once("::").filter(|(_, last)| is_hash(last)).map(|(rest, _)| rest);
+    let path = unhashed.unwrap_or(name);
+    let is_escaped = path.contains('$')
+        && ["$LT$", "$u", "$RF$", "$LP$"].iter().any(|escape| path.contains(escape));
+    if !is_escaped || !(path.contains("::") || path.contains("..")) {
+        return unhashed.map(str::to_owned);
+    }
+    let decode = |part: &str| {
+        let mangled = part.contains('$').then(|| format!("_ZN{}{part}E", part.len()));
+        mangled.as_deref().and_then(rust).unwrap_or_else(|| part.to_owned())
+    };
+    Some(path.split("::").map(decode).collect::<Vec<_>>().join("::"))
+}
+
+#[derive(Default)]
+struct Bounded(String);
+
+impl fmt::Write for Bounded {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.0.push_str(text);
+        if self.0.len() > MOST_BYTES { Err(fmt::Error) } else { Ok(()) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::plain_name;
+
+    #[test]
+    fn names_are_decoded() {
+        for (symbol, plain) in [
+            ("_Z5gammav", "gamma()"),
+            ("__ZN2ns1fEi@plt", "ns::f(int)@plt"),
+            ("_ZN4shop3fib17h0123456789abcdefE", "shop::fib"),
+            ("_RNvCs1234_4shop3fib", "shop::fib"),
+            ("Vec$LT$T$GT$::push", "Vec<T>::push"),
+            ("_$LT$a..B$u20$as$u20$c..D$GT$::f::h0123456789abcdef (.llvm.17)", "<a::B as c::D>::f"),
+            ("shop::gr$uf6$sse", "shop::gr\u{f6}sse"),
+        ] {
+            assert_eq!(plain_name(symbol).as_deref(), Some(plain), "{symbol}");
+        }
+    }
+
+    #[test]
+    fn other_names_are_left_alone() {
+        for name in ["main", "_Run", "_Zebra", "Outer$until$1.run", "read$NOCANCEL", "a::hash", "i"]
+        {
+            assert_eq!(plain_name(name), None, "{name}");
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! Operations on the model. Each works the same for every input and output format.
+
+mod app_code;
+mod demangle;
+mod estimate;
+mod merge;
+mod pattern;
+mod reshape;
+mod scale;
+mod select;
+#[cfg(feature = "source-maps")]
+mod source_map;
+mod window;
+
+use std::num::NonZeroU64;
+use std::time::Duration;
+
+pub use merge::Merger;
+pub use pattern::Pattern;
+
+pub(crate) use demangle::demangle;
+pub(crate) use estimate::estimate_stacks;
+#[cfg(feature = "cli")]
+pub(crate) use {scale::scale, select::main_threads};
+
+use crate::error::Result;
+use crate::model::Profile;
+use crate::warning::Warning;
+
+/// A way of selecting from a profile or reshaping it. See [`Profile::apply`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Transform {
+    /// Keeps the processes with these ids. Where only thread ids are known, it matches those.
+    Processes(Vec<i64>),
+    /// Keeps the threads whose name matches, or whose whole id does.
+    Threads(Pattern),
+    /// Keeps the main thread of each process; in a DevTools trace, that of the inspected page.
+    MainThread,
+    /// Keeps a stretch of time, counted from the first sample. The end is not part of it.
+    /// The profile must have been read with [`time_order`](crate::ReadOptions::time_order).
+    Window(std::ops::Range<Duration>),
+    /// Drops idle samples.
+    NoIdle,
+    /// Keeps the samples that have a frame whose function, file or module matches.
+    Focus(Pattern),
+    /// Drops the samples that have such a frame.
+    Ignore(Pattern),
+    /// Takes such frames out of their stacks. Their weight stays, with the caller.
+    Hide(Pattern),
+    /// Takes out every frame that is not the user's own code, or that does not match.
+    AppOnly(Option<Pattern>),
+    /// Folds each call of a function that is already on the stack back into its first call.
+    CollapseRecursion,
+    /// Turns every stack upside down, so that the hottest functions are the roots.
+    Invert,
+    /// Folds subtrees under this percentage of the total into their parent.
+    MinPercent(f64),
+    /// Forgets which thread each sample came from.
+    MergeThreads,
+    /// Divides every weight, rounding so that each total is the rounded quotient.
+    Divide(NonZeroU64),
+    /// Gives minified JavaScript its original names, files and lines, from a source map or a
+    /// directory of them.
+    #[cfg(feature = "source-maps")]
+    SourceMap(std::path::PathBuf),
+}
+
+impl Profile {
+    /// The profile after a transform. A pattern that matches nothing adds a warning.
+    ///
+    /// # Errors
+    /// If the profile lacks what the transform needs, such as times for a window.
+    pub fn apply(self, transform: &Transform) -> Result<Self> {
+        match transform {
+            Transform::Processes(ids) => select::processes(self, ids),
+            Transform::Threads(pattern) => select::threads(self, pattern),
+            Transform::MainThread => select::main_thread(self),
+            Transform::Window(range) => window::window(self, range),
+            Transform::NoIdle => select::no_idle(self),
+            Transform::Focus(pattern) => select::focus(with_stacks(self)?, pattern),
+            Transform::Ignore(pattern) => select::ignore(with_stacks(self)?, pattern),
+            Transform::Hide(pattern) => reshape::hide(with_stacks(self)?, pattern),
+            Transform::AppOnly(pattern) => reshape::app_only(with_stacks(self)?, pattern.as_ref()),
+            Transform::CollapseRecursion => reshape::collapse_recursion(with_stacks(self)?),
+            Transform::Invert => reshape::invert(with_stacks(self)?),
+            Transform::MinPercent(percent) => reshape::min_percent(with_stacks(self)?, *percent),
+            Transform::MergeThreads => reshape::merge_threads(self),
+            Transform::Divide(divisor) => scale::scale(self, 1, divisor.get()),
+            #[cfg(feature = "source-maps")]
+            Transform::SourceMap(path) => source_map::apply(self, path),
+        }
+    }
+}
+
+/// The profile with its call graph, if it has one, turned into stacks.
+pub(crate) fn with_stacks(mut profile: Profile) -> Result<Profile> {
+    if profile.graph.is_empty() {
+        return Ok(profile);
+    }
+    let mut warnings = std::mem::take(&mut profile.warnings);
+    if profile.graph.calls.is_empty() {
+        warnings.push(Warning::note(
+            "the input is a flat table, so each function stands alone, without what it calls",
+        ));
+    }
+    let mut estimated = estimate_stacks(&profile, &mut warnings)?;
+    estimated.warnings = warnings;
+    Ok(estimated)
+}

@@ -1,0 +1,71 @@
+//! Regular expressions over functions and threads.
+
+use std::fmt;
+use std::str::FromStr;
+
+use regex::Regex;
+
+use crate::error::{Error, Result};
+use crate::model::{FrameId, FunctionId, Profile, Symbol, Table};
+use crate::warning::Warning;
+
+/// A regular expression, in the syntax of the `regex` crate. It may match any part of a name.
+#[derive(Clone, Debug)]
+pub struct Pattern(Regex);
+
+impl Pattern {
+    /// Compiles a pattern.
+    ///
+    /// # Errors
+    /// If it is not a valid regular expression.
+    pub fn new(pattern: &str) -> Result<Self> {
+        Regex::new(pattern).map(Self).map_err(|error| Error::malformed(error.to_string()))
+    }
+
+    pub(crate) fn matches(&self, text: &str) -> bool {
+        !text.is_empty() && self.0.is_match(text)
+    }
+
+    pub(crate) fn matches_name(&self, symbol: &Symbol<'_>) -> bool {
+        self.matches(symbol.name) || self.matches(symbol.bare_name())
+    }
+
+    /// The frames whose function, file or module matches. Warns if there are none.
+    pub(super) fn frames(&self, profile: &mut Profile, purpose: &str) -> Table<FrameId, bool> {
+        let matches = |symbol: Symbol<'_>| {
+            self.matches_name(&symbol) || self.matches(symbol.file) || self.matches(symbol.module)
+        };
+        let functions: Table<FunctionId, bool> =
+            profile.symbols().map(|(_, symbol)| matches(symbol)).collect();
+        let frames: Table<FrameId, bool> = profile
+            .frames
+            .iter()
+            .map(|(id, frame)| functions[frame.function] || self.matches(profile.site(id).file))
+            .collect();
+        if !frames.values().any(|&matches| matches) {
+            profile.warnings.push(Warning::note(format!(
+                "the {purpose} pattern `{self}` matches no function, file or module"
+            )));
+        }
+        frames
+    }
+
+    /// The same pattern, matching only a whole text.
+    pub(super) fn anchored(&self) -> Result<Self> {
+        Self::new(&format!("^(?:{self})$"))
+    }
+}
+
+impl FromStr for Pattern {
+    type Err = Error;
+
+    fn from_str(pattern: &str) -> Result<Self> {
+        Self::new(pattern)
+    }
+}
+
+impl fmt::Display for Pattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}

@@ -1,0 +1,165 @@
+//! Moving weight to other stacks. Every total stays as it was, except that the call counts of a
+//! function go with it when it is taken out.
+
+use super::{Pattern, app_code};
+use crate::error::Result;
+use crate::limits;
+use crate::model::{
+    Destination, FrameId, FunctionId, Profile, ProfileBuilder, StackId, Symbol, Table, Thread,
+    ThreadRoots, UNKNOWN,
+};
+
+const NO_APP_FRAME: &str = "[no app frame]";
+/// Takes the roots that are too small to keep, which have no parent to go to.
+const OTHER: &str = "[other]";
+
+/// Moves each stack's samples to the stack that `plan` makes for it, given the new frame ids.
+fn restack(
+    mut profile: Profile,
+    plan: impl FnOnce(
+        &Profile,
+        &mut ProfileBuilder,
+        &Table<FrameId, FrameId>,
+    ) -> Result<Table<StackId, Destination>>,
+) -> Result<Profile> {
+    let mut builder = ProfileBuilder::like(&profile);
+    let translation = builder.translate(&profile);
+    let destinations = plan(&profile, &mut builder, &translation.frames)?;
+    builder.move_samples(&mut profile, &translation, |key| Some(destinations[key.stack]))?;
+    builder.finish()
+}
+
+/// Leaves only the nodes that `keeps` allows. Weight with no frame left goes to `orphanage`.
+fn keep_nodes(
+    profile: Profile,
+    orphanage: &str,
+    keeps: impl Fn(StackId, FrameId) -> bool,
+) -> Result<Profile> {
+    restack(profile, |profile, builder, frames| {
+        let mut destinations =
+            Table::filled(Destination::from(StackId::ROOT), profile.stacks.len());
+        for (stack, node) in profile.stacks.iter() {
+            let parent = destinations[node.parent].stack;
+            destinations[stack] = if keeps(stack, node.frame) {
+                builder.stack(parent, frames[node.frame]).into()
+            } else {
+                Destination { stack: parent, calls: None }
+            };
+        }
+        let orphanage = builder.frame(Symbol::native(orphanage));
+        let orphanage = builder.stack(StackId::ROOT, orphanage);
+        destinations
+            .values_mut()
+            .filter(|to| to.stack == StackId::ROOT)
+            .for_each(|to| to.stack = orphanage);
+        Ok(destinations)
+    })
+}
+
+pub(super) fn hide(mut profile: Profile, pattern: &Pattern) -> Result<Profile> {
+    let hidden = pattern.frames(&mut profile, "hide");
+    keep_nodes(profile, UNKNOWN, |_, frame| !hidden[frame])
+}
+
+pub(super) fn app_only(mut profile: Profile, pattern: Option<&Pattern>) -> Result<Profile> {
+    let is_app = match pattern {
+        Some(pattern) => pattern.frames(&mut profile, "app"),
+        None => app_code::frames(&profile),
+    };
+    keep_nodes(profile, NO_APP_FRAME, |_, frame| is_app[frame])
+}
+
+pub(super) fn min_percent(profile: Profile, percent: f64) -> Result<Profile> {
+    let mut sizes = profile.stack_weights(profile.default_metric);
+    sizes.values_mut().for_each(|weight| *weight = weight.abs());
+    let sizes = profile.stacks.roll_up(sizes);
+    // One function at several lines is one box in a viewer, so it is those boxes that are sized.
+    let mut outline = ProfileBuilder::new();
+    let box_frames: Table<FunctionId, FrameId> =
+        profile.symbols().map(|(_, symbol)| outline.frame(symbol)).collect();
+    let boxes = profile.stacks.derive(StackId::ROOT, |parent, frame| {
+        outline.stack(parent, box_frames[profile.frames[frame].function])
+    });
+    let mut box_sizes = Table::filled(0_i64, outline.so_far().stacks.len());
+    profile.stacks.iter().for_each(|(stack, _)| box_sizes[boxes[stack]] += sizes[stack]);
+    // In billionths of a percent, so that a subtree of exactly 0.7% is not lost to a float.
+    let least =
+        ((percent.clamp(0.0, 101.0) * 1e9).round() as i128) * i128::from(sizes[StackId::ROOT]);
+    keep_nodes(profile, OTHER, |stack, _| {
+        i128::from(box_sizes[boxes[stack]]) * 100_000_000_000 >= least
+    })
+}
+
+pub(super) fn collapse_recursion(profile: Profile) -> Result<Profile> {
+    restack(profile, |profile, builder, frames| {
+        let mut destinations =
+            Table::filled(Destination::from(StackId::ROOT), profile.stacks.len());
+        // The collapsed stack is `path[..length]`. Each visit overwrites one entry, and leaving
+        // its subtree puts that back, so the whole pass is linear.
+        let mut path: Vec<(FunctionId, StackId)> = Vec::new();
+        let mut place: Table<FunctionId, usize> =
+            Table::filled(usize::MAX, profile.function_count());
+        let mut visits: Vec<Visit> = Vec::new();
+        for (stack, node) in profile.stacks.iter() {
+            while let Some(left) = visits.pop_if(|visit| visit.stack != node.parent) {
+                place[path[left.at].0] = left.old_place;
+                path[left.at] = left.overwritten;
+            }
+            let (function, length) = (
+                profile.frames[node.frame].function,
+                visits.last().map_or(0, |visit| visit.at + 1),
+            );
+            let is_open = place[function] < length && path[place[function]].0 == function;
+            let at = if is_open { place[function] } else { length };
+            let caller = at.checked_sub(1).map_or(StackId::ROOT, |above| path[above].1);
+            let entry = (function, builder.stack(caller, frames[node.frame]));
+            if at == path.len() {
+                path.push(entry);
+            }
+            let (overwritten, old_place) = (
+                std::mem::replace(&mut path[at], entry),
+                std::mem::replace(&mut place[function], at),
+            );
+            visits.push(Visit { stack, at, overwritten, old_place });
+            destinations[stack] = entry.1.into();
+        }
+        Ok(destinations)
+    })
+}
+
+/// What it takes to undo one step down the tree in [`collapse_recursion`].
+struct Visit {
+    stack: StackId,
+    at: usize,
+    overwritten: (FunctionId, StackId),
+    old_place: usize,
+}
+
+pub(super) fn invert(profile: Profile) -> Result<Profile> {
+    restack(profile, |profile, builder, frames| {
+        let mut destinations =
+            Table::filled(Destination::from(StackId::ROOT), profile.stacks.len());
+        let depths = profile.stacks.derive(0_u64, |depth, _| depth + 1);
+        let mut stacks: Vec<StackId> = profile.samples.rows().map(|(_, key)| key.stack).collect();
+        stacks.dedup();
+        limits::OUTPUT_FRAMES.check(stacks.iter().map(|&stack| depths[stack]).sum::<u64>())?;
+        for stack in stacks {
+            let inverted = builder.extend_stack(
+                StackId::ROOT,
+                profile.stacks.frames_leaf_first(stack).map(|frame| frames[frame]),
+            );
+            let called = builder.stack(StackId::ROOT, frames[profile.stacks.node(stack).frame]);
+            destinations[stack] = Destination { stack: inverted, calls: Some(called) };
+            builder.check_limits()?;
+        }
+        Ok(destinations)
+    })
+}
+
+pub(super) fn merge_threads(mut profile: Profile) -> Result<Profile> {
+    profile.threads.values_mut().for_each(|thread| *thread = Thread::default());
+    profile.about.thread_roots = ThreadRoots::IfSeveral;
+    let mut builder = ProfileBuilder::like(&profile);
+    builder.absorb(profile)?;
+    builder.finish()
+}

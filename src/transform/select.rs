@@ -1,0 +1,129 @@
+//! Keeping some samples and dropping the others.
+
+use super::Pattern;
+use crate::error::{Error, Result};
+use crate::model::{
+    FrameKind, Profile, ProfileBuilder, SampleKey, Table, Thread, ThreadId, ThreadRole,
+};
+use crate::warning::Warning;
+
+/// What runtimes call their main thread, for inputs that do not mark it.
+const MAIN_THREAD_NAMES: &[&str] =
+    &["main", "MainThread", "Main Thread", "GeckoMain", "CrRendererMain"];
+
+/// A call graph belongs to no thread and has no stacks, so it is kept or dropped whole.
+#[derive(PartialEq)]
+enum Graph {
+    Keep,
+    Drop,
+}
+
+fn retain(
+    mut profile: Profile,
+    graph: Graph,
+    keeps: impl Fn(SampleKey) -> bool,
+) -> Result<Profile> {
+    let mut builder = ProfileBuilder::like(&profile);
+    let translation = builder.translate(&profile);
+    let stacks = builder.copy_stacks(&profile, &translation);
+    builder.move_samples(&mut profile, &translation, |key| {
+        keeps(key).then(|| stacks[key.stack].into())
+    })?;
+    if graph == Graph::Keep {
+        builder.copy_graph(&profile, &translation)?;
+    }
+    builder.finish()
+}
+
+fn retain_threads(
+    mut profile: Profile,
+    wanted: &str,
+    keeps: impl Fn(&Thread) -> bool,
+) -> Result<Profile> {
+    if profile.threads.values().all(|thread| *thread == Thread::default()) {
+        return Err(Error::unsupported(format!(
+            "cannot select {wanted}: this input names no processes or threads"
+        )));
+    }
+    let kept: Table<ThreadId, bool> = profile.threads.values().map(keeps).collect();
+    if !kept.values().any(|&kept| kept) {
+        profile
+            .warnings
+            .push(Warning::note(format!("there is no {wanted}; `profconv info` lists them")));
+    }
+    retain(profile, Graph::Drop, |key| kept[key.thread])
+}
+
+pub(super) fn processes(mut profile: Profile, ids: &[i64]) -> Result<Profile> {
+    if profile.threads.values().any(|thread| thread.pid.is_none() && thread.tid.is_some()) {
+        profile.warnings.push(Warning::note(
+            "the input has thread ids but no process ids, so thread ids were matched (`perf script -F +pid` prints both)",
+        ));
+    }
+    let list: Vec<String> = ids.iter().map(i64::to_string).collect();
+    let wanted = format!("process {}", list.join(" or "));
+    retain_threads(profile, &wanted, |thread| {
+        thread.pid.or(thread.tid).is_some_and(|id| ids.contains(&id))
+    })
+}
+
+pub(super) fn threads(profile: Profile, pattern: &Pattern) -> Result<Profile> {
+    // Otherwise 12 would select thread 123 as well.
+    let whole = pattern.anchored()?;
+    retain_threads(profile, &format!("thread matching `{pattern}`"), |thread| {
+        pattern.matches(&thread.name)
+            || thread.tid.is_some_and(|tid| whole.matches(&tid.to_string()))
+    })
+}
+
+/// The threads that the best evidence at hand calls main. There may be none.
+pub(crate) fn main_threads(profile: &Profile) -> Table<ThreadId, bool> {
+    let tests: [&dyn Fn(&Thread) -> bool; 4] = [
+        &|thread| thread.role == ThreadRole::Main,
+        &|thread| {
+            thread.role != ThreadRole::Idle && thread.pid.is_some() && thread.pid == thread.tid
+        },
+        &|thread| MAIN_THREAD_NAMES.contains(&thread.name.as_str()),
+        &|_| profile.threads.len() == 1,
+    ];
+    let test = tests.into_iter().find(|test| profile.threads.values().any(test));
+    profile.threads.values().map(|thread| test.is_some_and(|test| test(thread))).collect()
+}
+
+pub(super) fn main_thread(profile: Profile) -> Result<Profile> {
+    let main = main_threads(&profile);
+    if main.len() > 0 && !main.values().any(|&is_main| is_main) {
+        return Err(Error::unsupported(
+            "the input does not say which thread is the main one; select a thread by name or id, \
+             or for perf use `perf script -F +pid`",
+        ));
+    }
+    retain(profile, Graph::Keep, |key| main[key.thread])
+}
+
+pub(super) fn no_idle(mut profile: Profile) -> Result<Profile> {
+    let is_idle = profile.sample_is(FrameKind::Idle);
+    let frames = &profile.frames;
+    profile.graph.own.retain(|&(frame, _), _| frames[frame].kind != FrameKind::Idle);
+    retain(profile, Graph::Keep, |key| !is_idle(key))
+}
+
+pub(super) fn focus(mut profile: Profile, pattern: &Pattern) -> Result<Profile> {
+    let matches = stack_matches(&mut profile, pattern, "focus");
+    retain(profile, Graph::Drop, matches)
+}
+
+pub(super) fn ignore(mut profile: Profile, pattern: &Pattern) -> Result<Profile> {
+    let matches = stack_matches(&mut profile, pattern, "ignore");
+    retain(profile, Graph::Drop, |key| !matches(key))
+}
+
+fn stack_matches(
+    profile: &mut Profile,
+    pattern: &Pattern,
+    purpose: &str,
+) -> impl Fn(SampleKey) -> bool + use<> {
+    let frames = pattern.frames(profile, purpose);
+    let stacks = profile.stacks.derive(false, |above, frame| above || frames[frame]);
+    move |key| stacks[key.stack]
+}

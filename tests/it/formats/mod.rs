@@ -1,0 +1,31 @@
+//! Each format's rules and traps, with figures worked out from the input.
+
+mod bcc;
+mod bpftrace;
+mod callgrind;
+mod cpuprofile;
+mod devtools;
+mod dtrace;
+mod dtrace_flow;
+mod dtrace_report;
+mod estimate;
+mod firefox;
+mod folded;
+mod gperftools;
+mod gprof;
+mod guider;
+mod heapprofile;
+mod hotshot;
+mod instruments_text;
+mod jfr;
+mod luau;
+mod perf;
+mod perf_data;
+mod pprof;
+mod pstats;
+mod sample;
+mod speedscope;
+mod stackprof;
+mod svg;
+mod trace_event;
+mod xctrace;
