@@ -1,14 +1,15 @@
-use super::Format;
+mod proto;
+mod threads;
+mod write;
 
-// Not written yet.
+pub(crate) use write::write;
+
+use super::{Detail, Format};
+
 pub(super) const FORMAT: Format = Format {
     name: "pprof",
-    summary: "",
+    summary: "pprof protobuf: Go, pprof-rs, Parca, Pyroscope",
     page: include_str!("../../../formats/pprof.md"),
-    keeps: &[],
+    keeps: &[Detail::Stacks, Detail::Lines, Detail::Calls, Detail::Threads],
     reader: None,
 };
-
-pub(crate) fn write(_: &mut crate::output::Job<'_>) -> crate::Result<()> {
-    Err(crate::Error::unsupported("not written yet"))
-}

@@ -1,14 +1,14 @@
-use super::Format;
+mod schema;
+mod write;
 
-// Not written yet.
+pub(crate) use write::write;
+
+use super::{Detail, Format};
+
 pub(super) const FORMAT: Format = Format {
     name: "speedscope",
-    summary: "",
+    summary: "speedscope JSON: py-spy, rbspy, pyinstrument, dotnet-trace",
     page: include_str!("../../../formats/speedscope.md"),
-    keeps: &[],
+    keeps: &[Detail::Stacks, Detail::Lines, Detail::Threads, Detail::TimeOrder],
     reader: None,
 };
-
-pub(crate) fn write(_: &mut crate::output::Job<'_>) -> crate::Result<()> {
-    Err(crate::Error::unsupported("not written yet"))
-}

@@ -1,0 +1,166 @@
+//! The messages of `profile.proto`, as far as they are used. Text is an index into the strings.
+//!
+//! Fields from 1000 up are profconv's own. Other readers skip them, as protobuf requires.
+
+use prost::{Enumeration, Message};
+
+/// Everything but the samples, which are encoded and decoded one at a time.
+#[derive(Clone, PartialEq, Message)]
+pub(super) struct Tables {
+    #[prost(message, repeated, tag = "1")]
+    pub(super) sample_types: Vec<ValueType>,
+    #[prost(message, repeated, tag = "3")]
+    pub(super) mappings: Vec<Mapping>,
+    #[prost(message, repeated, tag = "4")]
+    pub(super) locations: Vec<Location>,
+    #[prost(message, repeated, tag = "5")]
+    pub(super) functions: Vec<Function>,
+    /// Bytes, since producers do not keep to UTF-8.
+    #[prost(bytes = "vec", repeated, tag = "6")]
+    pub(super) strings: Vec<Vec<u8>>,
+    #[prost(uint64, tag = "7")]
+    pub(super) drop_frames: u64,
+    #[prost(uint64, tag = "8")]
+    pub(super) keep_frames: u64,
+    #[prost(int64, tag = "10")]
+    pub(super) duration_nanos: i64,
+    #[prost(uint64, repeated, tag = "13")]
+    pub(super) comments: Vec<u64>,
+    #[prost(uint64, tag = "14")]
+    pub(super) default_sample_type: u64,
+}
+
+/// The field of a profile that holds a [`Sample`].
+pub(super) const SAMPLE_FIELD: u32 = 2;
+
+#[derive(Clone, PartialEq, Message)]
+pub(super) struct ValueType {
+    #[prost(uint64, tag = "1")]
+    pub(super) name: u64,
+    #[prost(uint64, tag = "2")]
+    pub(super) unit: u64,
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub(super) struct Sample {
+    /// Leaf first.
+    #[prost(uint64, repeated, tag = "1")]
+    pub(super) locations: Vec<u64>,
+    #[prost(int64, repeated, tag = "2")]
+    pub(super) values: Vec<i64>,
+    #[prost(message, repeated, tag = "3")]
+    pub(super) labels: Vec<Label>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Message)]
+pub(super) struct Label {
+    #[prost(uint64, tag = "1")]
+    pub(super) key: u64,
+    #[prost(uint64, tag = "2")]
+    pub(super) text: u64,
+    #[prost(int64, tag = "3")]
+    pub(super) number: i64,
+    #[prost(uint64, tag = "4")]
+    pub(super) unit: u64,
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub(super) struct Mapping {
+    #[prost(uint64, tag = "1")]
+    pub(super) id: u64,
+    #[prost(uint64, tag = "5")]
+    pub(super) file: u64,
+    #[prost(bool, tag = "7")]
+    pub(super) has_functions: bool,
+    #[prost(bool, tag = "8")]
+    pub(super) has_filenames: bool,
+    #[prost(bool, tag = "9")]
+    pub(super) has_line_numbers: bool,
+    #[prost(bool, tag = "10")]
+    pub(super) has_inline_frames: bool,
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub(super) struct Location {
+    #[prost(uint64, tag = "1")]
+    pub(super) id: u64,
+    #[prost(uint64, tag = "2")]
+    pub(super) mapping: u64,
+    #[prost(uint64, tag = "3")]
+    pub(super) address: u64,
+    /// Innermost first: each is inlined into the next.
+    #[prost(message, repeated, tag = "4")]
+    pub(super) lines: Vec<Line>,
+    /// The last line too is inlined, into the location that calls it.
+    #[prost(bool, tag = "1000")]
+    pub(super) inlined: bool,
+    #[prost(enumeration = "Kind", optional, tag = "1001")]
+    pub(super) kind: Option<i32>,
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub(super) struct Line {
+    #[prost(uint64, tag = "1")]
+    pub(super) function: u64,
+    #[prost(int64, tag = "2")]
+    pub(super) line: i64,
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub(super) struct Function {
+    #[prost(uint64, tag = "1")]
+    pub(super) id: u64,
+    #[prost(uint64, tag = "2")]
+    pub(super) name: u64,
+    #[prost(uint64, tag = "3")]
+    pub(super) system_name: u64,
+    /// The file that its lines are in.
+    #[prost(uint64, tag = "4")]
+    pub(super) file: u64,
+    #[prost(int64, tag = "5")]
+    pub(super) start_line: i64,
+    #[prost(message, optional, tag = "1000")]
+    pub(super) definition: Option<Definition>,
+}
+
+/// What identifies a function in the model, and would otherwise have to be guessed.
+#[derive(Clone, PartialEq, Message)]
+pub(super) struct Definition {
+    #[prost(enumeration = "Origin", tag = "1")]
+    pub(super) origin: i32,
+    #[prost(uint64, tag = "2")]
+    pub(super) file: u64,
+    #[prost(uint32, tag = "3")]
+    pub(super) line: u32,
+    #[prost(uint32, tag = "4")]
+    pub(super) column: u32,
+}
+
+/// Gives an enum of the model numbers that files can rely on.
+macro_rules! numbered {
+    ($name:ident for $model:ty { $($variant:ident = $number:literal),* }) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Enumeration)]
+        pub(super) enum $name {
+            $($variant = $number),*
+        }
+
+        impl From<$model> for $name {
+            fn from(value: $model) -> Self {
+                match value {
+                    $(<$model>::$variant => Self::$variant),*
+                }
+            }
+        }
+
+        impl From<$name> for $model {
+            fn from(value: $name) -> Self {
+                match value {
+                    $($name::$variant => Self::$variant),*
+                }
+            }
+        }
+    };
+}
+
+numbered!(Origin for crate::model::Origin { Native = 0, Script = 1, AsWritten = 2 });
+numbered!(Kind for crate::model::FrameKind { Ordinary = 0, Kernel = 1, Jit = 2, Gc = 3, Idle = 4 });
