@@ -1,0 +1,81 @@
+//! Weights as Instruments displays them: `4.93 s  99.9%`, `713.0ms`, `1,50 MB`, `2.10 Gc`.
+
+use crate::input::number;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Quantity {
+    Nanoseconds,
+    Bytes,
+    Cycles,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Amount {
+    /// `None` for a zero with no unit.
+    pub(super) quantity: Option<Quantity>,
+    pub(super) value: i64,
+    /// The worth of the last digit.
+    pub(super) rounding: i64,
+}
+
+/// Numbers are read in millionths of their unit.
+const DIGITS: u32 = 6;
+
+impl Amount {
+    /// `usual_unit` is for a column whose heading gives the unit.
+    pub(super) fn parse(cell: &str, usual_unit: &str) -> Option<Self> {
+        let cell = match cell.trim().strip_suffix('%') {
+            Some(rest) => rest.trim_end().rsplit_once(char::is_whitespace)?.0.trim_end(),
+            None => cell.trim(),
+        };
+        if matches!(cell, "-" | "0") {
+            return Some(Self { quantity: None, value: 0, rounding: 0 });
+        }
+        let (digits, unit) = cell.split_at(cell.find(char::is_alphabetic).unwrap_or(cell.len()));
+        let (quantity, size) = unit_named(if unit.is_empty() { usual_unit } else { unit })?;
+        let digits = with_decimal_point(digits.trim_end());
+        let millionths = number::decimal(digits.as_bytes(), DIGITS as i32).filter(|&n| n >= 0)?;
+        let one = 10_i128.pow(DIGITS);
+        let value =
+            i64::try_from((i128::from(millionths) * i128::from(size) + one / 2) / one).ok()?;
+        let decimals = digits.split_once('.').map_or("", |(_, decimals)| decimals);
+        // Nothing else is ever shown as `0 s`.
+        let rounding =
+            if value == 0 { 0 } else { decimals.bytes().fold(size, |worth, _| worth / 10) };
+        Some(Self { quantity: Some(quantity), value, rounding })
+    }
+}
+
+fn unit_named(name: &str) -> Option<(Quantity, i64)> {
+    Some(match name {
+        "ns" => (Quantity::Nanoseconds, 1),
+        "µs" | "μs" | "us" => (Quantity::Nanoseconds, 1_000),
+        "ms" => (Quantity::Nanoseconds, 1_000_000),
+        "s" => (Quantity::Nanoseconds, 1_000_000_000),
+        "min" => (Quantity::Nanoseconds, 60_000_000_000),
+        "h" => (Quantity::Nanoseconds, 3_600_000_000_000),
+        "Byte" | "Bytes" | "bytes" => (Quantity::Bytes, 1),
+        "KB" | "KiB" => (Quantity::Bytes, 1 << 10),
+        "MB" | "MiB" => (Quantity::Bytes, 1 << 20),
+        "GB" | "GiB" => (Quantity::Bytes, 1 << 30),
+        "TB" | "TiB" => (Quantity::Bytes, 1 << 40),
+        "" | "c" | "cycles" => (Quantity::Cycles, 1),
+        "Kc" | "kc" | "K" | "k" => (Quantity::Cycles, 1_000),
+        "Mc" | "M" => (Quantity::Cycles, 1_000_000),
+        "Gc" | "G" => (Quantity::Cycles, 1_000_000_000),
+        "Tc" | "T" => (Quantity::Cycles, 1_000_000_000_000),
+        _ => return None,
+    })
+}
+
+/// Numbers follow the user's language. Instruments shows at most two decimals, so a mark with
+/// three digits after it separates thousands.
+fn with_decimal_point(digits: &str) -> String {
+    let is_mark = |c: char| matches!(c, '.' | ',' | '\'' | '’') || c.is_whitespace();
+    match digits.rsplit_once(['.', ',']) {
+        Some((whole, decimals)) if decimals.len() < 3 => {
+            format!("{}.{decimals}", whole.replace(is_mark, ""))
+        }
+        _ => digits.replace(is_mark, ""),
+    }
+}
