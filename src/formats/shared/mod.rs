@@ -1,5 +1,6 @@
 //! Building blocks that several readers use. Whole stacks and call graphs need none: the
 //! [`ProfileBuilder`](crate::ProfileBuilder) takes those as they are.
 
+pub(super) mod bpf_stack;
 pub(super) mod indented_tree;
 pub(super) mod open_calls;
