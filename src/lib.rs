@@ -3,6 +3,8 @@
 
 #![allow(dead_code, unused_imports)]
 
+#[cfg(feature = "svg")]
+mod amount;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
@@ -21,6 +23,8 @@ mod warning;
 
 pub use error::{Error, ErrorKind, Position, Result};
 pub use formats::Format;
+#[cfg(feature = "svg")]
+pub use formats::svg::{FlameGraph, Palette};
 pub use model::{
     Cost, FrameId, Metric, MetricId, Profile, ProfileBuilder, StackId, Symbol, Thread, ThreadId,
     Unit,

@@ -10,7 +10,7 @@ use clap::{Args, Parser, Subcommand};
 use crate::input::number;
 use crate::report::Style;
 use crate::report::top::Ranking;
-use crate::{Format, OutputFormat, Pattern};
+use crate::{FlameGraph, Format, OutputFormat, Palette, Pattern};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -84,6 +84,10 @@ pub(super) struct ConvertArgs {
     pub(super) aggregate: bool,
     #[command(flatten)]
     pub(super) flame: FlameArgs,
+    /// The colour scheme; `kind` sets kernel, JIT, GC and idle frames apart
+    #[arg(long, value_name = "SCHEME", default_value = "kind", help_heading = "Flame graph")]
+    #[arg(value_parser = PossibleValuesParser::new(Palette::NAMES).try_map(|name| name.parse::<Palette>()))]
+    pub(super) colors: Palette,
     /// Draw samples from left to right in time order, without merging
     #[arg(long, help_heading = "Flame graph")]
     pub(super) flame_chart: bool,
@@ -288,6 +292,13 @@ pub(super) struct ReshapeArgs {
     /// Treat all threads as one
     #[arg(long)]
     pub(super) merge_threads: bool,
+}
+
+impl FlameArgs {
+    pub(super) fn look(&self) -> FlameGraph {
+        let Self { width, icicle, min_width, .. } = *self;
+        FlameGraph { title: self.title.clone(), width, icicle, min_width, ..FlameGraph::default() }
+    }
 }
 
 impl StyleArgs {

@@ -2,11 +2,11 @@
 
 use anyhow::{Result, bail};
 
-use super::args::{ConvertArgs, FlameArgs};
+use super::args::ConvertArgs;
 use super::destination::{self, Destination};
 use super::load::Loader;
 use super::{Outcome, Usage, batch, open};
-use crate::{Error, ErrorKind, OutputFormat, Profile, Warning, WriteOptions, report};
+use crate::{Error, ErrorKind, FlameGraph, OutputFormat, Profile, Warning, WriteOptions, report};
 
 pub(super) fn run(args: &ConvertArgs) -> Result<Outcome> {
     if let (Some(folder), Some(format)) = (&args.out_dir, args.outputs.to) {
@@ -42,10 +42,6 @@ pub(super) fn needs_time_order(args: &ConvertArgs, format: OutputFormat) -> bool
     }
 }
 
-pub(super) fn flame_options(args: &FlameArgs) -> WriteOptions {
-    WriteOptions::new()
-}
-
 pub(super) fn write(
     args: &ConvertArgs,
     profile: &Profile,
@@ -58,7 +54,8 @@ pub(super) fn write(
             format!("nothing to write: no `{}` is left in the profile", metric.name),
         ));
     }
-    let options = flame_options(&args.flame).aggregate(args.aggregate);
+    let look = FlameGraph { chart: args.flame_chart, colors: args.colors, ..args.flame.look() };
+    let options = WriteOptions::new().flame_graph(look).aggregate(args.aggregate);
     let mut warnings =
         destination::write_all(destinations, |format, out| options.write(profile, format, out))?;
 

@@ -21,7 +21,7 @@ pub(super) struct Loader<'a> {
     options: ReadOptions,
     window: Option<Transform>,
     /// A folded baseline can stand beside any metric of the other profile.
-    pub(super) is_comparing: bool,
+    is_comparing: bool,
     pub(super) jobs: usize,
     pub(super) console: Console,
 }
@@ -54,6 +54,10 @@ impl<'a> Loader<'a> {
             jobs: jobs.min(MOST_JOBS),
             console: Console { quiet: read.quiet },
         })
+    }
+
+    pub(super) fn for_comparison(self) -> Self {
+        Self { is_comparing: true, ..self }
     }
 
     /// The files to read, up to `--file-limit`. Those that are no profiles do not count towards it.

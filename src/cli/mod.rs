@@ -5,6 +5,7 @@ mod batch;
 mod console;
 mod convert;
 mod destination;
+mod diff;
 mod files;
 mod load;
 mod manual;
@@ -42,7 +43,7 @@ pub fn main() -> ExitCode {
         None => convert::run(&cli.convert),
         Some(Command::Top(args)) => reports::top(&args),
         Some(Command::Info(args)) => reports::info(&args),
-        Some(Command::Diff(args)) => todo!(),
+        Some(Command::Diff(args)) => diff::run(&args),
         Some(Command::Formats { name }) => manual::formats(name),
         Some(Command::Completions { shell }) => manual::completions(shell),
         Some(Command::Man) => manual::man(),

@@ -1,10 +1,38 @@
-use super::Format;
+use super::v8::nested;
+use super::v8::tree::Tree;
+use super::{Detail, Format, Match, Reader};
+use crate::error::Result;
+use crate::input::json::Json;
+use crate::input::{Input, Probe};
+use crate::model::{ProfileBuilder, Unit};
 
-// Not written yet.
 pub(super) const FORMAT: Format = Format {
     name: "heapprofile",
-    summary: "",
+    summary: "V8 sampling heap profiles",
     page: include_str!("../../formats/heapprofile.md"),
-    keeps: &[],
-    reader: None,
+    keeps: &[Detail::Stacks],
+    reader: Reader::json(detect, read),
 };
+
+fn detect(probe: &Probe<'_>) -> Match {
+    Match::Certain
+        .when((probe.has_key("head") || probe.has_key("profile")) && probe.contains("\"selfSize\""))
+}
+
+fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()> {
+    let (mut json, mut tree, mut depth) = (Json::new(input), Tree::default(), 1_u64);
+    json.expect(b'{')?;
+    while depth > 0 {
+        match json.next_key()?.as_deref() {
+            None => depth -= 1,
+            Some("profile") if json.take(b'{')? => depth += 1,
+            Some("head") => nested::read(&mut json, &mut tree, profile)?,
+            Some(_) => json.skip()?,
+        }
+    }
+    json.finish(profile)?;
+    let (size, placed) = (profile.metric("size", Unit::Bytes), tree.place(profile)?);
+    tree.own_weights
+        .iter()
+        .try_for_each(|(slot, &bytes)| profile.add(placed[slot].stack, &[(size, bytes)]))
+}

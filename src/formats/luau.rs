@@ -1,10 +1,141 @@
-use super::Format;
+use bstr::ByteSlice;
 
-// Not written yet.
+use super::{Detail, Format, Match, Reader};
+use crate::error::Result;
+use crate::input::blocks::{Block, BlockParser, read_in_parallel, whole_lines};
+use crate::input::memo::{Digest, Memo};
+use crate::input::{Input, Probe, lines, number};
+use crate::limits;
+use crate::model::{
+    FrameId, FrameKind, Metric, MetricId, ProfileBuilder, Site, StackId, Symbol, Unit,
+};
+
 pub(super) const FORMAT: Format = Format {
     name: "luau",
-    summary: "",
+    summary: "Luau's `--profile` dump",
     page: include_str!("../../formats/luau.md"),
-    keeps: &[],
-    reader: None,
+    keeps: &[Detail::Stacks],
+    reader: Reader::new(detect, read),
 };
+
+fn detect(probe: &Probe<'_>) -> Match {
+    let is_sample = |line: &&[u8]| {
+        split_weight(line).is_some_and(|(_, stack)| frames(stack).all(|frame| frame.is_some()))
+    };
+    let from_first_sample =
+        probe.lines().filter(|line| !line.is_empty()).skip_while(|line| !is_sample(line)).take(200);
+    let (samples, lines) =
+        (from_first_sample.clone().filter(is_sample).count(), from_first_sample.count());
+    Match::Likely.when(samples > 0 && samples * 2 >= lines || samples >= 3)
+}
+
+fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()> {
+    let time = profile.metric(Metric::TIME, Unit::Microseconds);
+    let (stacks, frames, chain) = Default::default();
+    read_in_parallel(input, Parser { time, stacks, frames, chain }, profile).map(drop)
+}
+
+/// `30 m.lua,g,5;m.lua,f,1`
+#[inline]
+fn split_weight(line: &[u8]) -> Option<(&[u8], &[u8])> {
+    let line = line.trim_ascii();
+    let (weight, stack) =
+        line.split_at(line.iter().take_while(|byte| byte.is_ascii_digit()).count());
+    Some((weight, stack.strip_prefix(b" ")?)).filter(|_| !weight.is_empty())
+}
+
+/// The text of each frame, innermost first, and a final `None` if the rest is no frame.
+///
+/// Nothing is escaped, so a semicolon ends a frame only after `,name,line`.
+fn frames(stack: &[u8]) -> impl Iterator<Item = Option<&[u8]>> {
+    let (mut start, mut piece) = (0, 0);
+    memchr::memchr_iter(b';', stack).chain([stack.len()]).filter_map(move |end| {
+        let source_end =
+            fields(&stack[std::mem::replace(&mut piece, end + 1)..end]).map(|(source, ..)| source);
+        // The source of a `loadstring` chunk is its text, which may look like anything.
+        let frame = &stack[start..end];
+        if source_end
+            .is_some_and(|source| !frame.starts_with(b"[string \"") || source.ends_with(b"\"]"))
+        {
+            start = end + 1;
+            return Some(Some(frame));
+        }
+        (end == stack.len()).then_some(None)
+    })
+}
+
+/// A frame's source, name and line, taken from the right since the source may hold commas.
+#[inline]
+fn fields(frame: &[u8]) -> Option<(&[u8], &[u8], &[u8])> {
+    let (rest, line) = frame.split_at(
+        frame.len() - frame.iter().rev().take_while(|byte| byte.is_ascii_digit()).count(),
+    );
+    let rest = rest.strip_suffix(b",")?;
+    let comma = rest.rfind_byte(b',')?;
+    Some((&rest[..comma], &rest[comma + 1..], line))
+}
+
+#[derive(Clone)]
+struct Parser {
+    time: MetricId,
+    stacks: Memo<StackId>,
+    frames: Memo<FrameId>,
+    chain: Vec<FrameId>,
+}
+
+impl BlockParser for Parser {
+    fn whole_records(&self, text: &[u8]) -> usize {
+        whole_lines(text)
+    }
+
+    fn parse(&mut self, block: &Block<'_>, profile: &mut ProfileBuilder) -> Result<()> {
+        for line in lines::split(block.bytes).filter(|line| !line.trim_ascii().is_empty()) {
+            if self
+                .add_line(line, profile)
+                .map_err(|error| error.at(block.position_of(line)))?
+                .is_none()
+            {
+                profile
+                    .warn(block.bad_line(line, "skipped a line that is not a weight and a stack"));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Parser {
+    /// `None` if the line is no sample.
+    fn add_line(&mut self, line: &[u8], profile: &mut ProfileBuilder) -> Result<Option<()>> {
+        let Some((weight, text)) = split_weight(line) else { return Ok(None) };
+        let digest = Digest::of(text);
+        let stack = match self.stacks.get(digest) {
+            Some(stack) => stack,
+            None => {
+                self.chain.clear();
+                for text in frames(text) {
+                    let Some(text) = text else { return Ok(None) };
+                    self.chain.push(self.frames.get_or_insert_with(text, || frame(text, profile)));
+                }
+                limits::STACK_DEPTH.check(self.chain.len())?;
+                let stack = profile.extend_stack(StackId::ROOT, self.chain.iter().rev().copied());
+                self.stacks.insert(digest, stack);
+                stack
+            }
+        };
+        number::weight(weight)?.map(|weight| profile.add(stack, &[(self.time, weight)])).transpose()
+    }
+}
+
+fn frame(text: &[u8], profile: &mut ProfileBuilder) -> FrameId {
+    let (source, name, line) = fields(text).unwrap_or_default();
+    let (source, name) = (String::from_utf8_lossy(source), String::from_utf8_lossy(name));
+    let (symbol, site) = match (&*source, &*name) {
+        ("GC", "GC") => (Symbol::native("GC"), Site::of_kind(FrameKind::Gc)),
+        ("[C]", name) => (Symbol::script(name, "", 0).in_module("[C]"), Site::default()),
+        (source, name) => {
+            (Symbol::script(name, source, number::integer(line).unwrap_or(0)), Site::default())
+        }
+    };
+    let function = profile.function(symbol);
+    profile.frame_at(function, site)
+}

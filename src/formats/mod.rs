@@ -3,6 +3,7 @@
 mod detect;
 mod refusal;
 mod shared;
+mod trace;
 mod v8;
 
 #[doc = include_str!("../../formats/bcc.md")]

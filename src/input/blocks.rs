@@ -10,6 +10,7 @@ use std::sync::{Mutex, PoisonError};
 use super::stream::Input;
 use crate::error::{Error, Position, Result};
 use crate::model::ProfileBuilder;
+use crate::warning::Warning;
 
 /// Whole records from one stretch of the input.
 pub(crate) struct Block<'a> {
@@ -35,6 +36,17 @@ impl Block<'_> {
         let line = if at >= known { line + between } else { line - between };
         self.counted.set((at, line));
         Position::Line(line)
+    }
+
+    /// The warning for a line that makes no sense, which at the very end means that it is cut.
+    #[cold]
+    pub(crate) fn bad_line(&self, line: &[u8], message: &'static str) -> Warning {
+        let warning = if self.ends_open_with(line) {
+            Warning::cut_off("skipped the last record, which is cut off")
+        } else {
+            Warning::skipped(message)
+        };
+        warning.at(self.position_of(line))
     }
 
     /// Whether `part` runs to the end of the input with no line feed after it.

@@ -51,6 +51,7 @@ pub(crate) struct Input {
     /// Set for a regular file, which can be opened again.
     path: Option<PathBuf>,
     verbatim: bool,
+    restart_offset: usize,
     spill: Option<SpooledTempFile>,
     pub(crate) settings: Settings,
 }
@@ -66,6 +67,14 @@ impl Input {
             Source::Pipe(pipe) => (pipe, None),
         };
         Ok(Self::over(decode(raw, &settings)?, path, settings))
+    }
+
+    /// For a document within another.
+    pub(crate) fn from_bytes(bytes: Vec<u8>) -> Self {
+        let settings = Settings { jobs: 1, block_bytes: bytes.len(), progress: None };
+        let empty =
+            Self::over(Decoded { stream: Box::new(io::empty()), verbatim: false }, None, settings);
+        Self { end: bytes.len(), buffer: bytes, finished: true, ..empty }
     }
 
     fn over(
@@ -87,6 +96,7 @@ impl Input {
             breakage: None,
             path,
             verbatim,
+            restart_offset: 0,
             spill: None,
             settings,
         }
@@ -249,11 +259,18 @@ impl Input {
         Ok(bytes)
     }
 
-    /// Prepares for [`Self::restart`], which for a pipe means keeping a copy. Call it first.
+    /// Marks the place for [`Self::restart`], which for a pipe means keeping a copy from here on.
     pub(crate) fn allow_restart(&mut self) -> Result<()> {
+        self.restart_offset = self.consumed as usize;
         if self.path.is_none() {
             let mut spill = SpooledTempFile::new(SPILL_BYTES);
-            spill.write_all(self.buffered()).map_err(spill_error)?;
+            // Blank lines stand in for what has been consumed, so that positions stay the same.
+            let (line, column) = self.line_and_column();
+            let padding = "\n".repeat(line as usize - 1) + &" ".repeat(column as usize - 1);
+            spill
+                .write_all(padding.as_bytes())
+                .and_then(|()| spill.write_all(self.buffered()))
+                .map_err(spill_error)?;
             self.spill = Some(spill);
         }
         Ok(())
@@ -264,7 +281,7 @@ impl Input {
         self.spill = None;
     }
 
-    /// Goes back to the first byte, after reading as far as will be needed again.
+    /// Goes back to the marked place, after reading as far as will be needed again.
     pub(crate) fn restart(&mut self) -> Result<()> {
         let (settings, breakage) =
             (Settings { progress: None, ..self.settings.clone() }, self.breakage.take());
@@ -273,7 +290,12 @@ impl Input {
                 spill.rewind()?;
                 Self::over(Decoded { stream: Box::new(spill), verbatim: false }, None, settings)
             }
-            (None, Some(path)) => Self::open(Source::File(path), settings)?,
+            (None, Some(path)) => {
+                let mut reopened = Self::open(Source::File(path), settings)?;
+                reopened.peek(self.restart_offset)?;
+                reopened.advance(self.restart_offset.min(reopened.buffered().len()));
+                reopened
+            }
             (None, None) => return Err(Error::unsupported("the input cannot be read twice")),
         };
         self.breakage = breakage;

@@ -146,10 +146,13 @@ impl ProfileBuilder {
         let mut text = |text| self.strings.intern(&mut self.profile.strings, text);
         let Symbol { name, file, module, line, column, origin } = symbol;
         let (name, file, module) = (text(name), text(file), text(module));
-        let function = Function { name, file, module, line, column, origin };
+        self.intern_function(Function { name, file, module, line, column, origin })
+    }
+
+    fn intern_function(&mut self, function: Function) -> FunctionId {
         let id = self.functions.intern(&mut self.profile.functions, function);
         if id.index() == self.usual_kinds.len() {
-            self.usual_kinds.push(kind_of(&symbol));
+            self.usual_kinds.push(kind_of(&self.profile.symbol(id)));
         }
         id
     }
@@ -166,6 +169,16 @@ impl ProfileBuilder {
         };
         let frame = Frame { function, file, line: site.line, inlined: site.inlined, kind };
         self.frames.intern(&mut self.profile.frames, frame)
+    }
+
+    /// The same frame, with its function moved to the module that `other` is in.
+    pub(crate) fn frame_in_module_of(&mut self, frame: FrameId, other: FrameId) -> FrameId {
+        let Profile { frames, functions, .. } = &self.profile;
+        let (old, other) = (frames[frame], frames[other]);
+        let moved =
+            Function { module: functions[other.function].module, ..functions[old.function] };
+        let function = self.intern_function(moved);
+        self.frames.intern(&mut self.profile.frames, Frame { function, kind: other.kind, ..old })
     }
 
     /// The stack made of `frames`, outermost first, on top of `base`.
@@ -191,7 +204,6 @@ impl ProfileBuilder {
         &mut self.profile.about
     }
 
-    #[cold]
     pub(crate) fn warn(&mut self, warning: Warning) {
         self.profile.warnings.push(warning);
     }

@@ -57,7 +57,7 @@ fn is_kernel_module(module: &str) -> bool {
         || name.contains(".ko.")
 }
 
-fn is_jit_module(module: &str) -> bool {
+pub(crate) fn is_jit_module(module: &str) -> bool {
     let name = base_name(module);
     name.starts_with("perf-") && name.ends_with(".map")
         || ["jitted-", "[JIT", "[jit"].iter().any(|start| name.starts_with(start))

@@ -34,13 +34,14 @@ pub use symbol::{FrameId, Symbol};
 pub use thread::{Thread, ThreadId};
 
 pub(crate) use absorb::{Destination, Translation};
+pub(crate) use classify::is_jit_module;
 pub(crate) use graph::{Call, CallGraph};
 pub(crate) use profile::{About, ThreadRoots};
 pub(crate) use recipe::MetricRecipe;
 pub(crate) use rounding::{apportion, round_keeping_total};
 pub(crate) use samples::{Label, LabelSetId, LabelValue, RowId, SampleKey};
 pub(crate) use stacks::Children;
-pub(crate) use symbol::{FrameKind, FunctionId, Origin, Site, UNKNOWN, UNLISTED};
+pub(crate) use symbol::{Frame, FrameKind, FunctionId, Origin, Site, UNKNOWN, UNLISTED};
 pub(crate) use table::{Id, Interner, Table, id};
 pub(crate) use thread::ThreadRole;
 pub(crate) use timeline::{Clock, Moment, Timeline};

@@ -45,7 +45,7 @@ impl Labels {
 }
 
 pub(crate) struct LabelTree {
-    labels: Labels,
+    pub(crate) labels: Labels,
     /// Each node's parent and label, parents first.
     nodes: Table<NodeId, (NodeId, LabelId)>,
     /// Self weights, for each metric that was asked for.
@@ -81,6 +81,14 @@ impl LabelTree {
     /// The number of nodes, the root included.
     pub(crate) fn len(&self) -> usize {
         self.nodes.len()
+    }
+
+    pub(crate) fn nodes(&self) -> impl Iterator<Item = NodeId> {
+        self.nodes.ids()
+    }
+
+    pub(crate) fn label_id(&self, node: NodeId) -> LabelId {
+        self.nodes[node].1
     }
 
     /// Every (parent, child) pair, parents first.

@@ -8,7 +8,7 @@ pub(crate) mod sequence;
 use std::io::{BufWriter, Write};
 
 pub use format::OutputFormat;
-pub(crate) use label_tree::{LabelTree, NodeId};
+pub(crate) use label_tree::{LabelId, LabelTree, Labels, NodeId};
 
 use crate::error::{Error, Result};
 use crate::formats;
@@ -30,6 +30,8 @@ pub fn write(profile: &Profile, format: OutputFormat, out: impl Write) -> Result
 #[must_use]
 pub struct WriteOptions {
     pub(crate) aggregate: bool,
+    #[cfg(feature = "svg")]
+    pub(crate) flame_graph: crate::FlameGraph,
 }
 
 /// What a writer is given.
@@ -52,6 +54,13 @@ impl WriteOptions {
     /// Makes speedscope output small by summing equal stacks, at the price of time order.
     pub fn aggregate(mut self, aggregate: bool) -> Self {
         self.aggregate = aggregate;
+        self
+    }
+
+    /// Sets how a flame graph looks.
+    #[cfg(feature = "svg")]
+    pub fn flame_graph(mut self, look: crate::FlameGraph) -> Self {
+        self.flame_graph = look;
         self
     }
 

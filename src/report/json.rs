@@ -56,6 +56,10 @@ impl Serialize for PerMetric<'_> {
     }
 }
 
+pub(super) fn unit<S: Serializer>(unit: &crate::Unit, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(unit.name())
+}
+
 pub(super) fn is_zero(number: &u32) -> bool {
     *number == 0
 }

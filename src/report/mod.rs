@@ -1,14 +1,14 @@
 //! Reports for people and for scripts: `top`, `info` and `diff`.
 
-mod amount;
+pub(crate) mod diff;
 pub(crate) mod info;
 mod json;
 mod page;
 pub(crate) mod top;
 
-pub(crate) use amount::{percent, readable};
 pub(crate) use page::{Column, Grid, Page};
 
+use crate::amount::{percent, readable};
 use crate::error::Result;
 use crate::model::{FrameKind, Profile, Symbol};
 

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::model::{
-    FrameId, FrameKind, FunctionId, Origin, Profile, Symbol, Table, UNKNOWN, UNLISTED,
+    Frame, FrameId, FrameKind, FunctionId, Origin, Profile, Symbol, Table, UNKNOWN, UNLISTED,
 };
 
 /// Source files that are not the user's.
@@ -32,7 +32,14 @@ pub(super) fn frames(profile: &Profile) -> Table<FrameId, bool> {
     let functions: Table<FunctionId, bool> =
         profile.symbols().map(|(_, symbol)| is_app(&symbol)).collect();
     let is_work = |kind| matches!(kind, FrameKind::Ordinary | FrameKind::Jit);
-    profile.frames.values().map(|frame| functions[frame.function] && is_work(frame.kind)).collect()
+    // perf gives no module for an inlined frame that has no real one, which happens in libraries.
+    let is_adrift = |symbol: Symbol<'_>| symbol.module.is_empty() && symbol.file.is_empty();
+    let is_own = |frame: &Frame| {
+        functions[frame.function]
+            && is_work(frame.kind)
+            && !(frame.inlined && is_adrift(profile.symbol(frame.function)))
+    };
+    profile.frames.values().map(is_own).collect()
 }
 
 fn is_app(symbol: &Symbol<'_>) -> bool {

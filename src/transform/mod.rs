@@ -1,6 +1,8 @@
 //! Operations on the model. Each works the same for every input and output format.
 
 mod app_code;
+#[cfg(feature = "cli")]
+mod compare;
 mod demangle;
 mod estimate;
 mod merge;
@@ -21,7 +23,11 @@ pub use pattern::Pattern;
 pub(crate) use demangle::demangle;
 pub(crate) use estimate::estimate_stacks;
 #[cfg(feature = "cli")]
-pub(crate) use {scale::scale, select::main_threads};
+pub(crate) use {
+    compare::{Comparison, align_metrics},
+    scale::scale,
+    select::main_threads,
+};
 
 use crate::error::Result;
 use crate::model::Profile;

@@ -99,12 +99,7 @@ impl BlockParser for Parser {
                 block.offset + ((block.offset_of(line) + line.len()) as u64) < self.banner_end;
             let at_line = |error: Error| error.at(block.position_of(line));
             if in_banner || !self.add_line(line, block, profile).map_err(at_line)? {
-                let warning = if block.ends_open_with(raw) {
-                    Warning::cut_off("skipped the last line, which is cut off before its count")
-                } else {
-                    Warning::skipped("skipped a line that is not a stack and a count")
-                };
-                profile.warn(warning.at(block.position_of(line)));
+                profile.warn(block.bad_line(raw, "skipped a line that is not a stack and a count"));
             }
         }
         Ok(())

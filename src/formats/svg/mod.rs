@@ -1,14 +1,22 @@
-use super::Format;
+#[cfg(feature = "svg")]
+mod colors;
+#[cfg(feature = "svg")]
+mod outline;
+#[cfg(feature = "svg")]
+mod write;
 
-// Not written yet.
+#[cfg(feature = "svg")]
+pub(crate) use self::write::write;
+#[cfg(feature = "cli")]
+pub(crate) use self::write::write_differential;
+#[cfg(feature = "svg")]
+pub use self::{colors::Palette, write::FlameGraph};
+use super::{Detail, Format};
+
 pub(super) const FORMAT: Format = Format {
     name: "svg",
-    summary: "",
+    summary: "interactive flame graphs and flame charts",
     page: include_str!("../../../formats/svg.md"),
-    keeps: &[],
+    keeps: &[Detail::Stacks, Detail::Threads, Detail::TimeOrder],
     reader: None,
 };
-
-pub(crate) fn write(_: &mut crate::output::Job<'_>) -> crate::Result<()> {
-    Err(crate::Error::unsupported("not written yet"))
-}

@@ -1,1 +1,7 @@
-//! What the formats of V8 and Chrome share.
+//! What the formats of V8 and Chrome share: a tree of nodes, and samples that name them.
+
+pub(super) mod nested;
+pub(super) mod node;
+pub(super) mod recording;
+pub(super) mod standalone;
+pub(super) mod tree;

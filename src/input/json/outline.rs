@@ -10,6 +10,8 @@ pub(crate) struct Outline<'a> {
     /// The offset of the opening bracket. Anything before it is other output.
     pub(crate) start: usize,
     pub(crate) is_array: bool,
+    /// Nothing but white space comes before it, or after it within the probe.
+    pub(crate) is_alone: bool,
     /// The members of the object, or of the array's first objects. The last value may be cut.
     members: Vec<(&'a [u8], &'a [u8])>,
 }
@@ -30,8 +32,11 @@ impl<'a> Outline<'a> {
                     .or(Some((start, end)));
             }
         }
-        let (start, _) = found?;
-        let mut outline = Self { start, is_array: bytes[start] == b'[', members: Vec::new() };
+        let (start, end) = found?;
+        let is_alone =
+            bytes[..start].trim_ascii().is_empty() && bytes[end..].trim_ascii().is_empty();
+        let mut outline =
+            Self { start, is_alone, is_array: bytes[start] == b'[', members: Vec::new() };
         let mut rest = &bytes[start + usize::from(outline.is_array)..];
         for _ in 0..if outline.is_array { 4 } else { 1 } {
             let Some(after) = outline.read_members(rest) else { break };

@@ -8,6 +8,7 @@ use crate::error::{Error, Position, Result};
 use crate::input::{Input, number};
 use crate::limits;
 use crate::model::ProfileBuilder;
+use crate::warning::Warning;
 
 /// A value up to this size is parsed where it lies. A larger one is copied without its long strings.
 const IN_PLACE_BYTES: usize = 4 << 20;
@@ -215,13 +216,14 @@ impl<'a> Json<'a> {
     }
 
     /// After a damaged element of an array of objects, moves to what looks like the next one:
-    /// an object that starts a line at the same column, or else follows `},`. False at the end.
-    pub(crate) fn find_next_object(&mut self, column: u64) -> Result<bool> {
+    /// an object that starts a line by `column`, or without one, that follows `},`. False at the end.
+    pub(crate) fn find_next_object(&mut self, column: Option<u64>) -> Result<bool> {
         let mut recent = [0; 2];
         while let Some(&byte) = self.input.peek(1)?.first() {
-            if byte == b'{' && recent != [0; 2] {
-                let starts_line = recent[1] == b'\n' && self.input.line_and_column().1 <= column;
-                if starts_line || recent == *b"}," {
+            if byte == b'{' {
+                let starts_line = recent[1] == b'\n'
+                    && column.is_none_or(|column| self.input.line_and_column().1 <= column);
+                if starts_line || column.is_none() && recent == *b"}," {
                     return Ok(true);
                 }
             }
@@ -233,12 +235,31 @@ impl<'a> Json<'a> {
         Ok(false)
     }
 
+    /// Moves past the next object if it is whole within the buffer and not wanted.
+    #[inline]
+    pub(crate) fn skip_record_unless(
+        &mut self,
+        is_wanted: impl FnOnce(&Record<'_>) -> bool,
+    ) -> bool {
+        let (text, mut scanner) = (self.input.buffered(), Scanner::default());
+        let Some(length) = text.starts_with(b"{").then(|| scanner.feed(text)).flatten() else {
+            return false;
+        };
+        let skips =
+            !is_wanted(&Record { bytes: &text[..length], is_one_line: !scanner.saw_line_feed });
+        self.input.advance(if skips { length } else { 0 });
+        skips
+    }
+
+    /// A warning that occurs no times if nothing follows the document.
+    pub(crate) fn text_after_the_end(&mut self) -> Result<Warning> {
+        let has_more = self.peek()?.is_some();
+        Ok(text_after_the_end(self.position()).times(has_more.into()))
+    }
+
     /// Warns of anything that follows the document.
     pub(crate) fn finish(&mut self, profile: &mut ProfileBuilder) -> Result<()> {
-        if self.peek()?.is_some() {
-            profile.warn(text_after_the_end(self.position()));
-        }
-        Ok(())
+        self.text_after_the_end().map(|warning| profile.warn(warning))
     }
 }
 

@@ -1,0 +1,43 @@
+mod line;
+mod parser;
+
+use self::line::{Layout, Line};
+use self::parser::Parser;
+use super::{Detail, Format, Match, Reader};
+use crate::error::Result;
+use crate::input::blocks::read_in_parallel;
+use crate::input::{Input, Probe};
+use crate::model::{Metric, ProfileBuilder, ThreadRoots, Unit};
+
+pub(super) const FORMAT: Format = Format {
+    name: "dtrace",
+    summary: "DTrace `stack()`, `ustack()` and `jstack()` aggregations",
+    page: include_str!("../../../formats/dtrace.md"),
+    keeps: &[Detail::Stacks, Detail::Threads],
+    reader: Reader::new(detect, read),
+};
+
+fn detect(probe: &Probe<'_>) -> Match {
+    let layout = Layout::of(probe);
+    let lines = probe.lines().filter(|line| !line.is_empty());
+    let mut has_telling_frame = false;
+    for line in lines.clone() {
+        match layout.classify(line) {
+            Line::Frame(text) => has_telling_frame |= line::is_telling_frame(text),
+            Line::Count(_) | Line::KeyAndCount(..) | Line::Bucket(_) if has_telling_frame => {
+                return Match::Likely;
+            }
+            Line::Unknown => has_telling_frame = false,
+            _ => {}
+        }
+    }
+    // A stack deeper than the probe, one that is cut off, or a run that caught nothing.
+    Match::Maybe.when(has_telling_frame || lines.take(5).any(line::is_from_dtrace))
+}
+
+fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()> {
+    let samples = profile.metric(Metric::SAMPLES, Unit::Count);
+    profile.about().thread_roots = ThreadRoots::ByCommand;
+    let layout = Layout::of(&input.probe()?);
+    read_in_parallel(input, Parser::new(layout, samples), profile).map(drop)
+}

@@ -1,0 +1,282 @@
+//! Reading the records of one block.
+
+use bstr::ByteSlice;
+use memchr::memmem::Finder;
+
+use super::line::{Layout, Line, is_telling_frame};
+use crate::error::Result;
+use crate::input::blocks::{Block, BlockParser};
+use crate::input::lines::{self, first_line};
+use crate::input::memo::{Digest, Memo};
+use crate::input::number::{self, is_hex};
+use crate::limits;
+use crate::model::{
+    FrameId, FrameKind, MetricId, ProfileBuilder, SampleKey, Site, StackId, Symbol, Thread,
+};
+use crate::warning::Warning;
+
+#[derive(Clone)]
+pub(super) struct Parser {
+    layout: Layout,
+    samples: MetricId,
+    /// Finds the line feed and blank line that usually end a record.
+    record_end: Finder<'static>,
+    /// The meaning of the text of a whole record, up to its count.
+    records: Memo<SampleKey>,
+    frames: Memo<FrameId>,
+    record: Record,
+}
+
+/// The record being read.
+#[derive(Clone, Default)]
+struct Record {
+    keys: Vec<u8>,
+    /// Innermost first.
+    frames: Vec<FrameId>,
+    /// Where the second stack starts, in a key such as `[stack(), ustack()]`.
+    second_stack: Option<usize>,
+}
+
+/// How the lines of a record ended.
+struct Walk<'a> {
+    rest: &'a [u8],
+    /// Set if it ended in a plain count and every line was understood.
+    reusable: Option<SampleKey>,
+}
+
+impl BlockParser for Parser {
+    fn whole_records(&self, text: &[u8]) -> usize {
+        // A number can be a key too, but one that follows a frame is a count.
+        let (mut candidate, mut blank) = (None, None);
+        for (range, line) in lines::backwards(text) {
+            match (self.layout.classify(line), candidate, blank.take()) {
+                (Line::Blank, ..) => blank = Some(range.end),
+                (Line::Frame(_), Some(end), _) | (Line::Bucket(_), _, Some(end)) => return end,
+                (Line::Count(_) | Line::KeyAndCount(..), ..) => candidate = Some(range.end),
+                _ => candidate = None,
+            }
+        }
+        0
+    }
+
+    fn parse(&mut self, block: &Block<'_>, profile: &mut ProfileBuilder) -> Result<()> {
+        let (mut rest, mut unseparated_until) = (block.bytes, 0);
+        while let Some(start) = rest.iter().position(|&byte| byte != b'\n') {
+            rest = &rest[start..];
+            let at_start = |error: crate::Error| error.at(block.position_of(rest));
+            // Nearly always, a record is the lines up to the next blank one, and it has been seen.
+            let end = (block.offset_of(rest) >= unseparated_until)
+                .then(|| self.record_end.find(rest).unwrap_or(rest.len()));
+            let guess = end.and_then(|end| {
+                let (text, last_line) = rest[..end].rsplit_once_str("\n")?;
+                Some((Digest::of(text), last_line.trim_ascii(), rest.get(end + 1..)?))
+            });
+            if let Some((digest, count, after)) = guess
+                && let Some(key) = self.records.get(digest)
+                && let Some(count) = number::weight(count).map_err(at_start)?
+            {
+                profile.add(key, &[(self.samples, count)]).map_err(at_start)?;
+                rest = after;
+                continue;
+            }
+            let walk = self.walk(rest, block, profile).map_err(at_start)?;
+            match (guess, walk.reusable, end) {
+                (Some((digest, _, after)), Some(key), _) if walk.rest.len() == after.len() => {
+                    self.records.insert(digest, key)
+                }
+                (.., Some(end)) => unseparated_until = block.offset_of(rest) + end,
+                _ => {}
+            }
+            rest = walk.rest;
+        }
+        Ok(())
+    }
+}
+
+impl Parser {
+    pub(super) fn new(layout: Layout, samples: MetricId) -> Self {
+        let record_end = Finder::new(&[b"\n", &layout.blank_line[..], b"\n"].concat()).into_owned();
+        let (records, frames, record) = Default::default();
+        Self { layout, samples, record_end, records, frames, record }
+    }
+
+    /// Reads one record line by line, and adds it.
+    fn walk<'a>(
+        &mut self,
+        text: &'a [u8],
+        block: &Block<'_>,
+        profile: &mut ProfileBuilder,
+    ) -> Result<Walk<'a>> {
+        self.record.clear();
+        let (mut rest, mut is_clean, mut start) = (text, true, text);
+        while !rest.is_empty() {
+            let (line, after) = first_line(rest);
+            if self.record.frames.is_empty() {
+                start = rest;
+            }
+            rest = after;
+            let digest = Digest::of(line);
+            if let Some(frame) = self.frames.get(digest) {
+                self.record.frames.push(frame);
+                continue;
+            }
+            let (key, count) = match self.layout.classify(line) {
+                Line::Frame(text) => {
+                    let frame = frame(text, profile);
+                    self.frames.insert(digest, frame);
+                    self.record.frames.push(frame);
+                    continue;
+                }
+                Line::Blank | Line::Notice if self.record.is_empty() => {
+                    warn_of_drops(line, block, profile);
+                    return Ok(Walk { rest, reusable: None });
+                }
+                Line::Blank => {
+                    self.record.end_stack();
+                    continue;
+                }
+                Line::Notice => {
+                    warn_of_drops(line, block, profile);
+                    is_clean = false;
+                    continue;
+                }
+                Line::Key(key) => (key, None),
+                Line::Count(_) | Line::KeyAndCount(..) if self.is_leading_key(line, after) => {
+                    (line, None)
+                }
+                Line::Count(count) => (&b""[..], number::weight(count)?),
+                Line::KeyAndCount(key, count) => (key, number::weight(count)?),
+                Line::Bucket(count) => (&b""[..], Some(self.sum_buckets(count, &mut rest)?)),
+                Line::Unknown => {
+                    profile
+                        .warn(block.bad_line(line, "skipped a line that is not part of a stack"));
+                    is_clean = false;
+                    continue;
+                }
+            };
+            // `@[func(arg0)]` has a frame for a key.
+            if count.is_some() && self.record.frames.is_empty() && is_telling_frame(key) {
+                self.record.frames.push(frame(key, profile));
+            } else {
+                self.record.add_key(key);
+            }
+            if let Some(count) = count {
+                let is_reusable = is_clean && key.is_empty() && !self.record.frames.is_empty();
+                let key = self.record.intern(profile)?;
+                profile.add(key, &[(self.samples, count)])?;
+                return Ok(Walk { rest, reusable: is_reusable.then_some(key) });
+            }
+        }
+        if !self.record.is_empty() {
+            profile.warn(
+                Warning::cut_off("skipped the last stack, which has no count")
+                    .at(block.position_of(start)),
+            );
+        }
+        Ok(Walk { rest, reusable: None })
+    }
+
+    /// In `@[execname, pid, ustack()]` the line before the frames ends in a number.
+    fn is_leading_key(&self, line: &[u8], after: &[u8]) -> bool {
+        self.record.frames.is_empty()
+            && self.layout.is_indented_like_key(line)
+            && matches!(self.layout.classify(first_line(after).0), Line::Frame(_))
+    }
+
+    /// The number of events in a histogram, whose other rows are taken from `rest`.
+    fn sum_buckets(&self, first: &[u8], rest: &mut &[u8]) -> Result<i64> {
+        let mut sum = number::weight(first)?.unwrap_or(0);
+        while let Line::Bucket(count) = self.layout.classify(first_line(rest).0) {
+            sum = sum
+                .checked_add(number::weight(count)?.unwrap_or(0))
+                .ok_or_else(crate::Error::overflow)?;
+            *rest = first_line(rest).1;
+        }
+        Ok(sum)
+    }
+}
+
+fn warn_of_drops(notice: &[u8], block: &Block<'_>, profile: &mut ProfileBuilder) {
+    if notice.contains_str(" drop") {
+        profile.warn(
+            Warning::note("DTrace dropped data while recording").at(block.position_of(notice)),
+        );
+    }
+}
+
+impl Record {
+    fn clear(&mut self) {
+        self.keys.clear();
+        self.frames.clear();
+        self.second_stack = None;
+    }
+
+    fn is_empty(&self) -> bool {
+        self.frames.is_empty() && self.keys.is_empty()
+    }
+
+    fn end_stack(&mut self) {
+        if !self.frames.is_empty() {
+            self.second_stack.get_or_insert(self.frames.len());
+        }
+    }
+
+    fn add_key(&mut self, key: &[u8]) {
+        for word in key.fields_with(|c| c.is_ascii_whitespace()) {
+            self.keys.extend(if self.keys.is_empty() { &b""[..] } else { b" " });
+            self.keys.extend(word);
+            self.end_stack();
+        }
+    }
+
+    fn intern(&mut self, profile: &mut ProfileBuilder) -> Result<SampleKey> {
+        limits::STACK_DEPTH.check(self.frames.len())?;
+        let split = self.second_stack.unwrap_or(0);
+        let (first, second) = self.frames.split_at_mut(split);
+        // The kernel runs on top of the process, whichever stack the key has first.
+        if let (false, true) = (mark_kernel(first, profile), mark_kernel(second, profile)) {
+            self.frames.rotate_left(split);
+        }
+        let stack = profile.extend_stack(StackId::ROOT, self.frames.iter().rev().copied());
+        Ok(SampleKey::new(
+            stack,
+            profile.thread(Thread::named(String::from_utf8_lossy(&self.keys))),
+        ))
+    }
+}
+
+/// Drivers and file systems have modules of their own, and are known by being called from the
+/// kernel proper. Returns whether the stack has any kernel frame.
+fn mark_kernel(frames: &mut [FrameId], profile: &mut ProfileBuilder) -> bool {
+    let is_kernel = |frame: &FrameId| profile.so_far().frames[*frame].kind == FrameKind::Kernel;
+    let Some(outermost) = frames.iter().rposition(is_kernel) else { return false };
+    for frame in &mut frames[..outermost] {
+        let old = profile.so_far().frames[*frame];
+        if old.kind == FrameKind::Ordinary {
+            *frame = profile.frame_at(old.function, Site::of_kind(FrameKind::Kernel));
+        }
+    }
+    true
+}
+
+/// ``libc.so.1`read+0xa``, a bare address, a Java method, or `[ shop.py:3 (load) ]`.
+fn frame(text: &[u8], profile: &mut ProfileBuilder) -> FrameId {
+    let text = text
+        .rsplit_once_str("+0x")
+        .filter(|(_, offset)| is_hex(offset))
+        .map_or(text, |(text, _)| text);
+    let text = String::from_utf8_lossy(text);
+    if let Some((name, file, line)) = script_position(&text) {
+        let function = profile.function(Symbol::script(name, file, 0));
+        return profile.frame_at(function, Site::at_line(line));
+    }
+    let (module, name) = text.split_once('`').unwrap_or(("", &text));
+    profile.frame(Symbol::native(name).in_module(module))
+}
+
+/// The note that Python's ustack helper puts after each of the interpreter's frames.
+fn script_position(text: &str) -> Option<(&str, &str, u32)> {
+    let (place, name) = text.strip_prefix("[ ")?.strip_suffix(") ]")?.rsplit_once(" (")?;
+    let (file, line) = place.rsplit_once(':')?;
+    Some((name, file, line.parse().ok()?))
+}

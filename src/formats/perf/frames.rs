@@ -1,0 +1,205 @@
+//! From the lines of a call graph to frames. Few lines are distinct, so each is parsed once.
+
+use super::layout::Layout;
+use super::line::{FrameText, Line, SourceText};
+use crate::input::memo::{Digest, Memo};
+use crate::model::{
+    FrameId, FrameKind, Interner, ProfileBuilder, Site, StackId, Symbol, Table, id,
+};
+
+id!(pub(super) GroupId);
+
+/// What a line within a sample means.
+#[derive(Clone, Copy)]
+pub(super) enum Meaning {
+    Frame(FrameId),
+    /// perf prints `(inlined)` in place of the module, which the real frame below has.
+    Inlined(FrameId),
+    /// Java methods inlined into one another, on one line.
+    Group(GroupId),
+    Source,
+    Ignored,
+    Unknown,
+    /// A blank line or the next header.
+    End,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Frames {
+    lines: Memo<Meaning>,
+    header_frames: Memo<Option<Meaning>>,
+    groups: Table<GroupId, Vec<FrameId>>,
+    group_ids: Interner<GroupId>,
+    /// The frames of the sample being read, innermost first.
+    chain: Vec<FrameId>,
+    /// The inlined frames at the end of `chain` that wait for a module, and their address.
+    waiting: usize,
+    waiting_address: Vec<u8>,
+}
+
+impl Frames {
+    #[inline]
+    pub(super) fn meaning(
+        &mut self,
+        line: &[u8],
+        layout: &Layout,
+        profile: &mut ProfileBuilder,
+    ) -> Meaning {
+        if line.is_empty() {
+            return Meaning::End;
+        }
+        let digest = Digest::of(line);
+        self.lines.get(digest).unwrap_or_else(|| {
+            let meaning = match Line::classify(line, layout) {
+                // Every header is different, so they are not worth remembering.
+                Line::Blank | Line::Header(_) => return Meaning::End,
+                Line::Frame(text) => self.intern(text, profile),
+                Line::Source(_) => Meaning::Source,
+                Line::Ignored => Meaning::Ignored,
+                Line::Unknown => Meaning::Unknown,
+            };
+            self.lines.insert(digest, meaning);
+            meaning
+        })
+    }
+
+    /// The frame that a header ends in, if it has one.
+    pub(super) fn meaning_in_header(
+        &mut self,
+        rest: &[u8],
+        has_payload: bool,
+        layout: &Layout,
+        profile: &mut ProfileBuilder,
+    ) -> Option<Meaning> {
+        let parse = |frames: &mut Self, profile: &mut ProfileBuilder| {
+            let text = FrameText::in_header(rest, has_payload)?;
+            let is_whole = text.module.is_some() || !layout.has_modules;
+            Some(if is_whole { frames.intern(text, profile) } else { Meaning::Unknown })
+        };
+        if has_payload {
+            return parse(self, profile);
+        }
+        let digest = Digest::of(rest);
+        self.header_frames.get(digest).unwrap_or_else(|| {
+            let meaning = parse(self, profile);
+            self.header_frames.insert(digest, meaning);
+            meaning
+        })
+    }
+
+    fn intern(&mut self, text: FrameText<'_>, profile: &mut ProfileBuilder) -> Meaning {
+        let module = String::from_utf8_lossy(text.module.unwrap_or_default());
+        let (inlined, name) = (module == "inlined", String::from_utf8_lossy(text.symbol));
+        let module =
+            if inlined || matches!(&*module, "[unknown]" | "unknown") { "" } else { &module };
+        // With `-F ip` alone, the address is all that tells code apart.
+        let name = if name.is_empty() && text.module.is_none() {
+            format!("0x{}", String::from_utf8_lossy(text.address)).into()
+        } else {
+            name
+        };
+        let in_kernel = text.address.len() == 16
+            && text.address.starts_with(b"ffff")
+            && text.address != b"ffffffffffffffff";
+        let site =
+            Site { inlined, kind: in_kernel.then_some(FrameKind::Kernel), ..Site::default() };
+        let is_jit = crate::model::is_jit_module(module);
+        let mut frame = |name: &str, site| {
+            let symbol = if is_jit { Symbol::as_written(name) } else { Symbol::native(name) };
+            let function = profile.function(symbol.in_module(module));
+            profile.frame_at(function, site)
+        };
+        // perf-map-agent writes `Outer::run->Inner::step`.
+        if is_jit
+            && name.contains("->")
+            && name.split("->").all(|part| part.contains("::") && !part.contains(' '))
+        {
+            let parts = name.split("->").enumerate();
+            let group = parts
+                .map(|(depth, part)| frame(part, Site { inlined: depth > 0, ..site }))
+                .collect();
+            return Meaning::Group(self.group_ids.intern(&mut self.groups, group));
+        }
+        if inlined {
+            Meaning::Inlined(frame(&name, site))
+        } else {
+            Meaning::Frame(frame(&name, site))
+        }
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.chain.clear();
+        self.waiting = 0;
+    }
+
+    pub(super) fn depth(&self) -> usize {
+        self.chain.len()
+    }
+
+    /// Adds what a line means to the sample being read.
+    #[inline]
+    pub(super) fn push(
+        &mut self,
+        meaning: Meaning,
+        line: &[u8],
+        layout: &Layout,
+        profile: &mut ProfileBuilder,
+    ) {
+        match meaning {
+            Meaning::Frame(frame) => {
+                if self.waiting > 0 {
+                    self.give_module(frame, line, profile);
+                }
+                self.chain.push(frame);
+            }
+            Meaning::Inlined(frame) => {
+                if self.waiting_address != address(line) {
+                    (self.waiting, self.waiting_address) = (0, address(line).to_vec());
+                }
+                self.waiting += 1;
+                self.chain.push(frame);
+            }
+            Meaning::Group(group) => {
+                self.waiting = 0;
+                self.chain.extend(self.groups[group].iter().rev());
+            }
+            Meaning::Source => {
+                if let (Line::Source(source), Some(frame)) =
+                    (Line::classify(line, layout), self.chain.last_mut())
+                {
+                    *frame = with_source(*frame, source, profile);
+                }
+            }
+            Meaning::Ignored | Meaning::Unknown | Meaning::End => {}
+        }
+    }
+
+    #[cold]
+    fn give_module(&mut self, real: FrameId, line: &[u8], profile: &mut ProfileBuilder) {
+        let first = self.chain.len() - std::mem::take(&mut self.waiting);
+        if self.waiting_address == address(line) {
+            for frame in &mut self.chain[first..] {
+                *frame = profile.frame_in_module_of(*frame, real);
+            }
+        }
+    }
+
+    pub(super) fn stack(&self, profile: &mut ProfileBuilder) -> StackId {
+        profile.extend_stack(StackId::ROOT, self.chain.iter().rev().copied())
+    }
+}
+
+fn address(line: &[u8]) -> &[u8] {
+    super::header::Field::first(line).text
+}
+
+fn with_source(frame: FrameId, source: SourceText<'_>, profile: &mut ProfileBuilder) -> FrameId {
+    let (old, file) = (profile.so_far().frames[frame], String::from_utf8_lossy(source.file));
+    let site = Site {
+        file: &file,
+        line: source.line,
+        inlined: old.inlined || source.inlined,
+        kind: Some(old.kind),
+    };
+    profile.frame_at(old.function, site)
+}

@@ -1,0 +1,108 @@
+//! Which fields a file has, learnt from its first sample. With that, any line can be read alone.
+
+use super::header::{Field, Header};
+use super::line::{FrameText, Line, is_chain_frame, is_side_band};
+use crate::input::{Probe, lines};
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Headers {
+    /// They have a time or an event.
+    #[default]
+    Marked,
+    /// They have neither, and are whatever comes before the frames.
+    Bare,
+    /// They have neither, and each sample is one line.
+    BareWithFrame,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Layout {
+    pub(super) headers: Headers,
+    pub(super) has_times: bool,
+    pub(super) has_events: bool,
+    pub(super) has_modules: bool,
+    /// The offset of the first sample. What comes before it is not data, whatever it looks like.
+    pub(super) start: u64,
+    /// What the blank line after a sample holds, such as a carriage return.
+    pub(super) blank_line: Vec<u8>,
+}
+
+impl Layout {
+    /// `None` if the probe holds no sample.
+    pub(super) fn of(probe: &Probe<'_>) -> Option<Self> {
+        let offset = |line: &[u8]| line.as_ptr().addr() - probe.bytes.as_ptr().addr();
+        let following = probe.lines().skip(1).chain([&b""[..]]);
+        let mut previous: &[u8] = b"";
+        let (first, mut layout) = probe
+            .lines()
+            .zip(following)
+            .find_map(|(line, next)| {
+                let before = std::mem::replace(&mut previous, line);
+                if is_chain_frame(line) {
+                    let has_modules = FrameText::parse(line)?.module.is_some();
+                    let first = if before.is_empty() { line } else { before };
+                    return Some((
+                        first,
+                        Self { headers: Headers::Bare, has_modules, ..Self::default() },
+                    ));
+                }
+                Some((line, Self::marked(line, next)?))
+            })
+            .or_else(|| Self::bare_with_frames(probe))?;
+        layout.start = offset(first) as u64;
+        let mut later_lines = lines::split(&probe.bytes[offset(first)..]);
+        layout.blank_line =
+            later_lines.find(|line| line.trim_ascii().is_empty()).unwrap_or_default().to_vec();
+        Some(layout)
+    }
+
+    fn marked(line: &[u8], next: &[u8]) -> Option<Self> {
+        let Line::Header(header) = Line::classify(line, &Self::default()) else { return None };
+        let (has_times, has_events) = (header.time.is_some(), !header.event.is_empty());
+        let next_frame = match Line::classify(next, &Self::default()) {
+            Line::Frame(frame) => Some(frame),
+            _ => None,
+        };
+        let frame = next_frame.or_else(|| {
+            FrameText::in_header(header.rest, header.event.contains(&b':') && !has_times)
+        });
+        let has_modules = frame.is_some_and(|frame| frame.module.is_some());
+        let has_address =
+            is_chain_frame(next) || Field::all(header.rest).any(|field| field.is_address());
+        // Prose and logs have colons too, so it takes more than one sign.
+        let signs = [
+            has_times,
+            has_events,
+            header.has_ids(),
+            has_modules || has_address,
+            has_times && next_frame.is_some(),
+        ];
+        let is_sample = signs.iter().filter(|&&sign| sign).count() >= 3
+            || is_chain_frame(next)
+            || has_events && next_frame.is_some() && has_modules;
+        (is_sample && !is_side_band(&header)).then(|| Self {
+            has_times,
+            has_events,
+            has_modules,
+            ..Self::default()
+        })
+    }
+
+    fn bare_with_frames<'a>(probe: &Probe<'a>) -> Option<(&'a [u8], Self)> {
+        let frame = |line| FrameText::in_header(Header::bare_with_frame(line)?.rest, false);
+        let is_sample = |line: &&'a [u8]| {
+            frame(line).is_some_and(|frame| {
+                frame.symbol.first().is_some_and(|byte| !byte.is_ascii_digit())
+            })
+        };
+        let data =
+            probe.lines().filter(|line| !line.is_empty() && !line.starts_with(b"#")).take(100);
+        let first = data.clone().find(is_sample)?;
+        let has_modules = frame(first)?.module.is_some();
+        let layout = Self { headers: Headers::BareWithFrame, has_modules, ..Self::default() };
+        let is_source = |line: &&[u8]| matches!(Line::classify(line, &layout), Line::Source(_));
+        let (samples, lines) =
+            (data.clone().filter(is_sample).count(), data.filter(|line| !is_source(line)).count());
+        (samples >= 2 && samples * 10 >= lines * 9).then_some((first, layout))
+    }
+}

@@ -1,0 +1,163 @@
+//! Telling the kinds of line apart, each without its neighbours.
+
+use bstr::ByteSlice;
+
+use super::header::{ADDRESS_WIDTH, Field, Header};
+use super::layout::{Headers, Layout};
+use crate::input::number::{self, is_digits, is_hex};
+use crate::text::last_open_bracket;
+
+#[derive(Clone, Copy)]
+pub(super) enum Line<'a> {
+    Blank,
+    /// A comment, or an annotation that has no weight.
+    Ignored,
+    Header(Header<'a>),
+    Frame(FrameText<'a>),
+    Source(SourceText<'a>),
+    Unknown,
+}
+
+/// `55d0c0001234 parse+0x1c (/usr/bin/server)`
+#[derive(Clone, Copy)]
+pub(super) struct FrameText<'a> {
+    pub(super) address: &'a [u8],
+    pub(super) symbol: &'a [u8],
+    pub(super) module: Option<&'a [u8]>,
+}
+
+/// `parse.c:12`, which belongs to the frame above it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct SourceText<'a> {
+    pub(super) file: &'a [u8],
+    pub(super) line: u32,
+    pub(super) inlined: bool,
+}
+
+impl<'a> Line<'a> {
+    #[inline]
+    pub(super) fn classify(raw: &'a [u8], layout: &Layout) -> Self {
+        let line = raw.trim_ascii_end();
+        let first = Field::first(line);
+        if line.is_empty() {
+            return Self::Blank;
+        }
+        if first.text == b"#" {
+            return Self::Ignored;
+        }
+        let frame = FrameText::parse(line);
+        let whole_frame = frame.filter(|frame| frame.module.is_some() || !layout.has_modules);
+        if !is_chain_frame(line) {
+            let header = match layout.headers {
+                // `dd 297 1.5: 1 cycles:` starts like a frame, and `1f LazyCompile: f` like a header.
+                Headers::Marked => Header::marked(line).filter(|header| {
+                    let is_whole = (header.time.is_some() || !layout.has_times)
+                        && (!header.event.is_empty() || !layout.has_events || is_side_band(header));
+                    is_whole
+                        && (header.time.is_some()
+                            || !first.is_address() && frame.is_none()
+                            || header.has_ids() && header.task.trim_ascii() != first.text)
+                }),
+                Headers::BareWithFrame => Header::bare_with_frame(line),
+                Headers::Bare => None,
+            };
+            if let Some(header) = header {
+                return Self::Header(header);
+            }
+        }
+        let source = || SourceText::parse(line).map(Self::Source);
+        // Lines of source code, from `-F +srccode`, start with a bar.
+        let other =
+            if matches!(first.text, [b'#' | b'|', ..]) { Self::Ignored } else { Self::Unknown };
+        whole_frame
+            .map(Self::Frame)
+            .or_else(|| source().filter(|_| !is_chain_frame(line)))
+            .unwrap_or(other)
+    }
+}
+
+/// A record that is no sample, from options such as `--show-mmap-events`.
+#[inline]
+pub(super) fn is_side_band(header: &Header<'_>) -> bool {
+    header.event.starts_with(b"PERF_RECORD_")
+        || header.event.is_empty() && header.rest.trim_ascii_start().starts_with(b"PERF_RECORD_")
+}
+
+/// Whether it is laid out exactly as perf prints a frame of a call graph: a tab and an address.
+#[inline]
+pub(super) fn is_chain_frame(line: &[u8]) -> bool {
+    let first = Field::first(line);
+    first.before.contains(&b'\t')
+        && first.is_address()
+        && first.width() == ADDRESS_WIDTH
+        && Header::marked(line)
+            .is_none_or(|header| !header.has_ids() || header.task.trim_ascii() == first.text)
+}
+
+impl<'a> FrameText<'a> {
+    #[inline]
+    pub(super) fn parse(line: &'a [u8]) -> Option<Self> {
+        let first = Field::first(line);
+        let is_frame = is_hex(first.text)
+            && first.text.len() <= ADDRESS_WIDTH
+            && (!first.after.is_empty() || first.is_address());
+        is_frame.then(|| Self::after(first))
+    }
+
+    /// The frame that ends a header, after any other fields.
+    pub(super) fn in_header(rest: &'a [u8], has_payload: bool) -> Option<Self> {
+        let rest = rest.trim_ascii_end();
+        let padded = Field::all(rest)
+            .filter(|field| field.is_address() && (!has_payload || !field.after.is_empty()))
+            .last();
+        padded
+            .map(Self::after)
+            .filter(|frame| !has_payload || frame.module.is_some())
+            .or_else(|| Self::parse(rest).filter(|_| !has_payload))
+    }
+
+    fn after(address: Field<'a>) -> Self {
+        let text = address.after;
+        // A path may hold brackets, and one that holds half a pair starts at the first ` (/`.
+        let opening = text.strip_suffix(b")").and_then(|inner| {
+            let stands_alone = |&at: &usize| text[..at].last().is_some_and(u8::is_ascii_whitespace);
+            last_open_bracket(inner).filter(stands_alone).or_else(|| Some(inner.find(" (/")? + 1))
+        });
+        let module = opening.map(|at| &text[at + 1..text.len() - 1]);
+        let module = module
+            .map(|module| without_offset(module.strip_suffix(b" (deleted)").unwrap_or(module)));
+        let symbol = without_offset(text[..opening.unwrap_or(text.len())].trim_ascii());
+        Self { address: address.text, symbol, module }
+    }
+}
+
+fn without_offset(text: &[u8]) -> &[u8] {
+    let digits = text.iter().rev().take_while(|byte| byte.is_ascii_hexdigit()).count();
+    text[..text.len() - digits].strip_suffix(b"+0x").filter(|_| digits > 0).unwrap_or(text)
+}
+
+impl<'a> SourceText<'a> {
+    fn parse(line: &'a [u8]) -> Option<Self> {
+        let indented =
+            line.first().is_some_and(u8::is_ascii_whitespace).then(|| line.trim_ascii())?;
+        let stripped = indented.strip_suffix(b" (inlined)");
+        let (text, inlined) = (stripped.unwrap_or(indented), stripped.is_some());
+        let text = text.split_once_str(" (discriminator").map_or(text, |(text, _)| text);
+        // Without debug information perf prints `libc.so.6[271ca]` or `main+18`.
+        let is_placeless = text
+            .strip_suffix(b"]")
+            .and_then(|text| text.rsplit_once_str("["))
+            .is_some_and(|(_, address)| is_hex(address))
+            || text.rsplit_once_str("+").is_some_and(|(_, offset)| is_digits(offset))
+            || text.ends_with(b":?");
+        if is_placeless {
+            return Some(Self { inlined, ..Self::default() });
+        }
+        let (file, line) = text.rsplit_once_str(":")?;
+        Some(Self {
+            file: if file == b"??" { b"" } else { file },
+            line: number::integer(line)?,
+            inlined,
+        })
+    }
+}

@@ -1,0 +1,249 @@
+//! Reading the samples of one block.
+
+use memchr::memmem::Finder;
+
+use super::events::Events;
+use super::frames::{Frames, Meaning};
+use super::header::{self, Header};
+use super::layout::{Headers, Layout};
+use super::line::{Line, is_side_band};
+use crate::error::Result;
+use crate::input::blocks::{Block, BlockParser};
+use crate::input::lines::{self, first_line};
+use crate::input::memo::{Digest, Memo};
+use crate::limits;
+use crate::model::{Clock, ProfileBuilder, SampleKey, StackId, ThreadId};
+use crate::warning::Warning;
+
+const UNKNOWN_LINE: &str = "skipped a line that is not part of a sample";
+
+#[derive(Clone)]
+pub(super) struct Parser {
+    layout: Layout,
+    /// Finds the line feed and blank line that usually end a sample.
+    sample_end: Finder<'static>,
+    /// Within the block, samples before this offset are known not to end that way.
+    unseparated_until: usize,
+    frames: Frames,
+    /// The stack for the text of all of a sample's callers, which far more samples share than
+    /// share a leaf address.
+    callers: Memo<StackId>,
+    threads: Memo<ThreadId>,
+    events: Events,
+}
+
+/// How the lines of a sample ended.
+struct Walk<'a> {
+    rest: &'a [u8],
+    /// Every line was understood.
+    is_clean: bool,
+    is_cut: bool,
+}
+
+impl BlockParser for Parser {
+    fn whole_records(&self, text: &[u8]) -> usize {
+        let boundary =
+            |(range, line): (std::ops::Range<usize>, _)| match Line::classify(line, &self.layout) {
+                Line::Blank => Some(range.end),
+                Line::Header(_) => Some(range.start),
+                _ => None,
+            };
+        lines::backwards(text).find_map(boundary).unwrap_or(0)
+    }
+
+    fn parse(&mut self, block: &Block<'_>, profile: &mut ProfileBuilder) -> Result<()> {
+        self.unseparated_until = 0;
+        let mut rest = block.bytes;
+        while !rest.is_empty() {
+            let (line, after) = first_line(rest);
+            let in_banner = block.offset + (block.offset_of(line) as u64) < self.layout.start;
+            let (header, body) = match (Line::classify(line, &self.layout), self.layout.headers) {
+                (Line::Blank | Line::Ignored, _) => (None, after),
+                (Line::Header(header), _) if is_side_band(&header) => {
+                    if memchr::memmem::find(line, b"PERF_RECORD_LOST").is_some() {
+                        profile.warn(
+                            Warning::note("perf lost samples while recording")
+                                .at(block.position_of(line)),
+                        );
+                    }
+                    (None, after)
+                }
+                (Line::Header(header), _) if !in_banner => (Some(header), after),
+                (Line::Frame(_), Headers::Bare) if !in_banner => (Some(Header::default()), rest),
+                (Line::Unknown | Line::Source(_), Headers::Bare)
+                    if !in_banner && self.is_bare_header(line, after) =>
+                {
+                    (Some(Header::bare(line)), after)
+                }
+                _ => {
+                    profile.warn(block.bad_line(line, UNKNOWN_LINE));
+                    (None, after)
+                }
+            };
+            rest = match header {
+                Some(header) => self
+                    .sample(&header, line, body, block, profile)
+                    .map_err(|error| error.at(block.position_of(line)))?,
+                None => body,
+            };
+        }
+        Ok(())
+    }
+}
+
+impl Parser {
+    pub(super) fn new(layout: Layout) -> Self {
+        let sample_end = Finder::new(&[b"\n", &layout.blank_line[..], b"\n"].concat()).into_owned();
+        let (frames, callers, threads, events) = Default::default();
+        Self { layout, sample_end, unseparated_until: 0, frames, callers, threads, events }
+    }
+
+    pub(super) fn into_events(self) -> Events {
+        self.events
+    }
+
+    fn is_bare_header(&self, line: &[u8], after: &[u8]) -> bool {
+        match Line::classify(first_line(after).0, &self.layout) {
+            Line::Frame(_) => true,
+            Line::Blank => !after.is_empty() && Header::bare(line).has_ids(),
+            _ => false,
+        }
+    }
+
+    /// Adds the sample whose frames start `body`, and returns what follows it.
+    fn sample<'a>(
+        &mut self,
+        header: &Header<'a>,
+        line: &[u8],
+        body: &'a [u8],
+        block: &Block<'_>,
+        profile: &mut ProfileBuilder,
+    ) -> Result<&'a [u8]> {
+        let (stack, rest) = self.stack(header, line, body, block, profile)?;
+        let Some(stack) = stack else { return Ok(rest) };
+        let thread = self
+            .threads
+            .get_or_insert_with(header.task, || profile.thread(header::thread(header.task)));
+        let values =
+            self.events.count(header, block.offset + block.offset_of(line) as u64, profile)?;
+        if header.time.is_none() {
+            profile.about().clock = Clock::OrderOnly;
+        }
+        profile.add_at(SampleKey::new(stack, thread), header.time.unwrap_or(0), &values)?;
+        Ok(rest)
+    }
+
+    /// A sample's stack, unless it is cut off, and what follows it.
+    fn stack<'a>(
+        &mut self,
+        header: &Header<'_>,
+        line: &[u8],
+        body: &'a [u8],
+        block: &Block<'_>,
+        profile: &mut ProfileBuilder,
+    ) -> Result<(Option<StackId>, &'a [u8])> {
+        self.frames.clear();
+        let (first, after_first) = first_line(body);
+        let (leaf, callers) = match self.frames.meaning(first, &self.layout, profile) {
+            Meaning::Frame(leaf) if !self.has_source_line(after_first, profile) => {
+                (Some(leaf), after_first)
+            }
+            Meaning::Frame(_) | Meaning::Inlined(_) | Meaning::Group(_) => (None, body),
+            _ => return self.stack_in_header(header, line, body, block, profile),
+        };
+        let guess = self.guess_end(body, block).map(|(end, rest)| {
+            let text = &body[body.len() - callers.len()..end];
+            (Digest::of(text), rest)
+        });
+        let (stack, rest) =
+            match guess.and_then(|(digest, rest)| Some((self.callers.get(digest)?, rest))) {
+                Some(known) => known,
+                None => {
+                    let walk = self.walk(callers, block, profile)?;
+                    if walk.is_cut {
+                        return Ok((None, walk.rest));
+                    }
+                    let stack = self.frames.stack(profile);
+                    match guess {
+                        Some((digest, rest)) if walk.is_clean && walk.rest.len() == rest.len() => {
+                            self.callers.insert(digest, stack)
+                        }
+                        Some((_, rest)) => self.unseparated_until = block.offset_of(rest),
+                        None => {}
+                    }
+                    (stack, walk.rest)
+                }
+            };
+        Ok((Some(leaf.map_or(stack, |leaf| profile.stack(stack, leaf))), rest))
+    }
+
+    /// Whether `text` starts with a line that modifies the frame before it.
+    #[inline]
+    fn has_source_line(&mut self, text: &[u8], profile: &mut ProfileBuilder) -> bool {
+        text.first().is_some_and(|&byte| byte != b'\n')
+            && !matches!(
+                self.frames.meaning(first_line(text).0, &self.layout, profile),
+                Meaning::Frame(_) | Meaning::Inlined(_) | Meaning::Group(_) | Meaning::End
+            )
+    }
+
+    /// Where the sample's lines would end if a blank line ends them, and the text from there on.
+    #[inline]
+    fn guess_end<'a>(&mut self, body: &'a [u8], block: &Block<'_>) -> Option<(usize, &'a [u8])> {
+        if block.offset_of(body) < self.unseparated_until {
+            return None;
+        }
+        let end = self.sample_end.find(body).map(|feed| feed + 1);
+        if end.is_none() {
+            self.unseparated_until = usize::MAX;
+        }
+        end.map(|end| (end, &body[end..]))
+    }
+
+    /// For a sample without a call graph.
+    fn stack_in_header<'a>(
+        &mut self,
+        header: &Header<'_>,
+        line: &[u8],
+        body: &'a [u8],
+        block: &Block<'_>,
+        profile: &mut ProfileBuilder,
+    ) -> Result<(Option<StackId>, &'a [u8])> {
+        let has_payload = super::events::is_tracepoint(header.event);
+        match self.frames.meaning_in_header(header.rest, has_payload, &self.layout, profile) {
+            Some(Meaning::Unknown) if block.ends_open_with(line) => {
+                profile.warn(block.bad_line(line, UNKNOWN_LINE));
+                return Ok((None, body));
+            }
+            Some(meaning) => self.frames.push(meaning, header.rest, &self.layout, profile),
+            None => {}
+        }
+        let has_frame = self.frames.depth() > 0;
+        let walk = self.walk(body, block, profile)?;
+        Ok(((has_frame || !walk.is_cut).then(|| self.frames.stack(profile)), walk.rest))
+    }
+
+    /// Collects frames line by line, up to the end of the sample.
+    fn walk<'a>(
+        &mut self,
+        text: &'a [u8],
+        block: &Block<'_>,
+        profile: &mut ProfileBuilder,
+    ) -> Result<Walk<'a>> {
+        let mut walk = Walk { rest: text, is_clean: true, is_cut: false };
+        while !walk.rest.is_empty() {
+            let (line, after) = first_line(walk.rest);
+            match self.frames.meaning(line, &self.layout, profile) {
+                Meaning::End => break,
+                Meaning::Unknown => {
+                    profile.warn(block.bad_line(line, UNKNOWN_LINE));
+                    (walk.is_clean, walk.is_cut) = (false, block.ends_open_with(line));
+                }
+                meaning => self.frames.push(meaning, line, &self.layout, profile),
+            }
+            walk.rest = after;
+        }
+        limits::STACK_DEPTH.check(self.frames.depth())?;
+        Ok(walk)
+    }
+}

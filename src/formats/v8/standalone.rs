@@ -1,0 +1,156 @@
+//! A whole CPU profile in one object: a `.cpuprofile`, or the payload of a `CpuProfile` event.
+
+use super::nested;
+use super::node::Node;
+use super::recording::Recording;
+use crate::error::{Error, Position, Result};
+use crate::input::json::Json;
+use crate::input::number;
+use crate::model::{ProfileBuilder, Varints};
+use crate::warning::Warning;
+
+const MICROSECOND: i128 = 1_000;
+const SECOND: i128 = 1_000_000_000;
+
+/// The members that only make sense together, which come in any order.
+#[derive(Default)]
+struct Members {
+    samples: Numbers,
+    /// In nanoseconds.
+    deltas: Numbers,
+    timestamps: Vec<i64>,
+    /// In billionths of whatever unit the file has.
+    start: Option<i128>,
+    end: Option<i128>,
+    is_nested: bool,
+}
+
+#[derive(Default)]
+struct Numbers {
+    packed: Varints,
+    count: usize,
+}
+
+impl Numbers {
+    fn read(&mut self, json: &mut Json<'_>, shift: u32) -> Result<()> {
+        json.numbers(shift, |number| {
+            self.packed.push(number);
+            self.count += 1;
+        })
+    }
+}
+
+/// Reads the object that `json` stands at. The recording is not closed yet.
+pub(in crate::formats) fn read(
+    json: &mut Json<'_>,
+    position: Position,
+    profile: &mut ProfileBuilder,
+) -> Result<Recording> {
+    let (mut recording, mut members, mut depth) =
+        (Recording::new(profile), Members::default(), 1_u64);
+    let exact =
+        |json: &mut Json<'_>| json.with_record(|record| Ok(number::shifted(record.bytes, 9)));
+    json.expect(b'{')?;
+    while depth > 0 {
+        match json.next_key()?.as_deref() {
+            None => depth -= 1,
+            Some(_) if json.peek()? == Some(b'n') => json.skip()?,
+            // The inspector protocol's reply, saved as it came.
+            Some("result" | "profile") if json.take(b'{')? => depth += 1,
+            Some("nodes") => read_nodes(json, &mut recording, profile)?,
+            Some("head") => {
+                members.is_nested = true;
+                nested::read(json, &mut recording.tree, profile)?;
+            }
+            Some("samples") => members.samples.read(json, 0)?,
+            Some("timeDeltas") => members.deltas.read(json, 3)?,
+            Some("timestamps") => json.numbers(3, |time| members.timestamps.push(time))?,
+            Some("startTime") => members.start = exact(json)?,
+            Some("endTime") => members.end = exact(json)?,
+            Some(_) => json.skip()?,
+        }
+    }
+    members.add_to(&mut recording, position, profile)?;
+    Ok(recording)
+}
+
+fn read_nodes(
+    json: &mut Json<'_>,
+    recording: &mut Recording,
+    profile: &mut ProfileBuilder,
+) -> Result<()> {
+    json.expect(b'[')?;
+    while json.next_element()? {
+        json.with_record(|record| {
+            serde_json::from_str::<Node<'_>>(&record.text())
+                .map(|node| recording.tree.add(node, profile))
+        })?;
+    }
+    Ok(())
+}
+
+impl Members {
+    fn add_to(
+        mut self,
+        recording: &mut Recording,
+        position: Position,
+        profile: &mut ProfileBuilder,
+    ) -> Result<()> {
+        let unit = self.unit_of_start_and_end();
+        let in_nanoseconds = |time: Option<i128>| {
+            time.map(|time| {
+                i64::try_from(time / (SECOND / unit)).map_err(|_| Error::overflow().at(position))
+            })
+            .transpose()
+        };
+        (recording.start, recording.end) =
+            (in_nanoseconds(self.start)?.unwrap_or(0), in_nanoseconds(self.end)?);
+        let samples = self.samples.packed.iter();
+        let times = if self.samples.count == 0 {
+            for (slot, &hits) in std::mem::take(&mut recording.tree.own_weights).iter() {
+                recording.add_untimed(slot, hits);
+            }
+            0
+        } else if self.deltas.count > 0 {
+            let deltas = self.deltas.packed.iter().chain(std::iter::repeat(0));
+            samples.zip(deltas).for_each(|(node, delta)| recording.add_after(delta, node, None));
+            self.deltas.count
+        } else if let Some(&last) = self.timestamps.last() {
+            // One more than there are samples is the end of the last.
+            if self.timestamps.len() == self.samples.count + 1 {
+                recording.end = self.timestamps.pop();
+            }
+            recording.start = 0;
+            let times = self.timestamps.iter().copied().chain(std::iter::repeat(last));
+            samples.zip(times).for_each(|(node, time)| recording.add_at(time, node));
+            self.timestamps.len()
+        } else {
+            for node in samples {
+                let slot = recording.tree.slot(node);
+                recording.add_untimed(slot, 1);
+            }
+            self.samples.count
+        };
+        profile.warn(unequal_lengths(self.samples.count, times).at(position));
+        Ok(())
+    }
+
+    /// The nested shape has seconds there, though some converters write microseconds.
+    fn unit_of_start_and_end(&self) -> i128 {
+        let distance = |unit: i128| {
+            Some((self.end? / (SECOND / unit) - i128::from(*self.timestamps.last()?)).abs())
+        };
+        let is_closer_in_microseconds = distance(MICROSECOND) < distance(SECOND);
+        if self.is_nested && self.deltas.count == 0 && !is_closer_in_microseconds {
+            SECOND
+        } else {
+            MICROSECOND
+        }
+    }
+}
+
+/// Occurs no times if the lengths are equal.
+pub(in crate::formats) fn unequal_lengths(samples: usize, times: usize) -> Warning {
+    Warning::repaired("a sample has no time, or a time has no sample")
+        .times(samples.abs_diff(times) as u64)
+}

@@ -1,0 +1,151 @@
+//! The nodes of one profile. They come in any order, and may be named before they are defined.
+
+use hashbrown::HashMap;
+
+use super::node::{Node, Ticks};
+use crate::error::{Error, Result};
+use crate::model::{FrameId, ProfileBuilder, StackId, Symbol, Table, UNKNOWN, id};
+
+id!(pub(in crate::formats) Slot);
+
+/// Ids are nearly always 1, 2, 3, so those not far beyond the number of nodes index a vector.
+const DENSE_SLACK: usize = 1 << 10;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Definition {
+    #[default]
+    Missing,
+    Root,
+    Frame(FrameId),
+}
+
+#[derive(Clone, Copy, Default)]
+struct Link {
+    definition: Definition,
+    parent: Option<Slot>,
+}
+
+#[derive(Default)]
+pub(in crate::formats) struct Tree {
+    dense: Vec<Option<Slot>>,
+    sparse: HashMap<i64, Slot>,
+    links: Table<Slot, Link>,
+    /// Each node's `hitCount`, or in a heap profile its `selfSize`.
+    pub(in crate::formats) own_weights: Table<Slot, i64>,
+    /// The ticks that no sample has been given yet.
+    ticks: HashMap<Slot, Vec<Ticks>>,
+}
+
+/// The stack of one node.
+#[derive(Clone, Copy)]
+pub(in crate::formats) struct Placed {
+    pub(in crate::formats) stack: StackId,
+    /// Neither the node nor any of its ancestors is missing.
+    pub(super) is_whole: bool,
+}
+
+impl Tree {
+    #[inline]
+    pub(in crate::formats) fn slot(&mut self, id: i64) -> Slot {
+        match usize::try_from(id).ok().and_then(|at| *self.dense.get(at)?) {
+            Some(slot) => slot,
+            None => self.sparse_or_new_slot(id),
+        }
+    }
+
+    fn sparse_or_new_slot(&mut self, id: i64) -> Slot {
+        let known = self.sparse.get(&id).copied();
+        let slot = known.unwrap_or_else(|| self.unnamed_slot());
+        match usize::try_from(id) {
+            Ok(at) if at < self.links.len() * 8 + DENSE_SLACK => {
+                self.dense.resize(self.dense.len().max(at + 1), None);
+                self.dense[at] = Some(slot);
+            }
+            _ if known.is_none() => drop(self.sparse.insert(id, slot)),
+            _ => {}
+        }
+        slot
+    }
+
+    pub(super) fn unnamed_slot(&mut self) -> Slot {
+        self.links.push(Link::default())
+    }
+
+    /// `frame` is `None` for the root.
+    pub(in crate::formats) fn define(&mut self, slot: Slot, frame: Option<FrameId>) {
+        self.links[slot].definition = frame.map_or(Definition::Root, Definition::Frame);
+    }
+
+    pub(in crate::formats) fn link(&mut self, parent: Slot, child: Slot) {
+        self.links[child].parent = Some(parent);
+    }
+
+    pub(in crate::formats) fn add(&mut self, node: Node<'_>, profile: &mut ProfileBuilder) {
+        let slot = self.slot(node.id);
+        self.define(slot, node.call_frame.intern(profile));
+        if let Some(parent) = node.parent {
+            let parent = self.slot(parent);
+            self.link(parent, slot);
+        }
+        for child in node.children.unwrap_or_default() {
+            let child = self.slot(child);
+            self.link(slot, child);
+        }
+        if let Some(hits) = node.hit_count {
+            *self.own_weights.grown_to(slot) = hits;
+        }
+        if let Some(mut ticks) = node.position_ticks {
+            ticks.retain(|entry| entry.ticks > 0);
+            self.ticks.insert(slot, ticks);
+        }
+    }
+
+    /// Takes up to `most` of a node's ticks that share a line. The line is 0 once they run out.
+    #[inline]
+    pub(super) fn take_ticks(&mut self, slot: Slot, most: i64) -> (u32, i64) {
+        let entries = if self.ticks.is_empty() { None } else { self.ticks.get_mut(&slot) };
+        let Some((entry, entries)) = entries.and_then(|entries| Some((entries.pop()?, entries)))
+        else {
+            return (0, most);
+        };
+        if entry.ticks > most {
+            entries.push(Ticks { ticks: entry.ticks - most, ..entry });
+        }
+        (entry.line.try_into().unwrap_or(0), entry.ticks.min(most))
+    }
+
+    /// Every node's stack. One that is missing stands as `[unknown]`.
+    pub(in crate::formats) fn place(
+        &self,
+        profile: &mut ProfileBuilder,
+    ) -> Result<Table<Slot, Placed>> {
+        const AT_ROOT: Placed = Placed { stack: StackId::ROOT, is_whole: true };
+        let mut placed: Table<Slot, Option<Placed>> = Table::filled(None, self.links.len());
+        let mut unplaced = Vec::new();
+        for start in self.links.ids() {
+            let mut next = Some(start);
+            while let Some(slot) = next.filter(|&slot| placed[slot].is_none()) {
+                if unplaced.len() == self.links.len() {
+                    return Err(Error::malformed("the nodes form a cycle"));
+                }
+                unplaced.push(slot);
+                next = self.links[slot].parent;
+            }
+            let mut here = next.and_then(|slot| placed[slot]).unwrap_or(AT_ROOT);
+            while let Some(slot) = unplaced.pop() {
+                here = match self.links[slot].definition {
+                    Definition::Root => here,
+                    Definition::Frame(frame) => {
+                        Placed { stack: profile.stack(here.stack, frame), ..here }
+                    }
+                    Definition::Missing => {
+                        let unknown = profile.frame(Symbol::native(UNKNOWN));
+                        Placed { stack: profile.stack(here.stack, unknown), is_whole: false }
+                    }
+                };
+                placed[slot] = Some(here);
+            }
+        }
+        Ok(placed.values().map(|placed| placed.unwrap_or(AT_ROOT)).collect())
+    }
+}

@@ -1,0 +1,170 @@
+//! What changed between two profiles, function by function.
+
+use std::cmp::Reverse;
+
+use serde::Serialize;
+
+use super::{Column, Grid, Page, Report, json, position};
+use crate::amount::{percent, readable};
+use crate::model::{Symbol, Unit};
+use crate::transform::Comparison;
+
+#[derive(Serialize)]
+pub(crate) struct Diff<'a> {
+    metric: &'a str,
+    #[serde(serialize_with = "json::unit")]
+    unit: Unit,
+    total: Change,
+    functions: Vec<Row<'a>>,
+    #[serde(skip)]
+    notes: &'a [String],
+}
+
+#[derive(Serialize)]
+struct Row<'a> {
+    #[serde(flatten, serialize_with = "json::symbol")]
+    symbol: Symbol<'a>,
+    #[serde(rename = "self")]
+    own: Change,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    inclusive: Option<Change>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    status: Option<Status>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Status {
+    Added,
+    Removed,
+}
+
+#[derive(Clone, Copy, Serialize)]
+struct Change {
+    old: i64,
+    new: i64,
+    change: i64,
+}
+
+impl Change {
+    fn new(old: i64, new: i64) -> Self {
+        Self { old, new, change: new.saturating_sub(old) }
+    }
+
+    fn signed(self, unit: Unit) -> String {
+        format!("{}{}", if self.change > 0 { "+" } else { "" }, readable(self.change, unit))
+    }
+
+    fn relative(self) -> String {
+        format!(
+            "{}{}",
+            if self.change > 0 && self.old != 0 { "+" } else { "" },
+            percent(self.change, self.old)
+        )
+    }
+}
+
+impl<'a> Diff<'a> {
+    /// The `limit` largest changes in self cost, then in inclusive cost.
+    pub(crate) fn new(comparison: &'a Comparison, limit: usize) -> Self {
+        let Comparison { profile, before, after, .. } = comparison;
+        let [old, new] = [before, after].map(|&metric| profile.costs(metric));
+        let row = |(id, symbol)| {
+            let (old, new): (crate::Cost, crate::Cost) = (old[id], new[id]);
+            let [was_there, is_there] = [old, new]
+                .map(|cost| cost.own.unwrap_or(0) != 0 || cost.inclusive.unwrap_or(0) != 0);
+            // A function that is absent costs nothing, but one that is present may not say.
+            let inclusive = old
+                .inclusive
+                .or((!was_there).then_some(0))
+                .zip(new.inclusive.or((!is_there).then_some(0)));
+            let status = (was_there != is_there).then_some(if is_there {
+                Status::Added
+            } else {
+                Status::Removed
+            });
+            let own = Change::new(old.own.unwrap_or(0), new.own.unwrap_or(0));
+            Row {
+                symbol,
+                own,
+                inclusive: inclusive.map(|(old, new)| Change::new(old, new)),
+                status,
+            }
+        };
+        let sizes = |row: &Row<'_>| {
+            (
+                row.own.change.unsigned_abs(),
+                row.inclusive.map_or(0, |cost| cost.change.unsigned_abs()),
+            )
+        };
+        let mut functions: Vec<Row<'_>> =
+            profile.symbols().map(row).filter(|row| sizes(row) != (0, 0)).collect();
+        functions.sort_by_key(|row| Reverse(sizes(row)));
+        functions.truncate(limit);
+        let total = Change::new(profile.metrics[*before].total, profile.metrics[*after].total);
+        Self {
+            metric: &comparison.metric.name,
+            unit: comparison.metric.unit,
+            total,
+            functions,
+            notes: &comparison.notes,
+        }
+    }
+
+    fn headline(&self) -> String {
+        let (total, unit) = (self.total, self.unit);
+        let (old, new) = (readable(total.old, unit), readable(total.new, unit));
+        format!("{old} to {new} {} ({}, {})", self.metric, total.signed(unit), total.relative())
+    }
+
+    /// For a graph that is as wide as the new profile, and so has no room for what is gone.
+    pub(crate) fn subtitle(&self) -> String {
+        let gone = self.functions.iter().filter(|row| row.status == Some(Status::Removed));
+        let mut names: Vec<&str> = gone.clone().take(3).map(|row| row.symbol.name).collect();
+        names.extend(gone.clone().nth(3).map(|_| "and more"));
+        let gone = if names.is_empty() {
+            String::new()
+        } else {
+            format!("; removed: {}", names.join(", "))
+        };
+        format!("{}; red grew, blue shrank{gone}", self.headline())
+    }
+}
+
+impl Report for Diff<'_> {
+    fn page(&self) -> Page {
+        let mut lines = vec![format!("Total: {}", self.headline())];
+        lines.extend_from_slice(self.notes);
+        lines.extend(self.functions.is_empty().then(|| "No function changed".to_owned()));
+        let cells = |row: &Row<'_>| {
+            let relative = match row.status {
+                Some(Status::Added) => "added".to_owned(),
+                Some(Status::Removed) => "removed".to_owned(),
+                None => row.own.relative(),
+            };
+            let inclusive = row.inclusive.map(|cost| cost.signed(self.unit)).unwrap_or_default();
+            let (old, new) = (readable(row.own.old, self.unit), readable(row.own.new, self.unit));
+            vec![
+                row.own.signed(self.unit),
+                relative,
+                old,
+                new,
+                inclusive,
+                row.symbol.name.to_owned(),
+                position(&row.symbol),
+            ]
+        };
+        let mut columns = ["Self change", "%", "Old self", "New self", "Inclusive change"]
+            .map(Column::Number)
+            .to_vec();
+        columns.extend(["Function", "Position"].map(Column::Text));
+        Page {
+            lines,
+            grids: vec![Grid {
+                title: "Largest changes".to_owned(),
+                columns,
+                rows: self.functions.iter().map(cells).collect(),
+            }],
+        }
+    }
+}
