@@ -149,7 +149,7 @@ fn match_functions(
         (name, if is_fileless { String::new() } else { safe_label(symbol.file) })
     };
     let mut shown = BTreeMap::new();
-    for side in sides.iter().rev() {
+    for side in sides {
         let mut own: BTreeMap<_, Symbol<'_>> = BTreeMap::new();
         for (_, symbol) in side.symbols() {
             let origin =
@@ -160,7 +160,7 @@ fn match_functions(
                 .map_or(symbol.line, |twin| if twin.line == symbol.line { twin.line } else { 0 });
             own.insert(key(&symbol), Symbol { line, ..plain });
         }
-        own.into_iter().for_each(|(key, symbol)| drop(shown.entry(key).or_insert(symbol)));
+        shown.append(&mut own);
     }
     sides.each_ref().map(|side| {
         side.symbols().map(|(_, symbol)| builder.function(shown[&key(&symbol)])).collect()
