@@ -34,6 +34,11 @@ fn dashed_thread(line: &str) -> Option<Thread> {
     Some(thread(name, Some(id.parse().ok()?)))
 }
 
+/// `--               --`, or in early versions single dashes.
+fn is_wakeup_separator(line: &str) -> bool {
+    matches!(line.split_once(' '), Some((dashes @ ("-" | "--"), rest)) if rest.trim_start() == dashes)
+}
+
 /// `app [41]`
 fn bracketed_thread(line: &str) -> Option<Thread> {
     let (name, id) = line.strip_suffix(']')?.rsplit_once('[')?;
@@ -55,7 +60,7 @@ impl<'a> Record<'a> {
     pub(super) fn read_line(&mut self, line: &'a str, is_set_apart: bool) {
         if matches!(line, "-" | "--") {
             self.in_kernel = self.frames.len();
-        } else if line.starts_with("-- ") && line.ends_with(" --") {
+        } else if is_wakeup_separator(line) {
             self.waker_frames = std::mem::take(&mut self.frames);
             self.in_kernel = 0;
         } else if let Some((role, name)) = split_role(line) {

@@ -30,7 +30,9 @@ fn a_wakers_stack_is_read_either_way_round() {
 fn the_waker_stands_on_the_blocked_stack() {
     let text = "    waker:           b 2\n    write\n    wake\n    --               --\n    \
         schedule\n    read\n    target:          a 1\n        9\n";
-    assert_eq!(folded(text, &[]).clean().stacks(), "read;schedule;--;write;wake 9");
+    for text in [text.to_owned(), text.replace("--", "-")] {
+        assert_eq!(folded(text, &[]).clean().stacks(), "read;schedule;--;write;wake 9");
+    }
 }
 
 #[test]
