@@ -1,0 +1,69 @@
+mod record;
+mod replay;
+mod tables;
+
+use record::{Decoder, Fault, Record};
+use replay::Replay;
+
+use super::{Detail, Format, Match, Reader};
+use crate::error::{Position, Result};
+use crate::input::{Input, Probe};
+use crate::model::ProfileBuilder;
+use crate::warning::Warning;
+
+pub(super) const FORMAT: Format = Format {
+    name: "hotshot",
+    summary: "Python 2's hotshot logs",
+    page: include_str!("../../../formats/hotshot.md"),
+    keeps: &[Detail::Stacks, Detail::Lines, Detail::Calls, Detail::TimeOrder],
+    reader: Reader::new(detect, read),
+};
+
+fn detect(probe: &Probe<'_>) -> Match {
+    match probe.bytes {
+        // Without info records, a log starts with its two timing flags and its first file.
+        [0x33, 0 | 1, 0x53, 0 | 1, 0x23, ..] | [0x53, 0 | 1, 0x33, 0 | 1, 0x23, ..] => {
+            Match::Likely
+        }
+        bytes => Match::Certain.when(bytes.starts_with(b"\x13\x0fhotshot-version")),
+    }
+}
+
+fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()> {
+    let mut decoder = Decoder::default();
+    let mut replay = Replay::new(profile, is_timed_in_ticks(input.probe()?.bytes));
+    let fault = loop {
+        let (block, offset) = (input.buffered(), input.offset());
+        let mut rest = block;
+        let fault = loop {
+            let position = Position::Byte(offset + (block.len() - rest.len()) as u64);
+            match decoder.next_record(&mut rest) {
+                Ok(record) => {
+                    replay.apply(record, position, profile).map_err(|e| e.at(position))?
+                }
+                Err(fault) => break fault,
+            }
+        };
+        input.advance(block.len() - rest.len());
+        let position = Position::Byte(input.offset());
+        if fault == Fault::Invalid || !input.extend_record().map_err(|error| error.at(position))? {
+            break fault;
+        }
+    };
+    let end = Position::Byte(input.offset());
+    if fault == Fault::Invalid {
+        // Records have no marker to find the next one by.
+        profile.warn(Warning::cut_off("skipped the rest of the log, from a bad record on").at(end));
+    } else if !input.buffered().is_empty() {
+        profile.warn(Warning::cut_off("skipped the last record, which is cut off").at(end));
+    }
+    replay.finish(profile, end)
+}
+
+/// Whether the info records that open the log give a tick rate, as they do on Windows.
+fn is_timed_in_ticks(mut header: &[u8]) -> bool {
+    let mut decoder = Decoder::default();
+    std::iter::from_fn(|| decoder.next_record(&mut header).ok())
+        .take_while(|record| !matches!(record, Record::Enter { .. }))
+        .any(|record| matches!(record, Record::TickRate(_)))
+}
