@@ -1,1 +1,86 @@
+use crate::support::{folded, golden_inputs, top};
 
+const SHELL: &str = include_str!("../../../golden/dtrace-report/shell-calltime.txt");
+const TCL: &str = include_str!("../../../golden/dtrace-report/tcl-top.txt");
+const HISTOGRAMS: &str = include_str!("../../../golden/dtrace-report/python-cpudist.txt");
+
+#[test]
+fn commands_join_the_total_and_inclusive_time_is_as_given() {
+    let report = top(SHELL, &[]).clean();
+    assert_eq!((report.total("time"), report.total("calls")), (9031 + 900, 9));
+    assert_eq!(report.cost("pack", "time"), (700, 9720));
+    assert_eq!(report.function("tar")["module"], "cmd");
+}
+
+#[test]
+fn what_a_top_table_leaves_out_is_unlisted() {
+    let unlisted = top(TCL, &[]).clean().function("[unlisted]");
+    assert_eq!([&unlisted["self"]["time"], &unlisted["self"]["calls"]], [250, 12]);
+}
+
+#[test]
+fn histograms_count_each_call_once_and_give_no_time() {
+    assert_eq!(folded(HISTOGRAMS, &[]).clean().stacks(), "main (shop.py) 1 / price (shop.py) 8");
+}
+
+#[test]
+fn histograms_of_the_top_functions_may_differ_by_section() {
+    let input = "Top 1 elapsed times (us),\n PID=7, gc, Full GC\n 8 |@@ 2\n\n\
+        Top 1 exclusive method elapsed times (us),\n PID=7, method, A.leaf\n 2 |@@ 5\n\n\
+        Top 1 inclusive method elapsed times (us),\n PID=7, method, A.main\n 64 |@@ 1\n";
+    assert_eq!(folded(input, &[]).clean().stacks(), "A.leaf 5 / A.main 1");
+    assert_eq!(folded(input, &["--metric", "other_events"]).clean().stacks(), "Full GC 2");
+}
+
+#[test]
+fn files_and_names_may_hold_spaces_numbers_and_types() {
+    let input = "FILE TYPE NAME CALLS\nmy page.js obj-new Scope 2 3\ncmd func total 4\n";
+    let report = top(input, &[]).clean();
+    assert_eq!(report.function("Scope 2")["file"], "my page.js");
+    assert_eq!(report.function("total")["file"], "cmd");
+    assert_eq!(report.total("calls"), 7);
+}
+
+#[test]
+fn a_table_may_have_no_types_or_unknown_ones() {
+    let stacks = |input| folded(input, &[]).clean().stacks();
+    assert_eq!(stacks("FILE  FUNC  CALLS\na.py  f  3\n"), "f (a.py) 3");
+    assert_eq!(stacks("FILE  TYPE  NAME  CALLS\na.py  class  A  3\n"), "A (a.py) 3");
+}
+
+#[test]
+fn lost_or_moved_line_breaks_change_nothing() {
+    for golden in golden_inputs().iter().filter(|golden| golden.format == "dtrace-report") {
+        let words: Vec<&str> = str::from_utf8(&golden.bytes).unwrap().split_whitespace().collect();
+        let expected = top(&golden.bytes, &[]).clean().text();
+        for length in [11, words.len()] {
+            let lines: Vec<String> = words.chunks(length).map(|line| line.join(" ")).collect();
+            assert_eq!(top(lines.join("\n"), &[]).clean().text(), expected, "{lines:?}");
+        }
+    }
+}
+
+#[test]
+fn prose_is_no_row_even_if_it_reads_like_one() {
+    let input =
+        format!("It ran for 3\n\n{SHELL}\nNote that main ran once.\nThe func main took 5\n");
+    assert_eq!(top(input, &[]).ok().text(), top(SHELL, &[]).text());
+}
+
+#[test]
+fn a_bad_line_within_a_table_is_skipped() {
+    let input = SHELL.replacen("   -  ", "tar: done\n   -  ", 1);
+    assert_eq!(top(input, &[]).warns("line 10").text(), top(SHELL, &[]).text());
+}
+
+#[test]
+fn a_figure_that_is_cut_short_is_not_believed() {
+    let cut = &SHELL[..SHELL.find("700").unwrap() + 1];
+    assert_eq!(top(cut, &[]).warns("last line").total("time"), 9031 + 200);
+}
+
+#[test]
+fn reports_are_summed_only_if_they_share_a_clock() {
+    assert_eq!(top(SHELL.repeat(2), &[]).warns("further report").total("calls"), 18);
+    top([SHELL, TCL].concat(), &[]).fails("on-CPU time and one of elapsed time");
+}

@@ -1,0 +1,56 @@
+//! Putting back the line breaks that a report lost on its way through a web page.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+
+use super::line::TYPES;
+
+// In these patterns a space stands for any run of white space.
+const TITLE: &str =
+    r"(Top \d+ )?(?i:counts?|((in|ex)clusive (\w+ )?)?(on-CPU|elapsed) times \(us\)),";
+const HEADING: &str =
+    r"(FILE|PID) TYPE NAME (COUNT|CALLS|TOTAL)|(FUNCTION|LIBRARY|MODULE) COUNT PCNT";
+const HISTOGRAM_HEADING: &str = r"value -+ Distribution -+ count";
+
+fn compile(pattern: &str) -> Option<Regex> {
+    Regex::new(&format!("(?-u){}", pattern.replace(' ', r"\s+"))).ok()
+}
+
+/// Whether a row follows a heading on the same line.
+pub(super) fn has_lost_line_breaks(text: &[u8]) -> bool {
+    static RUN_ON: LazyLock<Option<Regex>> =
+        LazyLock::new(|| compile(&format!(r"({HEADING}|{HISTOGRAM_HEADING})[\x20\t]+\S")));
+    RUN_ON.as_ref().is_some_and(|pattern| pattern.is_match(text))
+}
+
+pub(super) struct Piece {
+    pub(super) range: Range<usize>,
+    /// It is what lay between two lines of the report.
+    pub(super) is_prose: bool,
+}
+
+/// Cuts the text into what were its lines.
+pub(super) fn lines(text: &[u8]) -> impl Iterator<Item = Piece> {
+    static LINE: LazyLock<Option<Regex>> = LazyLock::new(|| {
+        let types = TYPES.join("|");
+        let row = format!(r"(\S+ )?\b({types})( \S+){{1,4}}? -?\d+(\s|$)");
+        let sampled_row = r"\S+ \d+ [\d.]+%";
+        let histogram = format!(r"\S+, ({types}),( \S+){{1,4}}? (?<heading>{HISTOGRAM_HEADING})");
+        let bucket = r"-?\d+ \|@* \d+";
+        compile(&[TITLE, HEADING, &histogram, bucket, sampled_row, &row].join("|"))
+    });
+    let found = LINE.iter().flat_map(|pattern| pattern.captures_iter(text)).map(|captures| {
+        let whole = captures.get_match().range();
+        (whole.start..captures.name("heading").map_or(whole.end, |it| it.start()), whole.end)
+    });
+    let mut done = 0;
+    found.chain([(text.len()..text.len(), text.len())]).flat_map(move |(line, end)| {
+        let between = std::mem::replace(&mut done, end)..line.start;
+        let pieces = [(between, true), (line, false)].into_iter();
+        pieces
+            .filter(|(range, _)| !text[range.clone()].trim_ascii().is_empty())
+            .map(|(range, is_prose)| Piece { range, is_prose })
+    })
+}
