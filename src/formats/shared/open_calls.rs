@@ -72,6 +72,18 @@ impl OpenCalls {
         }
     }
 
+    /// Opens a frame that takes time but is not counted as a call.
+    pub(crate) fn enter_uncounted(
+        &mut self,
+        profile: &mut ProfileBuilder,
+        frame: FrameId,
+    ) -> Result<()> {
+        let calls = self.calls.take();
+        let outcome = self.enter(profile, frame);
+        self.calls = calls;
+        outcome
+    }
+
     /// Ends the innermost call and returns its frame, or `None` if no call is open.
     #[inline]
     pub(crate) fn leave(&mut self, profile: &ProfileBuilder) -> Option<FrameId> {

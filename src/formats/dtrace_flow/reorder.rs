@@ -1,0 +1,44 @@
+//! Putting events back in order of time. DTrace prints one CPU's buffer after another, so the rows
+//! of a thread that moves between CPUs come shuffled.
+
+use std::collections::BTreeMap;
+
+use super::line::When;
+use super::replay::Event;
+
+/// Buffers are emptied at least once a second, so no row is later than this many microseconds.
+const WINDOW: i64 = 2_000_000;
+const MOST_EVENTS: usize = 1 << 19;
+
+#[derive(Default)]
+pub(super) struct Reorder {
+    /// By time, and then by arrival.
+    events: BTreeMap<(i64, u64), Event>,
+    arrivals: u64,
+    /// No event before this time is still to come.
+    settled: i64,
+}
+
+impl Reorder {
+    pub(super) fn push(&mut self, event: Event) {
+        let time;
+        (time, self.settled) = match event.when {
+            When::At(time) => (time, time - WINDOW),
+            When::After(_) => (0, 0),
+        };
+        self.arrivals += 1;
+        self.events.insert((time, self.arrivals), event);
+    }
+
+    pub(super) fn take_settled(&mut self) -> impl Iterator<Item = Event> {
+        std::iter::from_fn(|| {
+            let is_full = self.events.len() > MOST_EVENTS;
+            let first = self.events.first_entry()?;
+            (is_full || first.key().0 <= self.settled).then(|| first.remove())
+        })
+    }
+
+    pub(super) fn take_all(&mut self) -> impl Iterator<Item = Event> {
+        std::mem::take(&mut self.events).into_values()
+    }
+}

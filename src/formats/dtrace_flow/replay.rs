@@ -1,0 +1,158 @@
+//! Pairing each thread's entries and returns.
+
+use std::collections::BTreeMap;
+
+use hashbrown::HashMap;
+
+use super::line::{Row, Step, Task, When};
+use crate::error::{Error, Position, Result};
+use crate::formats::shared::open_calls::OpenCalls;
+use crate::input::lines::Line;
+use crate::model::{FrameId, FunctionId, Metric, MetricId, ProfileBuilder, Symbol, Thread, Unit};
+use crate::warning::Warning;
+
+/// A row with its text interned.
+pub(super) struct Event {
+    pub(super) when: When,
+    task: Task,
+    step: Step,
+    frame: FrameId,
+    /// The function without its file, which a return need not share with its entry.
+    name: FunctionId,
+    position: Position,
+    may_be_cut: bool,
+}
+
+pub(super) struct Replay {
+    time: MetricId,
+    calls: MetricId,
+    flows: BTreeMap<Task, Flow>,
+    /// Returns without entries are expected after a gap, which has had its warning.
+    follows_gap: bool,
+}
+
+/// What is running on one thread.
+struct Flow {
+    calls: OpenCalls,
+    /// The names of the open calls, outermost first, and how often each is among them.
+    names: Vec<FunctionId>,
+    open: HashMap<FunctionId, usize>,
+    /// A shell's command, which runs until the next event.
+    command: Option<FrameId>,
+}
+
+impl Replay {
+    pub(super) fn new(profile: &mut ProfileBuilder) -> Self {
+        let time = profile.metric(Metric::TIME, Unit::Microseconds);
+        let calls = profile.metric(Metric::CALLS, Unit::Count);
+        Self { time, calls, flows: BTreeMap::new(), follows_gap: false }
+    }
+
+    pub(super) fn apply(&mut self, event: &Event, profile: &mut ProfileBuilder) -> Result<()> {
+        let flow = self.flows.entry(event.task).or_insert_with(|| {
+            let Task { pid, tid } = event.task;
+            let thread = profile.thread(Thread { pid, tid, ..Thread::default() });
+            let calls = OpenCalls::new(profile, thread, self.time, Some(self.calls));
+            Flow { calls, names: Vec::new(), open: HashMap::new(), command: None }
+        });
+        let at_event = |error: Error| error.at(event.position);
+        flow.pass_time(event, profile).map_err(at_event)?;
+        match event.step {
+            Step::Enter => flow.enter(event, profile).map_err(at_event)?,
+            Step::Leave if flow.is_open(event.name) => flow.leave(event, profile),
+            Step::Leave if event.may_be_cut => {
+                let message = "skipped the last line, which returns from no open call";
+                profile.warn(Warning::cut_off(message).at(event.position));
+            }
+            Step::Leave if !self.follows_gap => {
+                let message = "skipped a return from a call that has no entry";
+                profile.warn(Warning::skipped(message).at(event.position));
+            }
+            Step::CommandStarts => flow.command = Some(event.frame),
+            Step::Leave | Step::CommandEnds | Step::Progress => {}
+        }
+        profile.check_limits()
+    }
+
+    /// Nobody knows what ran in the rows that were left out, so their time goes to no call.
+    pub(super) fn skip_gap(&mut self, position: Position, profile: &mut ProfileBuilder) {
+        let message = "rows are left out; the calls that were open end before the gap";
+        profile.warn(Warning::repaired(message).at(position));
+        self.flows.clear();
+        self.follows_gap = true;
+    }
+
+    pub(super) fn start_trace(&mut self, position: Position, profile: &mut ProfileBuilder) {
+        let open = self.flows.values().map(|flow| flow.names.len() as u64).sum();
+        let warning = Warning::repaired("a call was still open where the next trace starts");
+        profile.warn(warning.at(position).times(open));
+        self.flows.clear();
+        self.follows_gap = false;
+    }
+
+    pub(super) fn finish(self, profile: &mut ProfileBuilder, end: Position) {
+        self.flows.into_values().for_each(|flow| flow.calls.finish(profile, end));
+    }
+}
+
+impl Event {
+    pub(super) fn new(row: &Row<'_>, line: &Line<'_>, profile: &mut ProfileBuilder) -> Self {
+        let symbol = |file| Symbol::script(row.name, file, 0).in_module(row.kind);
+        Self {
+            when: row.when,
+            task: row.task,
+            step: row.step,
+            frame: profile.frame(symbol(row.file)),
+            name: profile.function(symbol("")),
+            position: line.position,
+            may_be_cut: !line.terminated,
+        }
+    }
+}
+
+impl Flow {
+    /// Gives the time since the last event to what ran in between.
+    fn pass_time(&mut self, event: &Event, profile: &mut ProfileBuilder) -> Result<()> {
+        let command =
+            self.command.take().or((event.step == Step::CommandEnds).then_some(event.frame));
+        if let Some(frame) = command {
+            self.calls.enter_uncounted(profile, frame)?;
+        }
+        match event.when {
+            When::After(delta) => self.calls.advance(profile, delta)?,
+            When::At(time) => {
+                if !self.calls.advance_to(profile, time)? {
+                    let message = "an event is earlier than the one before it, and takes no time";
+                    profile.warn(Warning::repaired(message).at(event.position));
+                }
+            }
+        }
+        if command.is_some() {
+            self.calls.leave(profile);
+        }
+        Ok(())
+    }
+
+    fn is_open(&self, name: FunctionId) -> bool {
+        self.open.get(&name).is_some_and(|&count| count > 0)
+    }
+
+    fn enter(&mut self, event: &Event, profile: &mut ProfileBuilder) -> Result<()> {
+        self.names.push(event.name);
+        *self.open.entry(event.name).or_default() += 1;
+        self.calls.enter(profile, event.frame)
+    }
+
+    /// Ends the innermost call of the event's name, and any that an exception has left within it.
+    fn leave(&mut self, event: &Event, profile: &mut ProfileBuilder) {
+        while let Some(name) = self.names.pop() {
+            self.open.entry(name).and_modify(|count| *count -= 1);
+            self.calls.leave(profile);
+            if name == event.name {
+                break;
+            }
+            let message = "a call has no return, and ends with its caller";
+            profile.warn(Warning::repaired(message).at(event.position));
+        }
+    }
+}
