@@ -1,1 +1,142 @@
+use crate::support::{folded, top};
 
+const UTOP: &str = include_str!("../../../golden/guider/utop.txt");
+const FUNCREC: &str = include_str!("../../../golden/guider/funcrec.txt");
+const STACKTOP: &str = include_str!("../../../golden/guider/stacktop.txt");
+const BTRACE: &str = include_str!("../../../golden/guider/btrace.txt");
+
+fn table(title: &str, rows: &str) -> String {
+    format!("{title}\n=====\n Usage | Function\n=====\n{rows}\n-----\n")
+}
+
+#[test]
+fn the_summary_is_read_and_the_tables_that_repeat_it_are_not() {
+    let report = top(UTOP, &[]).ok();
+    assert_eq!(report.total("samples"), 1200);
+    assert_eq!(report.cost("main", "samples"), (0, 1140));
+}
+
+#[test]
+fn repeated_frames_are_spelled_out_and_a_function_keeps_what_its_backtraces_lack() {
+    let rows = "100.0% | f[/a] <Cnt: 5>\n60.0% | <- f[/a] * 2\n<- main[/a] <Cnt: 3>";
+    let input = table("[Top Usercall Summary] [Sample: 5]", rows);
+    assert_eq!(folded(input, &[]).clean().stacks(), "f 2 / main;f;f;f 3");
+}
+
+#[test]
+fn intervals_are_summed_and_missing_rows_are_unlisted() {
+    let input = table("[Top Usercall Info] [Sample: 5]", "\x1b[33m80.0%\x1b[0m | f[/a] <Cnt: 4>");
+    assert_eq!(folded(input.repeat(2), &[]).clean().stacks(), "[unlisted] 2 / f 8");
+}
+
+#[test]
+fn the_rows_of_an_unknown_table_are_no_functions() {
+    let input = table("[Top Usercall Info] [Sample: 4]", "100.0% | f[/a] <Cnt: 4>")
+        + &table("[Disk Usage]", "50.0% | sda");
+    assert_eq!(folded(input, &[]).clean().stacks(), "f 4");
+}
+
+#[test]
+fn waiting_is_idle() {
+    assert_eq!(top(UTOP, &["--no-idle"]).ok().total("samples"), 1100);
+}
+
+#[test]
+fn names_keep_their_brackets() {
+    let rows = "100.0% | V<int>::operator[](int)[[vdso]] <Cnt: 1>\n\
+        100.0% | <- g[abi:cxx11](char * p)[/a] <- cut[/usr/l\n<- main[/a] <Cnt: 1>";
+    let stacks = folded(table("[Top Usercall Info] [Sample: 1]", rows), &[]).clean().stacks();
+    assert_eq!(stacks, "main;cut;g[abi:cxx11](char * p);V<int>::operator[](int) 1");
+}
+
+#[test]
+fn python_frames_have_files_and_native_ones_have_modules() {
+    let rows = "100.0% | read[/lib/libc.so.6] <Cnt: 2>\n100.0% | <- <module>[/bin/tool] <Cnt: 2>";
+    let stacks = folded(table("[Top Pycall Info] [Sample: 2]", rows), &[]).clean().stacks();
+    assert_eq!(stacks, "<module> (/bin/tool);read 2");
+}
+
+#[test]
+fn system_calls_are_counted_in_every_layout() {
+    let rows = "50.0% | read<Tot: 0.1, Avg: 0.1> <Cnt: 1,000>\n\
+        25.0% | brk <Cnt: 501, Tot: 0.1, Err: 0>\n25.0% | write [Cnt: 499, Tot: 0.1]";
+    let report =
+        folded(table("[Top Syscall Info] [Sample: 2,000]", rows), &["--metric", "syscalls"]);
+    assert_eq!(report.clean().stacks(), "brk 501 / read 1000 / write 499");
+}
+
+#[test]
+fn percentages_become_counts_that_keep_the_total() {
+    let rows = "33.3% | a [/a]\n33.3% | b [/a]\n33.3% | c [/a]";
+    let input = |total| table(&format!("[Top Usercall Info] [NrSamples: {total}]"), rows);
+    assert_eq!(folded(input(30), &[]).clean().stacks(), "a 10 / b 10 / c 10");
+    let rounded = folded(input(30_000), &[]).warns("rounded");
+    assert_eq!(rounded.stacks(), "a 10000 / b 10000 / c 10000");
+}
+
+#[test]
+fn a_cut_table_keeps_its_total_and_no_part_of_a_backtrace() {
+    let cut = |before| folded(&UTOP[..UTOP.find(before).unwrap()], &[]).warns("cut off").stacks();
+    assert_eq!(cut("<- _start"), "[unlisted] 150 / fib(int) 1050");
+    assert_eq!(cut("050>"), "[unlisted] 1200");
+}
+
+#[test]
+fn the_backtraces_of_a_damaged_row_go_to_no_other() {
+    let rows = "50.0% | f[/a] <Cnt: 2>\n5#.0% | g[/a] <Cnt: 2>\n100.0% | <- main[/a] <Cnt: 2>";
+    let run = folded(table("[Top Usercall Summary] [Sample: 4]", rows), &[]);
+    assert_eq!(run.warns("skipped").stacks(), "[unlisted] 2 / f 2");
+}
+
+#[test]
+fn a_repetition_past_the_limit_is_refused() {
+    let rows = "100.0% | f[/a] <Cnt: 1>\n100.0% | <- f[/a] * 99999999999 <Cnt: 1>";
+    folded(table("[Top Usercall Info] [Sample: 1]", rows), &[]).fails("over the limit");
+}
+
+#[test]
+fn each_table_of_funcrec_is_a_metric() {
+    let stacks = |metric| folded(FUNCREC, &["--metric", metric]).ok().stacks();
+    assert_eq!(stacks("samples"), "checksum 30 / main;step;checksum 120 / memset 50");
+    assert_eq!(stacks("kernel_samples"), "USER 180 / page_fault;clear_page 20");
+    assert_eq!(stacks("alloc_free_page"), "main;memset 8192 / memset 4096");
+}
+
+#[test]
+fn stacktop_is_read_in_both_layouts() {
+    let expected = "do_syscall_64;core_sys_select;do_select 70 / do_syscall_64;pipe_read 25";
+    assert_eq!(folded(STACKTOP, &[]).clean().stacks(), expected);
+    let older = STACKTOP.replace("KSTACK(", "").replace("%) |", "% |");
+    assert_eq!(folded(older, &[]).clean().stacks(), expected);
+}
+
+#[test]
+fn a_report_without_stacks_is_refused_by_name() {
+    let tasks = &STACKTOP[..STACKTOP.find("KSTACK").unwrap()];
+    folded(tasks, &[]).fails("`[Top Info]` report, which has no call stacks; record them with");
+}
+
+#[test]
+fn a_trace_has_the_times_that_its_returns_state() {
+    let report = top(BTRACE, &[]).clean();
+    assert_eq!((report.cost("fib", "time").1, report.cost("leaf", "time").1), (99, 9 + 9 + 22));
+    assert_eq!((report.cost("main", "time"), report.total("calls")), ((0, 99 + 22), 6));
+}
+
+#[test]
+fn only_functions_with_returns_take_time_or_callees() {
+    let input = "0.000010 f(0x1)/0x10 [/a]\n0.000012 g(0x1)/0x20 [/a]\n\
+        0.000015 g/0x20(0x2) [/a]\n0.000019 f[RET]=0x0(0)/0.000009 -> main/0x1 [/a]\n";
+    assert_eq!(folded(input, &[]).clean().stacks(), "f 9");
+    assert_eq!(folded(input, &["--metric", "calls"]).clean().stacks(), "f 1 / f;g 2");
+}
+
+#[test]
+fn indentation_is_measured_from_the_end_of_the_stamp() {
+    let lines = [
+        "                 main/0x1 [/a]",
+        "9.999999 till(7)   f(0x1)/0x10 [/a]",
+        "10.000001 till(7)   g(0x1)/0x20 [/a]",
+    ];
+    assert_eq!(folded(lines.join("\n"), &[]).clean().stacks(), "main;f 1 / main;g 1");
+}

@@ -1,0 +1,96 @@
+//! stacktop: the table of tasks, with the kernel stacks of each under it.
+//!
+//! ```text
+//!   rsyslogd ( 2780/ 2702/   4/C  0)|   0(  0/  0/  0)|  244(  5/  0/  2/  0)|
+//!        KSTACK( 99%) | do_syslog+0x446/0x4c0 <- kmsg_read+0x3f/0x50 <-
+//!                       vfs_read+0x91/0x130
+//! ```
+
+use super::frames::{self, Run};
+use super::tally::Tally;
+use super::title::{Code, Measure};
+use crate::error::{Position, Result};
+use crate::input::lines::Line;
+use crate::input::number;
+use crate::limits;
+use crate::model::{ProfileBuilder, Thread, ThreadId, Unit};
+use crate::warning::Warning;
+
+#[derive(Default)]
+pub(super) struct KernelStacks {
+    /// The second id of a task is its parent's, and not its process's.
+    lists_processes: bool,
+    /// The row that the next stack is under. Most have none, so it is parsed only then.
+    task_row: String,
+    /// A percentage, and a stack whose last line is still to come.
+    wrapped: Option<(i64, String)>,
+}
+
+impl KernelStacks {
+    pub(super) fn read_line(
+        &mut self,
+        text: &str,
+        line: &Line<'_>,
+        tally: &mut Tally,
+        profile: &mut ProfileBuilder,
+    ) -> Result<()> {
+        let (share, stack) = match (self.wrapped.take(), parse_first_line(text)) {
+            (Some((share, start)), None) if !text.contains('|') && !text.starts_with("--") => {
+                (share, start + " " + text)
+            }
+            (unfinished, first_line) => {
+                if unfinished.is_some() {
+                    let warning = Warning::skipped("skipped a stack that lacks its last line");
+                    profile.warn(warning.at(line.position));
+                }
+                let Some((share, stack)) = first_line else {
+                    self.note_row(text);
+                    return Ok(());
+                };
+                (share, stack.to_owned())
+            }
+        };
+        if stack.ends_with("<-") {
+            limits::RECORD_BYTES.check(stack.len())?;
+            self.wrapped = Some((share, stack));
+            return Ok(());
+        }
+        let frames: Vec<Run> = stack.split("<-").map(|label| parse_frame(label, profile)).collect();
+        let measure = Measure { name: "percent".into(), unit: Unit::Count };
+        tally.add((&measure, self.thread(profile)), [&frames, &[]], share, profile)
+    }
+
+    pub(super) fn finish(self, end: Position, profile: &mut ProfileBuilder) {
+        if self.wrapped.is_some() {
+            profile.warn(Warning::cut_off("skipped the last stack, which is cut off").at(end));
+        }
+    }
+
+    fn note_row(&mut self, text: &str) {
+        let Some((task, _)) = text.split_once(")|") else { return };
+        self.lists_processes |= task.contains("PPID");
+        task.clone_into(&mut self.task_row);
+    }
+
+    /// From `rsyslogd ( 2780/ 2702/   4/C  0`.
+    fn thread(&self, profile: &mut ProfileBuilder) -> ThreadId {
+        let Some((name, ids)) = self.task_row.rsplit_once('(') else { return ThreadId::default() };
+        let mut ids = ids.split('/').map(|id| number::integer(id.trim().as_bytes()));
+        let (first, second) = (ids.next().flatten(), ids.next().flatten());
+        let (pid, tid) = if self.lists_processes { (first, None) } else { (second, first) };
+        profile.thread(Thread { pid, tid, ..Thread::named(name.trim()) })
+    }
+}
+
+/// `KSTACK( 99%) | do_syslog+0x446/0x4c0`, or in the older layout `99% | do_syslog+0x446/0x4c0`.
+fn parse_first_line(text: &str) -> Option<(i64, &str)> {
+    let (share, stack) = text.split_once('|').filter(|(_, stack)| !stack.contains('|'))?;
+    let share = share.trim_start_matches("KSTACK(").trim_end_matches([' ', ')']).trim_start();
+    let share: u8 = number::integer(share.strip_suffix('%')?.as_bytes())?;
+    Some((share.into(), stack.trim()))
+}
+
+fn parse_frame(label: &str, profile: &mut ProfileBuilder) -> Run {
+    let name = label.split_once("+0x").map_or(label, |(name, _)| name).trim();
+    Run::once(frames::frame(if name == "N/A" { "" } else { name }, "", Code::Kernel, profile))
+}
