@@ -31,3 +31,29 @@ pub(super) fn to_labels(thread: &Thread) -> Vec<Label> {
     let label = |(key, value): (&str, Option<_>)| Some(Label { key: key.into(), value: value? });
     values.into_iter().filter_map(label).collect()
 }
+
+pub(super) fn roots_of_comment(text: &str) -> Option<ThreadRoots> {
+    [ThreadRoots::IfSeveral, ThreadRoots::ByCommand].into_iter().find(|&it| comment(it) == text)
+}
+
+/// Takes out the labels that [`to_labels`] made.
+pub(super) fn take_from(labels: &mut Vec<Label>) -> Thread {
+    let mut thread = Thread::default();
+    labels.retain(|Label { key, value }| {
+        match (key.as_str(), value) {
+            (NAME, LabelValue::Text(text)) if thread.name.is_empty() => thread.name = text.clone(),
+            (PROCESS, LabelValue::Text(text)) if thread.process.is_empty() => {
+                thread.process = text.clone();
+            }
+            (PID, &LabelValue::Number { value, .. }) if thread.pid.is_none() => {
+                thread.pid = Some(value);
+            }
+            (TID, &LabelValue::Number { value, .. }) if thread.tid.is_none() => {
+                thread.tid = Some(value);
+            }
+            _ => return true,
+        }
+        false
+    });
+    thread
+}

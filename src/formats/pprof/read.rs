@@ -1,0 +1,176 @@
+//! Reading in two passes, as the tables that samples refer to usually come after them.
+
+use hashbrown::{HashMap, HashSet};
+use prost::Message;
+
+use super::stacks::Stacks;
+use super::strings::Strings;
+use super::wire::{Fields, Flaw};
+use super::{proto, threads};
+use crate::error::{Error, Position, Result};
+use crate::input::Input;
+use crate::limits;
+use crate::model::{
+    Label, LabelSetId, LabelValue, Metric, MetricId, ProfileBuilder, SampleKey, ThreadId, Unit,
+};
+use crate::warning::Warning;
+
+pub(super) fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()> {
+    let bytes = input.read_whole()?;
+    let (tables, is_whole) = read_tables(&bytes, profile)?;
+    let end = Position::Byte(bytes.len() as u64);
+    let strings = Strings::new(&tables.strings);
+    let columns = columns(&tables, &strings, profile).map_err(|error| error.at(end))?;
+    let mut stacks = Stacks::new(&tables, &strings, profile).map_err(|error| error.at(end))?;
+    let mut labels = Labels::new(&tables, &strings, profile)?;
+    profile.about().duration = Some(tables.duration_nanos).filter(|&duration| duration > 0);
+
+    let (mut sample, mut values) = (proto::Sample::default(), Vec::new());
+    for field in Fields::of(&bytes).filter(|field| field.number == u64::from(proto::SAMPLE_FIELD)) {
+        let position = Position::Byte(field.offset as u64);
+        sample.clear();
+        let is_decoded = field.content.is_some_and(|content| sample.merge(content).is_ok());
+        if !is_decoded || sample.values.len() != columns.len() {
+            let message = "skipped a sample that does not have one value for each sample type";
+            profile.warn(Warning::skipped(message).at(position));
+            continue;
+        }
+        let mut add = || {
+            values.clear();
+            for (column, value) in columns.iter().zip(&sample.values) {
+                let value = value.checked_mul(column.factor).ok_or_else(Error::overflow)?;
+                values.push((column.metric, value));
+            }
+            let stack = stacks.get(&sample.locations, profile)?;
+            let (thread, labels) = labels.get(&sample.labels, profile)?;
+            profile.add(SampleKey { stack, thread, labels }, &values)
+        };
+        add().map_err(|error| error.at(position))?;
+    }
+
+    if is_whole && input.breakage().is_none() {
+        let message = "a location, function or string is missing, and stands as unknown";
+        profile.warn(Warning::repaired(message).at(end).times(stacks.missed + strings.missed()));
+    }
+    Ok(())
+}
+
+/// Also says whether all the bytes were fields.
+fn read_tables(bytes: &[u8], profile: &mut ProfileBuilder) -> Result<(proto::Tables, bool)> {
+    let (mut tables, mut fields) = (proto::Tables::default(), Fields::of(bytes));
+    let entries = fields.by_ref().filter(|field| field.number != u64::from(proto::SAMPLE_FIELD));
+    for (count, field) in entries.enumerate() {
+        let position = Position::Byte(field.offset as u64);
+        (limits::STACKS.check(count).and(limits::RECORD_BYTES.check(field.encoded.len())))
+            .map_err(|error| error.at(position))?;
+        if tables.merge(field.encoded).is_err() {
+            profile.warn(Warning::skipped("skipped a damaged field").at(position));
+        }
+    }
+    let warning = fields.flaw.map(|flaw| match flaw {
+        Flaw::CutOff => Warning::cut_off("the file is cut off; what it no longer names is unknown"),
+        Flaw::NoField => Warning::skipped("skipped the rest of the file, which is not protobuf"),
+    });
+    if let Some(warning) = warning {
+        profile.warn(warning.at(Position::Byte(fields.offset as u64)));
+    }
+    Ok((tables, fields.flaw.is_none()))
+}
+
+/// Where one of a sample's values goes.
+struct Column {
+    metric: MetricId,
+    factor: i64,
+}
+
+fn columns(
+    tables: &proto::Tables,
+    strings: &Strings<'_>,
+    profile: &mut ProfileBuilder,
+) -> Result<Vec<Column>> {
+    limits::METRICS.check(tables.sample_types.len())?;
+    let wanted = strings.get(tables.default_sample_type)?;
+    let missed_before = strings.missed();
+    let (mut columns, mut default, mut names) = (Vec::new(), None, HashSet::new());
+    for (at, sample_type) in tables.sample_types.iter().enumerate() {
+        let (given, unit) = (strings.get(sample_type.name)?, strings.get(sample_type.unit)?);
+        let mut name = if given.is_empty() { Metric::SAMPLES } else { &given }.to_owned();
+        while !names.insert(name.clone()) {
+            name = format!("{name}_{}", at + 1);
+        }
+        let (unit, factor) = unit_and_factor(&unit);
+        let metric = profile.metric(&name, unit);
+        default = default.or((given == wanted && !wanted.is_empty()).then_some(metric));
+        columns.push(Column { metric, factor });
+    }
+    let Some(last) = columns.last().filter(|_| strings.missed() == missed_before) else {
+        return Err(Error::malformed(
+            "the sample types or their names are missing; the file may be cut off",
+        ));
+    };
+    profile.set_default_metric(default.unwrap_or(last.metric));
+    Ok(columns)
+}
+
+/// Whatever is neither time nor memory is counted.
+fn unit_and_factor(name: &str) -> (Unit, i64) {
+    let name = name.to_lowercase();
+    match name.strip_suffix('s').filter(|stem| stem.chars().count() > 1).unwrap_or(&name) {
+        "nanosecond" | "ns" => (Unit::Nanoseconds, 1),
+        "microsecond" | "us" | "\u{b5}s" | "\u{3bc}s" => (Unit::Microseconds, 1),
+        "millisecond" | "ms" => (Unit::Milliseconds, 1),
+        "second" | "sec" | "s" => (Unit::Milliseconds, 1_000),
+        "minute" | "min" => (Unit::Milliseconds, 60_000),
+        "hour" | "hr" => (Unit::Milliseconds, 3_600_000),
+        "byte" | "b" => (Unit::Bytes, 1),
+        "kilobyte" | "kbyte" | "kb" => (Unit::Bytes, 1 << 10),
+        "megabyte" | "mbyte" | "mb" => (Unit::Bytes, 1 << 20),
+        "gigabyte" | "gbyte" | "gb" => (Unit::Bytes, 1 << 30),
+        _ => (Unit::Count, 1),
+    }
+}
+
+struct Labels<'a> {
+    strings: &'a Strings<'a>,
+    hold_threads: bool,
+    known: HashMap<Vec<proto::Label>, (ThreadId, LabelSetId)>,
+}
+
+impl<'a> Labels<'a> {
+    fn new(
+        tables: &proto::Tables,
+        strings: &'a Strings<'a>,
+        profile: &mut ProfileBuilder,
+    ) -> Result<Self> {
+        let mut roots = None;
+        for &comment in &tables.comments {
+            roots = roots.max(threads::roots_of_comment(&strings.get(comment)?));
+        }
+        profile.about().thread_roots = roots.unwrap_or_default();
+        Ok(Self { strings, hold_threads: roots.is_some(), known: HashMap::new() })
+    }
+
+    fn get(
+        &mut self,
+        encoded: &[proto::Label],
+        profile: &mut ProfileBuilder,
+    ) -> Result<(ThreadId, LabelSetId)> {
+        if let Some(&ids) = self.known.get(encoded) {
+            return Ok(ids);
+        }
+        let mut labels = encoded.iter().map(|label| self.decode(label)).collect::<Result<_>>()?;
+        let thread = self.hold_threads.then(|| threads::take_from(&mut labels));
+        let ids = (profile.thread(thread.unwrap_or_default()), profile.labels(labels));
+        self.known.insert(encoded.to_vec(), ids);
+        Ok(ids)
+    }
+
+    fn decode(&self, label: &proto::Label) -> Result<Label> {
+        let text = |index| self.strings.get(index).map(String::from);
+        let value = match label.text {
+            0 => LabelValue::Number { value: label.number, unit: text(label.unit)? },
+            index => LabelValue::Text(text(index)?),
+        };
+        Ok(Label { key: text(label.key)?, value })
+    }
+}

@@ -1,0 +1,165 @@
+//! From the location ids of a sample to a stack.
+
+use std::borrow::Cow;
+
+use hashbrown::HashMap;
+
+use super::dropped::DroppedFrames;
+use super::proto;
+use super::strings::Strings;
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::model::{FrameId, FunctionId, ProfileBuilder, Site, StackId, Symbol, UNKNOWN};
+
+pub(super) struct Stacks {
+    /// The frames of each location, outermost first.
+    locations: HashMap<u64, Vec<FrameId>>,
+    /// A short id can stand for many inlined frames, so those are walked once for each caller.
+    inlined: HashMap<(StackId, u64), StackId>,
+    inlined_frames: usize,
+    dropped: Option<DroppedFrames>,
+    /// References to a location or function that the file lacks.
+    pub(super) missed: u64,
+}
+
+impl Stacks {
+    pub(super) fn new(
+        tables: &proto::Tables,
+        strings: &Strings<'_>,
+        profile: &mut ProfileBuilder,
+    ) -> Result<Self> {
+        let mut resolver = Resolver {
+            strings,
+            mappings: by_id(&tables.mappings, |mapping| mapping.id)?,
+            functions: by_id(&tables.functions, |function| function.id)?,
+            resolved: HashMap::new(),
+            missed: 0,
+        };
+        by_id(&tables.locations, |location| location.id)?;
+        let locations = (tables.locations.iter())
+            .map(|location| Ok((location.id, resolver.frames(location, profile)?)))
+            .collect::<Result<_>>()?;
+        let dropped = DroppedFrames::new(tables, strings, profile)?;
+        let missed = resolver.missed;
+        Ok(Self { locations, inlined: HashMap::new(), inlined_frames: 0, dropped, missed })
+    }
+
+    pub(super) fn get(&mut self, ids: &[u64], profile: &mut ProfileBuilder) -> Result<StackId> {
+        limits::STACK_DEPTH.check(ids.len())?;
+        let mut stack = StackId::ROOT;
+        for &id in ids.iter().rev() {
+            stack = match self.locations.get(&id).map(Vec::as_slice) {
+                Some(&[frame]) => profile.stack(stack, frame),
+                Some(frames) => {
+                    limits::STACKS.check(self.inlined_frames)?;
+                    *self.inlined.entry((stack, id)).or_insert_with(|| {
+                        self.inlined_frames += frames.len();
+                        profile.extend_stack(stack, frames.iter().copied())
+                    })
+                }
+                None => {
+                    self.missed += 1;
+                    let unknown = profile.frame(Symbol::native(UNKNOWN));
+                    profile.stack(stack, unknown)
+                }
+            };
+        }
+        Ok(self.dropped.as_mut().map_or(stack, |dropped| dropped.prune(stack, profile)))
+    }
+}
+
+fn by_id<T>(entries: &[T], id: impl Fn(&T) -> u64) -> Result<HashMap<u64, &T>> {
+    let index: HashMap<u64, &T> = entries.iter().map(|entry| (id(entry), entry)).collect();
+    if index.len() < entries.len() {
+        return Err(Error::malformed(
+            "an id is defined twice; if profiles were joined, pass each as a file of its own",
+        ));
+    }
+    Ok(index)
+}
+
+struct Resolver<'a> {
+    strings: &'a Strings<'a>,
+    mappings: HashMap<u64, &'a proto::Mapping>,
+    functions: HashMap<u64, &'a proto::Function>,
+    /// By function and mapping: the function, and the file of its lines if that is not its own.
+    resolved: HashMap<(u64, u64), Option<(FunctionId, u64)>>,
+    missed: u64,
+}
+
+impl Resolver<'_> {
+    fn frames(
+        &mut self,
+        location: &proto::Location,
+        profile: &mut ProfileBuilder,
+    ) -> Result<Vec<FrameId>> {
+        let kind = location.kind.and_then(|kind| proto::Kind::try_from(kind).ok()).map(Into::into);
+        let mut frames = Vec::with_capacity(location.lines.len());
+        for line in location.lines.iter().rev() {
+            let key = (line.function, location.mapping);
+            if !self.resolved.contains_key(&key) {
+                let function = self.function(line.function, location.mapping, profile)?;
+                self.resolved.insert(key, function);
+            }
+            let Some((function, file)) = self.resolved[&key] else {
+                frames.push(self.address(location, profile)?);
+                continue;
+            };
+            let (file, inlined) = (self.strings.get(file)?, location.inlined || !frames.is_empty());
+            let site = Site { file: &file, line: line.line.try_into().unwrap_or(0), inlined, kind };
+            frames.push(profile.frame_at(function, site));
+        }
+        if frames.is_empty() {
+            frames.push(self.address(location, profile)?);
+        }
+        Ok(frames)
+    }
+
+    fn module(&self, mapping: u64) -> Result<Cow<'_, str>> {
+        self.strings.get(self.mappings.get(&mapping).map_or(0, |mapping| mapping.file))
+    }
+
+    fn address(&self, location: &proto::Location, profile: &mut ProfileBuilder) -> Result<FrameId> {
+        let name = match location.address {
+            0 => UNKNOWN.to_owned(),
+            address => format!("{address:#x}"),
+        };
+        Ok(profile.frame(Symbol::native(&name).in_module(&self.module(location.mapping)?)))
+    }
+
+    /// `None` if it has neither a name nor a file.
+    fn function(
+        &mut self,
+        id: u64,
+        mapping: u64,
+        profile: &mut ProfileBuilder,
+    ) -> Result<Option<(FunctionId, u64)>> {
+        let Some(&entry) = self.functions.get(&id) else {
+            self.missed += u64::from(id != 0);
+            return Ok(None);
+        };
+        let name =
+            self.strings.get(if entry.name == 0 { entry.system_name } else { entry.name })?;
+        let own_file = entry.definition.as_ref().map_or(entry.file, |definition| definition.file);
+        let (file, module) = (self.strings.get(own_file)?, self.module(mapping)?);
+        if name.is_empty() && file.is_empty() {
+            return Ok(None);
+        }
+        let unknown = Symbol::native(UNKNOWN).in_module(&module);
+        let symbol = match &entry.definition {
+            None => Symbol::of_any_language(&name, &file, entry.start_line.try_into().unwrap_or(0)),
+            Some(definition) => Symbol {
+                name: if name.is_empty() || name == unknown.display_name() {
+                    UNKNOWN
+                } else {
+                    &name
+                },
+                column: definition.column,
+                origin: definition.origin().into(),
+                ..unknown.defined_at(&file, definition.line)
+            },
+        };
+        let running_file = if entry.file == own_file { 0 } else { entry.file };
+        Ok(Some((profile.function(symbol.in_module(&module)), running_file)))
+    }
+}

@@ -1,0 +1,36 @@
+//! The string table of a file that is being read.
+
+use std::borrow::Cow;
+use std::cell::Cell;
+
+use crate::error::Result;
+use crate::limits;
+
+pub(super) struct Strings<'a> {
+    table: &'a [Vec<u8>],
+    /// An index is short and its text may be long, so what is handed out is counted.
+    bytes_used: Cell<usize>,
+    missed: Cell<u64>,
+}
+
+impl<'a> Strings<'a> {
+    pub(super) fn new(table: &'a [Vec<u8>]) -> Self {
+        Self { table, bytes_used: Cell::new(0), missed: Cell::new(0) }
+    }
+
+    /// Empty if the table is too short.
+    pub(super) fn get(&self, index: u64) -> Result<Cow<'a, str>> {
+        let Some(bytes) = usize::try_from(index).ok().and_then(|at| self.table.get(at)) else {
+            self.missed.set(self.missed.get() + 1);
+            return Ok(Cow::default());
+        };
+        self.bytes_used.set(self.bytes_used.get().saturating_add(bytes.len()));
+        limits::NAME_BYTES.check(self.bytes_used.get())?;
+        Ok(String::from_utf8_lossy(bytes))
+    }
+
+    /// How often the table was too short.
+    pub(super) fn missed(&self) -> u64 {
+        self.missed.get()
+    }
+}
