@@ -1,0 +1,29 @@
+mod addresses;
+mod cpu;
+mod heading;
+mod text;
+
+use super::{Detail, Format, Match, Reader};
+use crate::error::Result;
+use crate::input::{Input, Probe};
+use crate::model::ProfileBuilder;
+
+pub(super) const FORMAT: Format = Format {
+    name: "gperftools",
+    summary: "gperftools CPU, heap, growth and contention profiles",
+    page: include_str!("../../../formats/gperftools.md"),
+    keeps: &[Detail::Stacks],
+    reader: Reader::new(detect, read),
+};
+
+fn detect(probe: &Probe<'_>) -> Match {
+    let has_heading = || probe.lines().any(|line| heading::Heading::parse(line).is_some());
+    Match::Certain.when(cpu::Words::of_header(probe.bytes).is_some() || has_heading())
+}
+
+fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()> {
+    match cpu::Words::of_header(input.probe()?.bytes) {
+        Some(words) => cpu::read(input, words, profile),
+        None => text::read(input, profile),
+    }
+}

@@ -1,0 +1,107 @@
+//! The text profiles: a heading, settings, rows of `FIGURES @ ADDRESSES`, and a memory map.
+
+use super::addresses::{AddressStacks, hex};
+use super::heading::{Heading, figures};
+use crate::error::{Error, Result};
+use crate::input::Input;
+use crate::input::lines::Lines;
+use crate::model::ProfileBuilder;
+use crate::warning::Warning;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Section {
+    Settings,
+    Rows,
+    MemoryMap,
+}
+
+struct Parser {
+    heading: Heading,
+    section: Section,
+    stacks: AddressStacks,
+    /// The sum of the rows' first figures.
+    listed: i64,
+}
+
+pub(super) fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()> {
+    let mut lines = Lines::new(input);
+    let heading = find_heading(&mut lines, profile)?;
+    let mut parser =
+        Parser { heading, section: Section::Settings, stacks: AddressStacks::default(), listed: 0 };
+    let (mut end, mut has_skipped) = (None, false);
+    while let Some(line) = lines.next_line()? {
+        end = Some(line.position);
+        if Heading::parse(line.bytes).is_some() {
+            let cause = "a second profile starts here; pass each as a file of its own";
+            return Err(Error::malformed(cause).at(line.position));
+        }
+        if !parser.line(line.text().trim_start(), profile).map_err(|it| it.at(line.position))? {
+            let warning = if line.terminated {
+                Warning::skipped("skipped a line that is not figures and a stack")
+            } else {
+                Warning::cut_off("skipped the last line, which is cut off")
+            };
+            profile.warn(warning.at(line.position));
+            has_skipped = true;
+        }
+    }
+    let Parser { heading, section, stacks, listed } = parser;
+    let lacks_rows = heading.total().is_some_and(|total| listed < total);
+    if let Some(end) = end.filter(|_| lacks_rows && section == Section::Rows && !has_skipped) {
+        profile
+            .warn(Warning::cut_off("the rows end before the heading's total is reached").at(end));
+    }
+    let metrics: Vec<_> =
+        heading.metrics().into_iter().map(|(name, unit)| profile.metric(name, unit)).collect();
+    stacks.finish(&metrics, profile)
+}
+
+fn find_heading(lines: &mut Lines<'_>, profile: &mut ProfileBuilder) -> Result<Heading> {
+    while let Some(line) = lines.next_line()? {
+        if let Some(heading) = Heading::parse(line.bytes) {
+            return Ok(heading);
+        }
+        if !line.bytes.is_empty() && !line.bytes.trim_ascii_start().starts_with(b"#") {
+            profile.warn(Warning::skipped("skipped a line before the heading").at(line.position));
+        }
+    }
+    Err(Error::not_a_profile("there is no heading of a gperftools profile"))
+}
+
+impl Parser {
+    /// False if the line means nothing.
+    fn line(&mut self, line: &str, profile: &mut ProfileBuilder) -> Result<bool> {
+        if matches!(line, "MAPPED_LIBRARIES:" | "--- Memory map: ---") {
+            self.section = Section::MemoryMap;
+            return Ok(true);
+        }
+        if line.is_empty() || line.starts_with('#') {
+            return Ok(true);
+        }
+        match (self.section, line.split_once('=')) {
+            (Section::MemoryMap, _) => self.stacks.describe(line).map(|_| true),
+            (Section::Settings, Some((key, value))) => {
+                let (key, value) = (key.trim(), value.trim());
+                if let ("ms since reset", Ok(time @ 1..)) = (key, value.parse::<i64>()) {
+                    profile.about().duration = time.checked_mul(1_000_000);
+                }
+                Ok(self.heading.set(key, value))
+            }
+            // Java's symbols follow the rows with no heading of their own.
+            _ if line.starts_with("0x") => self.stacks.describe(line),
+            _ => self.row(line),
+        }
+    }
+
+    /// `3: 96 [7: 224] @ 0x4011a0 0x401230`
+    fn row(&mut self, line: &str) -> Result<bool> {
+        let Some((before, after)) = line.split_once('@') else { return Ok(false) };
+        let addresses: Option<Vec<u64>> = after.split_ascii_whitespace().map(hex).collect();
+        let Some((figures, addresses)) = figures(before).zip(addresses) else { return Ok(false) };
+        let Some(values) = self.heading.values(&figures)? else { return Ok(false) };
+        self.stacks.add(addresses, &values)?;
+        self.listed = self.listed.saturating_add(figures.first().copied().unwrap_or(0));
+        self.section = Section::Rows;
+        Ok(true)
+    }
+}
