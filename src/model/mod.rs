@@ -35,6 +35,7 @@ pub use thread::{Thread, ThreadId};
 
 pub(crate) use absorb::{Destination, Translation};
 pub(crate) use classify::is_jit_module;
+pub(crate) use fit::Fit;
 pub(crate) use graph::{Call, CallGraph};
 pub(crate) use profile::{About, ThreadRoots};
 pub(crate) use recipe::MetricRecipe;

@@ -1,0 +1,36 @@
+//! Stacks for weight that came without them.
+//!
+//! For each metric, [`flows`] works out how much weight passes along each call, and [`spread`]
+//! follows that weight down from the roots. Weight is only ever divided, in integers, so each
+//! self cost arrives whole. `formats/callgrind.md` describes the result.
+
+mod flows;
+mod spread;
+
+use self::flows::Flows;
+use crate::error::Result;
+use crate::model::{Profile, ProfileBuilder, SampleKey, Topology};
+use crate::warning::{Warning, Warnings};
+
+/// The same profile with its call graph turned into stacks.
+pub(crate) fn estimate_stacks(source: &Profile, warnings: &mut Warnings) -> Result<Profile> {
+    let mut builder = ProfileBuilder::like(source);
+    let translation = builder.translate(source);
+    let stacks = builder.copy_stacks(source, &translation);
+    for (row, key) in source.samples.rows() {
+        let values: Vec<_> = source.samples.values(row).collect();
+        builder.add(SampleKey { stack: stacks[key.stack], ..translation.key(key) }, &values)?;
+    }
+
+    let graph = Topology::of(source)?;
+    for metric in source.metrics.ids().filter(|&metric| source.metrics[metric].magnitude > 0) {
+        let flows = Flows::of(&graph, metric);
+        spread::spread(&graph, metric, &flows, &translation.frames, &mut builder)?;
+    }
+    if graph.edges.values().any(|edge| edge.caller != edge.callee) {
+        warnings.push(Warning::estimated(
+            "the input is a call graph, so its stacks are estimated; self costs are exact",
+        ));
+    }
+    builder.finish()
+}
