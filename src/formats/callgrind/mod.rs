@@ -1,15 +1,16 @@
+mod read;
 mod write;
 
 pub(crate) use write::write;
 
-use super::{Detail, Format};
+use super::{Detail, Format, Reader};
 
 pub(super) const FORMAT: Format = Format {
     name: "callgrind",
     summary: "call graphs for KCachegrind: Valgrind, Xdebug, pyprof2calltree",
     page: include_str!("../../../formats/callgrind.md"),
     keeps: &[Detail::Lines, Detail::Calls],
-    reader: None,
+    reader: Reader::new(read::detect, read::read),
 };
 
 /// How the `creator:` line of our own files begins.
