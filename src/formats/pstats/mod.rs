@@ -1,0 +1,26 @@
+mod marshal;
+mod read;
+
+use self::marshal::REFERABLE;
+use super::{Detail, Format, Match, Reader};
+use crate::input::Probe;
+
+pub(super) const FORMAT: Format = Format {
+    name: "pstats",
+    summary: "Python's cProfile and profile",
+    page: include_str!("../../../formats/pstats.md"),
+    keeps: &[Detail::Calls],
+    reader: Reader::new(detect, read::read),
+};
+
+/// A marshalled dictionary whose first key is a tuple of three that starts with a string.
+fn detect(probe: &Probe<'_>) -> Match {
+    let start: Vec<u8> = probe.bytes.iter().take(7).map(|byte| byte & !REFERABLE).collect();
+    match start[..] {
+        [b'{', b'(', 3, 0, 0, 0, file] | [b'{', b')', 3, file, ..] => {
+            Match::Certain.when(b"stuaAzZ".contains(&file))
+        }
+        [b'{', b'0'] => Match::Likely,
+        _ => Match::No,
+    }
+}
