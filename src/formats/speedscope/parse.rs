@@ -1,9 +1,10 @@
 //! Walking the JSON as a stream, in whatever order its keys come.
 
 use serde::Deserialize;
+use serde_json::Number;
 use serde_json::value::RawValue;
 
-use super::schema::{Frame, Provenance};
+use super::schema::{Frame, Provenance, whole};
 use super::track::{OpenFrames, PathId, Paths, Track};
 use super::weights::{self, Scale};
 use crate::error::{Error, Result};
@@ -35,7 +36,7 @@ pub(super) struct Parser<'a, 'b> {
 struct Event<'a> {
     #[serde(rename = "type")]
     kind: EventKind,
-    frame: u32,
+    frame: Number,
     #[serde(borrow)]
     at: &'a RawValue,
 }
@@ -146,7 +147,9 @@ impl<'a, 'b> Parser<'a, 'b> {
             if let Some(path) = known.get(digest) {
                 return Ok(Some(path));
             }
-            let Ok(frames) = serde_json::from_slice::<Vec<u32>>(text) else { return Ok(None) };
+            let numbers = serde_json::from_slice::<Vec<Number>>(text).ok();
+            let frames: Option<Vec<u32>> = numbers.and_then(|it| it.iter().map(whole).collect());
+            let Some(frames) = frames else { return Ok(None) };
             limits::STACK_DEPTH.check(frames.len())?;
             let path = frames.iter().try_fold(PathId::default(), |at, &it| paths.child(at, it))?;
             known.insert(digest, path);
@@ -186,7 +189,7 @@ impl<'a, 'b> Parser<'a, 'b> {
     fn event(&mut self, open: &mut OpenFrames, track: &mut Track) -> Result<()> {
         let event = self.json.with_record(|record| {
             Ok(serde_json::from_slice::<Event<'_>>(record.bytes).ok().and_then(|event| {
-                Some((event.kind, event.frame, weights::parts(event.at.get().as_bytes())?))
+                Some((event.kind, whole(&event.frame)?, weights::parts(event.at.get().as_bytes())?))
             }))
         })?;
         let Some((kind, frame, time)) = event else {

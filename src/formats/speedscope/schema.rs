@@ -2,10 +2,17 @@
 //! The schema allows further keys, and speedscope ignores them.
 
 use serde::{Deserialize, Serialize};
+use serde_json::Number;
 
 use crate::model::{Origin, Symbol, Thread};
 
 pub(super) const URL: &str = "https://www.speedscope.app/file-format-schema.json";
+
+/// A line or an index. The schema has only numbers, so some write `40.0`.
+pub(super) fn whole(number: &Number) -> Option<u32> {
+    let number = number.as_f64()?;
+    Some(number as u32).filter(|&whole| f64::from(whole) == number)
+}
 
 /// The schema refuses `null`, so what is unknown is left out.
 #[derive(Default, Deserialize, Serialize)]
@@ -15,9 +22,9 @@ pub(super) struct Frame {
     #[serde(skip_serializing_if = "Option::is_none")]
     file: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    line: Option<i64>,
+    line: Option<Number>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    col: Option<i64>,
+    col: Option<Number>,
     #[serde(rename = "profconvModule", skip_serializing_if = "Option::is_none")]
     module: Option<String>,
     /// Present where the name and the file would suggest another.
@@ -56,8 +63,8 @@ impl Frame {
     pub(super) fn symbol(&self) -> Symbol<'_> {
         let [name, file, module] =
             [&self.name, &self.file, &self.module].map(|text| text.as_deref().unwrap_or_default());
-        let [line, column] = [self.line, self.col]
-            .map(|number| number.and_then(|number| number.try_into().ok()).unwrap_or(0));
+        let [line, column] =
+            [&self.line, &self.col].map(|number| number.as_ref().and_then(whole).unwrap_or(0));
         let unknown = Symbol::native("").in_module(module);
         let name = if name == unknown.display_name() { unknown.name } else { name };
         let guess = Symbol::of_any_language(name, file, line);

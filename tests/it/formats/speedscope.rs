@@ -66,6 +66,13 @@ fn keys_may_come_in_any_order() {
 }
 
 #[test]
+fn whole_numbers_may_have_a_point() {
+    let input = file(&[sampled("t", "none", "[0.0,1.0]", "2.0")])
+        .replace(r#""b""#, r#""b","file":"m.py","line":4.0"#);
+    assert_eq!(folded(input, &[]).clean().stacks(), "a;b (m.py:4) 2");
+}
+
+#[test]
 fn bad_samples_are_counted() {
     for (samples, weights, warning, stacks) in [
         ("[0],[1]", "1", "no weight", "a 1"),
