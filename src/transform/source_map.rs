@@ -3,12 +3,15 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use sourcemap::{DecodedMap, Token};
+use sourcemap::DecodedMap;
 
 use crate::error::{Error, Result};
 use crate::model::{FunctionId, Profile, ProfileBuilder, Site, Symbol, Table};
 use crate::text::base_name;
 use crate::warning::Warning;
+
+/// As minifiers write `function a(`, `a=(` and the others.
+const BETWEEN_NAME_AND_PARAMETERS: [&str; 3] = ["", "=", "=function"];
 
 pub(super) fn apply(mut profile: Profile, path: &Path) -> Result<Profile> {
     let maps = maps_for(&profile, path)?;
@@ -95,23 +98,26 @@ fn load(path: &Path) -> Result<DecodedMap> {
         .map_err(|error| Error::malformed(format!("not a source map: {error}")).in_file(path))
 }
 
-/// V8 places a function at its opening parenthesis, and the mapping at or before that is its name's.
+/// V8 places a function at its opening parenthesis, and the mapping at or before that is its own.
 fn original<'a>(symbol: &Symbol<'a>, map: &'a DecodedMap) -> Option<Symbol<'a>> {
     let (line, column) = (symbol.line.checked_sub(1)?, symbol.column.checked_sub(1)?);
     let token = map.lookup_token(line, column)?;
-    let name = token
-        .get_name()
-        .filter(|_| names_the_function(&token, symbol, column))
-        .unwrap_or(symbol.name);
+    let minified = symbol.name.rsplit([' ', '.']).next().unwrap_or(symbol.name);
+    let length = minified.encode_utf16().count() as u32;
+    let name_before = |between: &str| {
+        let start = column.checked_sub(length + between.len() as u32)?;
+        map.lookup_token(line, start).filter(|token| token.get_dst_col() == start)?.get_name()
+    };
+    // At an arrow function the nearest name is a parameter's, so it is the last resort, and only
+    // for a name that has evidently been shortened.
+    let name = BETWEEN_NAME_AND_PARAMETERS.iter().find_map(|between| name_before(between));
+    let name =
+        name.filter(|_| !minified.starts_with('(')).or(token.get_name().filter(|_| length <= 3));
     let (line, column) =
         (token.get_src_line().saturating_add(1), token.get_src_col().saturating_add(1));
-    Some(Symbol { name, column, ..symbol.defined_at(token.get_source()?, line) })
-}
-
-/// An arrow function has no name before it, and the mapping found there is a parameter's or a
-/// neighbour's. A function's own name starts exactly its minified length before the parenthesis.
-fn names_the_function(token: &Token<'_>, symbol: &Symbol<'_>, column: u32) -> bool {
-    let minified = symbol.name.rsplit([' ', '.']).next().unwrap_or(symbol.name);
-    let gap = column.saturating_sub(token.get_dst_col()) as usize;
-    gap == minified.encode_utf16().count()
+    Some(Symbol {
+        name: name.unwrap_or(symbol.name),
+        column,
+        ..symbol.defined_at(token.get_source()?, line)
+    })
 }

@@ -1,7 +1,19 @@
 //! Tests of the real binary and of the public library, linked once.
 
-#![allow(dead_code)]
-
+mod batch;
+mod damage;
+mod determinism;
+mod diff;
 mod formats;
 mod golden;
+mod library;
+mod limits;
+mod merge;
+mod names;
+mod outputs;
+mod properties;
+mod reports;
 mod support;
+mod transforms;
+mod usage;
+mod variations;

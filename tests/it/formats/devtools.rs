@@ -1,1 +1,140 @@
+use serde_json::{Value, json};
 
+use super::cpuprofile::frame;
+use crate::support::{folded, top};
+
+fn start(pid: u32, tid: u32, id: &str) -> Value {
+    json!({"name": "Profile", "ph": "P", "pid": pid, "tid": tid, "id": id, "ts": 0, "args": {"data": {"startTime": 0}}})
+}
+
+/// Defines node 2 as `name`, unless that is empty, and samples it after each delta.
+fn chunk(pid: u32, id: &str, name: &str, deltas: &[i32]) -> Value {
+    let mut profile = json!({"samples": vec![2; deltas.len()]});
+    if !name.is_empty() {
+        profile["nodes"] = json!([{"id": 1, "callFrame": frame("(root)")}, {"id": 2, "parent": 1, "callFrame": frame(name)}]);
+    }
+    json!({"name": "ProfileChunk", "ph": "P", "pid": pid, "tid": 999, "id": id, "ts": 1, "args": {"data": {"cpuProfile": profile, "timeDeltas": deltas}}})
+}
+
+fn named(pid: u32, tid: u32, name: &str) -> Value {
+    json!({"name": "thread_name", "ph": "M", "pid": pid, "tid": tid, "args": {"name": name}})
+}
+
+fn lines(events: &[Value]) -> String {
+    format!("[{}]", events.iter().map(Value::to_string).collect::<Vec<_>>().join(",\n"))
+}
+
+#[test]
+fn profiles_are_told_apart_by_process_and_id() {
+    let events = [
+        start(1, 1, "0x1"),
+        start(1, 2, "0x2"),
+        start(2, 1, "0x1"),
+        chunk(1, "0x1", "a", &[0, 1]),
+        chunk(1, "0x2", "b", &[0, 2]),
+        chunk(2, "0x1", "c", &[0, 3]),
+        named(1, 1, "page"),
+        named(1, 2, "worker"),
+        named(2, 1, "page"),
+    ];
+    assert_eq!(
+        folded(lines(&events), &[]).clean().stacks(),
+        "page [1/1];a 1 / page [2/1];c 3 / worker;b 2"
+    );
+}
+
+#[test]
+fn nodes_and_the_clock_carry_over_between_chunks() {
+    let events = [
+        chunk(1, "0x1", "a", &[]),
+        start(1, 1, "0x1"),
+        chunk(1, "0x1", "", &[5, 2]),
+        chunk(1, "0x1", "", &[4]),
+    ];
+    assert_eq!(folded(lines(&events), &[]).clean().stacks(), "a 6");
+}
+
+#[test]
+fn chunks_are_joined_in_order_of_time() {
+    let mut later = chunk(1, "0x1", "", &[10, 1]);
+    later["ts"] = json!(2);
+    assert_eq!(
+        folded(lines(&[start(1, 1, "0x1"), later, chunk(1, "0x1", "a", &[500, 2])]), &[])
+            .clean()
+            .stacks(),
+        "a 13"
+    );
+}
+
+#[test]
+fn the_wrappers_agree_whatever_comes_first() {
+    let events = lines(&[start(1, 1, "0x1"), chunk(1, "0x1", "a", &[0, 5])]);
+    let padding = "x".repeat(20 << 20);
+    let wrapped = format!(r#"{{"metadata":{{"note":"{padding}"}},"traceEvents":{events}}}"#);
+    assert_eq!(folded(wrapped, &[]).clean().stacks(), "a 5");
+}
+
+#[test]
+fn samples_and_spans_are_never_added() {
+    let span = json!({"name": "task", "ph": "X", "pid": 1, "tid": 1, "ts": 0, "dur": 70});
+    let text = lines(&[span, start(1, 1, "0x1"), chunk(1, "0x1", "a", &[0, 5])]);
+    assert_eq!(folded(&text, &[]).clean().stacks(), "a 5");
+    assert_eq!(folded(&text, &["--from", "trace-event"]).clean().stacks(), "task 70");
+}
+
+#[test]
+fn the_old_single_event_is_read() {
+    let profile = json!({"nodes": [{"id": 1, "callFrame": frame("a")}], "startTime": 0, "endTime": 9, "samples": [1], "timeDeltas": [2]});
+    let event = json!({"name": "CpuProfile", "ph": "I", "pid": 1, "tid": 1, "ts": 9, "args": {"data": {"cpuProfile": profile}}});
+    assert_eq!(folded(lines(&[event]), &[]).clean().stacks(), "a 7");
+}
+
+#[test]
+fn chunks_of_a_profile_that_never_starts_are_no_weight() {
+    let text = lines(&[
+        chunk(1, "0x1", "b", &[1, 1, 1]),
+        start(1, 1, "0x2"),
+        chunk(1, "0x2", "a", &[0, 5]),
+    ]);
+    assert_eq!(top(text, &[]).warns("3 times").total("samples"), 2);
+}
+
+#[test]
+fn the_main_thread_is_the_pages_and_not_the_browsers() {
+    let frames =
+        json!([{"frame": "F", "processId": 9}, {"frame": "ad", "parent": "F", "processId": 3}]);
+    let events = [
+        json!({"name": "TracingStartedInBrowser", "ph": "I", "pid": 5, "tid": 5, "args": {"data": {"frames": frames}}}),
+        json!({"name": "FrameCommittedInBrowser", "ph": "I", "pid": 5, "tid": 5, "args": {"data": {"frame": "F", "processId": 2}}}),
+        named(1, 1, "CrRendererMain"),
+        named(2, 2, "CrRendererMain"),
+        named(3, 3, "CrRendererMain"),
+        start(1, 1, "0x1"),
+        start(2, 2, "0x1"),
+        start(2, 7, "0x2"),
+        start(3, 3, "0x1"),
+        chunk(1, "0x1", "ui", &[0, 9]),
+        chunk(2, "0x1", "page", &[0, 1]),
+        chunk(2, "0x2", "worker", &[0, 9]),
+        chunk(3, "0x1", "ad", &[0, 9]),
+    ];
+    assert_eq!(folded(lines(&events), &["--main-thread"]).clean().stacks(), "page 1");
+}
+
+#[test]
+fn a_broken_event_costs_no_other() {
+    let [head, first, second] =
+        [start(1, 1, "0x1"), chunk(1, "0x1", "a", &[0, 5]), chunk(1, "0x1", "", &[2])];
+    for broken in [r#"{"ph":"X","name":"cut sh"#, r#"{"ph":"X","args":{"a":1,"#, "some log line"] {
+        let text = format!("[{head},\n{first},\n{broken}\n{second}]");
+        assert_eq!(folded(text, &[]).warns("bad JSON").stacks(), "a 7", "{broken}");
+    }
+}
+
+#[test]
+fn a_huge_string_in_an_event_is_passed_over() {
+    let screenshot =
+        json!({"name": "Screenshot", "ph": "O", "args": {"snapshot": "\\\"x".repeat(2 << 20)}});
+    let text = lines(&[start(1, 1, "0x1"), screenshot, chunk(1, "0x1", "a", &[0, 5])]);
+    assert_eq!(folded(text, &[]).clean().stacks(), "a 5");
+}

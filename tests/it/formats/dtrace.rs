@@ -1,1 +1,83 @@
+use crate::support::{folded, top};
 
+fn record(frames: &[&str], count: u32) -> String {
+    frames.iter().map(|frame| format!("              {frame}\n")).collect::<String>()
+        + &format!("{count:17}\n\n")
+}
+
+#[test]
+fn stacks_are_leaf_first_and_offsets_are_dropped() {
+    let text = record(&["app`g+0x4", "app`f+0x1c"], 3) + &record(&["app`g+0x8", "app`f+0x2c"], 4);
+    assert_eq!(folded(&text, &[]).clean().stacks(), "f;g 7");
+    assert_eq!(top(&text, &[]).function("g")["module"], "app");
+    assert_eq!(folded("app`g+0x4\napp`f+0x1c\n3\n", &[]).clean().stacks(), "f;g 3");
+}
+
+#[test]
+fn a_plus_and_an_address_are_part_of_a_frame() {
+    assert_eq!(
+        folded(record(&["app`operator+", "0x1f00"], 2), &[]).clean().stacks(),
+        "0x1f00;operator+ 2"
+    );
+}
+
+#[test]
+fn notices_are_not_frames() {
+    let banner = "dtrace: script 'a.d' matched 1 probe\nCPU     ID    FUNCTION:NAME\n  0  64091     :tick-60s \n^C\n\n";
+    assert_eq!(folded(banner.to_owned() + &record(&["app`f"], 1), &[]).clean().stacks(), "f 1");
+    let drops = "dtrace: 9 aggregation drops on CPU 0\n".to_owned() + &record(&["app`f"], 1);
+    assert_eq!(folded(drops, &[]).warns("dropped").stacks(), "f 1");
+    folded(banner, &[]).fails("no samples");
+}
+
+#[test]
+fn program_output_is_no_weight() {
+    let text = "listening on port 8080\n".to_owned() + &record(&["app`f"], 1);
+    assert_eq!(folded(text, &[]).warns("line 1").stacks(), "f 1");
+}
+
+#[test]
+fn keys_come_before_or_after_the_frames() {
+    assert_eq!(folded("              app`f\n  My App   3\n", &[]).clean().stacks(), "My App;f 3");
+    let text = "  bash      812\n".to_owned() + &record(&["bash`f"], 2);
+    assert_eq!(folded(text, &[]).clean().stacks(), "bash\u{a0}812;f 2");
+}
+
+#[test]
+fn a_count_without_frames_keeps_its_weight() {
+    assert_eq!(
+        folded(record(&[], 5) + &record(&["app`f"], 1), &[]).clean().stacks(),
+        "[unknown] 5 / f 1"
+    );
+}
+
+#[test]
+fn frames_without_a_count_are_warned_of() {
+    let text = record(&["app`f"], 1) + "              app`g\n";
+    assert_eq!(folded(text, &[]).warns("line 4").stacks(), "f 1");
+}
+
+#[test]
+fn the_kernel_is_on_top_in_either_order_of_keys() {
+    let (kernel, user) =
+        ("              zfs`sync\n              unix`trap\n", "              libc.so.1`fsync\n");
+    for text in [format!("{kernel}\n{user}    2\n"), format!("{user}\n{kernel}    2\n")] {
+        assert_eq!(folded(text, &[]).clean().stacks(), "fsync;trap;sync 2");
+    }
+}
+
+#[test]
+fn a_histogram_counts_its_events() {
+    let text = "              app`f\n\n           value  ------ Distribution ------ count\n               8 |        0\n              16 |@@@@@@  3\n              32 |@@      1\n\n";
+    assert_eq!(folded(text.repeat(2), &[]).clean().stacks(), "f 8");
+}
+
+#[test]
+fn rust_names_are_decoded_before_they_are_escaped() {
+    let text = record(&["app`Vec$LT$T$GT$::push", "app`_RINvCs1_3app3sumAhj4_EB2_"], 1);
+    assert_eq!(folded(&text, &[]).clean().stacks(), "app::sum::<[u8: 4]>;Vec<T>::push 1");
+    assert_eq!(
+        folded(&text, &["--no-demangle"]).stacks(),
+        "_RINvCs1_3app3sumAhj4_EB2_;Vec$LT$T$GT$::push 1"
+    );
+}

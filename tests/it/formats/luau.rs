@@ -1,1 +1,41 @@
+use crate::support::{folded, run, top};
 
+#[test]
+fn the_weight_and_the_leaf_come_first() {
+    let text = "30 m.lua,g,5;m.lua,f,1\n";
+    assert_eq!(folded(text, &[]).clean().stacks(), "f (m.lua:1);g (m.lua:5) 30");
+    assert_eq!(top(text, &[]).json()["metrics"][0]["unit"], "microseconds");
+}
+
+#[test]
+fn fields_may_be_empty() {
+    let text = "8 GC,GC,;[C],sort,;m.lua,,1\n24 m.lua,,2\n";
+    assert_eq!(
+        folded(text, &[]).clean().stacks(),
+        "(anonymous) (m.lua:1);sort;GC 8 / (anonymous) (m.lua:2) 24"
+    );
+    assert!(run(text, &["top", "-"]).text().contains("25.00% GC"));
+}
+
+#[test]
+fn sources_hold_commas_and_semicolons() {
+    for source in ["my game, v2.lua", "a;b.lua", r#"[string "t = {1,2,3;4}"]"#] {
+        let report = top(format!("4 {source},f,3;m.lua,g,1\n"), &[]).clean();
+        assert_eq!(report.function("f")["file"], source);
+        assert_eq!(report.cost("g", "time"), (0, 4));
+    }
+}
+
+#[test]
+fn folded_stacks_that_start_with_a_number_are_not_luau() {
+    assert_eq!(top("7 a.lua,f,12\n", &[]).json()["format"], "luau");
+    assert_eq!(top("7 up;f 12\n", &[]).json()["format"], "folded");
+}
+
+#[test]
+fn a_line_that_is_cut_off_is_left_out() {
+    assert_eq!(
+        folded("1 m.lua,f,1\n2 m.lua,g,5;m.l", &[]).warns("cut off").stacks(),
+        "f (m.lua:1) 1"
+    );
+}

@@ -26,6 +26,6 @@ mod pstats;
 mod sample;
 mod speedscope;
 mod stackprof;
-mod svg;
+pub mod svg;
 mod trace_event;
 mod xctrace;

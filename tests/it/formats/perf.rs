@@ -1,1 +1,219 @@
+use serde_json::json;
 
+use crate::support::{folded, project, run, top};
+
+const FRAMES: &str =
+    "\t          4011a0 f+0x9 (/bin/app)\n\t          401100 main+0x1 (/bin/app)\n\n";
+
+fn sample(header: &str, leaf: &str) -> String {
+    format!("{header}\n\t          4011a0 {leaf}\n\n")
+}
+
+fn event(name: &str, period: u32, leaf: &str) -> String {
+    sample(&format!("app 7 1.000000: {period} {name}:"), &format!("{leaf} (/bin/app)"))
+}
+
+#[test]
+fn fields_are_found_from_the_right() {
+    for name in ["Pool worker 2", "x", ":43", "db [io]", "Pool [2] 7/9", "dd", "a: b"] {
+        let text = format!("{name} 41/43 [001] 9.500000: 100 cycles:u:\n{FRAMES}");
+        let info = run(&text, &["info", "-", "--json"]).clean();
+        let thread = &info.json()["threads"][0];
+        assert_eq!(
+            [&thread["name"], &thread["pid"], &thread["tid"]],
+            [&json!(name), &json!(41), &json!(43)]
+        );
+        assert_eq!(info.total("cycles"), 100);
+    }
+}
+
+#[test]
+fn any_field_may_be_absent() {
+    for (header, expected) in [
+        ("app 41/43 [001] 9.500000: cycles:", "app;main;f 1"),
+        ("app    43          5 cycles:", "app;main;f 5"),
+        ("io worker 1 16626 cycles:", "io\u{a0}worker 1;main;f 1"),
+        ("app    43  9.500000:          5 ", "app;main;f 5"),
+        ("app 43 [001] U 9.500000123: 5 cycles:", "app;main;f 5"),
+        ("   43  9.500000: 5 cycles:", "main;f 5"),
+        ("9.500000: 5 cycles:", "main;f 5"),
+        ("cycles:", "main;f 1"),
+        ("app    43 ", "app;main;f 1"),
+        ("app", "app;main;f 1"),
+        ("", "main;f 1"),
+    ] {
+        let expected = expected.replace("io\u{a0}worker 1", "io worker\u{a0}1");
+        assert_eq!(
+            folded(format!("{header}\n{FRAMES}"), &[]).clean().stacks(),
+            expected,
+            "{header}"
+        );
+    }
+}
+
+#[test]
+fn samples_weigh_their_period() {
+    let text = event("cycles", 1, "a").repeat(2) + &event("cycles", 98, "b");
+    assert_eq!(folded(&text, &[]).clean().stacks(), "app;a 2 / app;b 98");
+    assert_eq!(folded(&text, &["--metric", "samples"]).clean().stacks(), "app;a 2 / app;b 1");
+}
+
+#[test]
+fn a_gap_is_not_cpu_time() {
+    let text = ["1", "61"]
+        .map(|second| format!("app 7 {second}.000000: 1000000 cpu-clock:\n{FRAMES}"))
+        .concat();
+    let report = top(text, &[]).clean().json();
+    assert_eq!(
+        report["metrics"][0],
+        json!({"name": "cpu-clock", "unit": "nanoseconds", "total": 2_000_000})
+    );
+}
+
+#[test]
+fn events_are_kept_apart() {
+    let text = event("cycles", 10, "a") + &event("cache-misses/freq=99/u", 3, "a");
+    let report = top(&text, &[]).clean();
+    assert_eq!(
+        [report.total("cycles"), report.total("cache-misses"), report.total("samples")],
+        [10, 3, 1]
+    );
+    assert_eq!(folded(&text, &[]).warns("not cache-misses").stacks(), "app;a 10");
+    assert_eq!(folded(&text, &["--metric", "cache-misses"]).clean().stacks(), "app;a 3");
+}
+
+#[test]
+fn modifiers_make_no_new_event_unless_the_run_is_sampled_twice() {
+    let interleaved = |first, second| (event(first, 10, "a") + &event(second, 1, "a")).repeat(2);
+    assert_eq!(top(interleaved("cycles:u", "cycles:k"), &[]).clean().total("cycles"), 22);
+    let twice = top(interleaved("cycles", "cycles:ppp"), &[]).clean();
+    assert_eq!([twice.total("cycles"), twice.total("cycles:ppp")], [20, 2]);
+    let in_turn = event("cycles", 10, "a").repeat(2) + &event("cycles:ppp", 1, "a").repeat(2);
+    assert_eq!(top(in_turn, &[]).clean().total("cycles"), 22);
+}
+
+#[test]
+fn a_sample_without_a_call_graph_is_one_line() {
+    let text = "    app 7 1.000000: 5 cpu-clock:  4011a0 f+0x9 (/bin/app)\n              dd 8 1.100000: 6 cpu-clock:  401000 add (/bin/dd)\n";
+    assert_eq!(folded(text, &[]).clean().stacks(), "app;f 5 / dd;add 6");
+    let bare = "             app     7            4011a0 f\n              dd     8  ffffffff81000000 add\n";
+    assert_eq!(folded(bare, &[]).clean().stacks(), "app;f 1 / dd;add 1");
+}
+
+#[test]
+fn a_payload_is_no_frame() {
+    let header = "app 7 [000] 1.000000: syscalls:sys_enter_read: fd: 0x3, count: 0x10\n";
+    let report = top(format!("{header}{header}{FRAMES}"), &[]).clean();
+    assert_eq!(report.total("syscalls:sys_enter_read"), 2);
+    assert_eq!([report.cost("[unknown]", "samples"), report.cost("f", "samples")], [(1, 1); 2]);
+}
+
+#[test]
+fn names_and_modules_stay_whole() {
+    for (frame, name, module) in [
+        ("f+0x9 (/opt/My App (x86)/app (deleted))", "f", "/opt/My App (x86)/app"),
+        ("f (/srv/half (open/app)", "f", "/srv/half (open/app"),
+        ("Box<void (int)>::operator()+0x1 (/a)", "Box<void (int)>::operator()", "/a"),
+        ("(anonymous namespace)::g (/a)", "(anonymous namespace)::g", "/a"),
+        ("pkg.(*T).Run+0x2f (/a)", "pkg.(*T).Run", "/a"),
+        ("a::operator++0x2f (/a)", "a::operator+", "/a"),
+        ("Ptr::operator->() const (/a)", "Ptr::operator->() const", "/a"),
+        ("RegExp: 1.5: x ([jit code cache])", "RegExp: 1.5: x", "[jit code cache]"),
+    ] {
+        assert_eq!(
+            top(sample("app 7 1.0: 1 cycles:", frame), &[]).clean().function(name)["module"],
+            module
+        );
+    }
+}
+
+#[test]
+fn jit_names_give_positions_and_inlined_methods() {
+    let text = sample("node 7 1.0: 1 cycles:", "JS:*fib /srv/a.js:5:13+0x1 (/tmp/perf-7.map)");
+    let function = top(text, &[]).clean().function("JS:*fib /srv/a.js:5:13");
+    assert_eq!([&function["file"], &function["line"]], [&json!("/srv/a.js"), &json!(5)]);
+    let text = sample("java 7 1.0: 1 cycles:", "LCart;::total->LItem;::price (/tmp/perf-7.map)");
+    assert_eq!(folded(text, &[]).clean().stacks(), "java;LCart:::total;LItem:::price 1");
+}
+
+#[test]
+fn unknown_frames_stay_apart() {
+    let text = ["[unknown] (/lib/a.so)", "[unknown] (/lib/b.so)", "[unknown] ([unknown])"]
+        .map(|frame| sample("app 7 1.0: 1 cycles:", frame));
+    assert_eq!(
+        folded(text.concat(), &[]).clean().stacks(),
+        "app;[a.so] 1 / app;[b.so] 1 / app;[unknown] 1"
+    );
+}
+
+#[test]
+fn an_inlined_frame_is_in_the_module_of_its_host() {
+    let text = "app 7 1.0: 1 cycles:\n\t          4011a0 mix+0x9 (inlined)\n\t          4011a0 f+0x9 (/bin/app)\n";
+    let report = top(text, &[]).clean();
+    assert_eq!(report.function("mix")["module"], "/bin/app");
+    assert_eq!([report.cost("mix", "cycles"), report.cost("f", "cycles")], [(1, 1), (0, 1)]);
+}
+
+#[test]
+fn a_source_line_belongs_to_the_frame_above() {
+    let at = |line| {
+        format!(
+            "app 7 1.0: {line} cycles:\n\t          4011a0 f (/a)\n  f.c:{line}\n\t          401100 main (/a)\n  a[1100]\n\n"
+        )
+    };
+    let text = at(12) + &at(13) + &at(12);
+    assert_eq!(folded(&text, &[]).clean().stacks(), "app;main;f 37");
+    let lines = &top(&text, &["--lines"]).clean().json()["lines"];
+    assert_eq!(
+        lines[0],
+        json!({"name": "f", "file": "f.c", "line": 12, "self": {"cycles": 24, "samples": 2}})
+    );
+}
+
+#[test]
+fn the_edges_of_a_file_lose_nothing() {
+    let text = format!(
+        "# captured on: today\napp 7 1.0: 2 cycles:\n\napp 7 1.1: 3 cycles:\n{}",
+        FRAMES.trim_end()
+    );
+    assert_eq!(folded(text, &[]).clean().stacks(), "app;[unknown] 2 / app;main;f 3");
+    folded("# ========\n# captured on: today\n# ========\n", &[]).fails("no samples");
+}
+
+#[test]
+fn other_records_are_not_samples() {
+    let text = format!(
+        "app 7 1.0: PERF_RECORD_COMM: app:7/7\napp 7 1.1: 3 cycles:\n{FRAMES}app 7 1.2: PERF_RECORD_LOST lost 9\n"
+    );
+    assert_eq!(folded(text, &[]).warns("lost samples").stacks(), "app;main;f 3");
+}
+
+#[test]
+fn a_sample_that_is_cut_off_is_left_out() {
+    let whole = format!("app 7 1.0: 30 cycles:\n{FRAMES}");
+    for cut in ["app 7 1.0: 3", "4011a0 f+0x9 (/bi", "401100 ma"] {
+        let text = whole.clone() + &whole[..whole.find(cut).unwrap() + cut.len()];
+        assert_eq!(folded(text, &[]).warns("cut off").stacks(), "app;main;f 30", "{cut}");
+    }
+}
+
+#[test]
+fn the_idle_task_is_idle() {
+    let text = sample("swapper 0 1.0: 9 cycles:", "[unknown] ([kernel.kallsyms])")
+        + &event("cycles", 1, "a");
+    assert_eq!(folded(text, &["--no-idle"]).clean().stacks(), "app;a 1");
+}
+
+/// The figures are those of `perf report --no-children -n` on the same recording.
+#[test]
+fn a_recording_agrees_with_perf_report() {
+    let report = top(std::fs::read(project("golden/perf/threads.txt")).unwrap(), &[]).clean();
+    assert_eq!(
+        [
+            report.total("samples"),
+            report.cost("checksum", "samples").0,
+            report.cost("fib", "samples").0
+        ],
+        [13, 7, 4]
+    );
+}

@@ -1,1 +1,82 @@
+use crate::support::{Folder, folded, top};
 
+/// Events from `PHASE NAME TIME [LENGTH]`, with `-` for no name.
+fn trace(events: &[&str]) -> String {
+    let event = |text: &&str| {
+        let fields: Vec<&str> = text.split(' ').collect();
+        let name =
+            if fields[1] == "-" { String::new() } else { format!(r#","name":"{}""#, fields[1]) };
+        let length = fields.get(3).map(|length| format!(r#","dur":{length}"#)).unwrap_or_default();
+        format!(r#"{{"ph":"{}","pid":1,"tid":1,"ts":{}{name}{length}}}"#, fields[0], fields[2])
+    };
+    format!("[{}]", events.iter().map(event).collect::<Vec<_>>().join(",\n"))
+}
+
+#[test]
+fn the_array_may_be_left_open() {
+    let open = trace(&["X a 0 5"]).replace(']', "");
+    for ending in ["", ",", ",]", ",\n"] {
+        assert_eq!(folded(format!("{open}{ending}"), &[]).clean().stacks(), "a 5");
+    }
+    assert_eq!(folded(format!(r#"{open},{{"ph":"X","na"#), &[]).warns("cut off").stacks(), "a 5");
+}
+
+#[test]
+fn spans_are_sorted_and_the_longer_is_the_parent() {
+    assert_eq!(folded(trace(&["X b 6 4", "X a 0 10"]), &[]).clean().stacks(), "a 6 / a;b 4");
+    assert_eq!(folded(trace(&["X b 0 4", "X a 0 10"]), &[]).clean().stacks(), "a 6 / a;b 4");
+    assert_eq!(folded(trace(&["B a 0", "B b 0", "E b 3", "E a 3"]), &[]).clean().stacks(), "a;b 3");
+}
+
+#[test]
+fn fractions_of_a_microsecond_add_up_exactly() {
+    let events: Vec<String> = (0..10).map(|at| format!("X a 170000000000000{at}.1 0.4")).collect();
+    let report = top(trace(&events.iter().map(String::as_str).collect::<Vec<_>>()), &[]).clean();
+    assert_eq!(
+        (report.total("time"), report.json()["metrics"][0]["unit"].as_str()),
+        (4_000, Some("nanoseconds"))
+    );
+}
+
+#[test]
+fn unbalanced_spans_are_mended() {
+    let run = folded(trace(&["E - 1", "B a 2", "B b 3", "E - 7"]), &[]).ok();
+    assert_eq!(run.stacks(), "a 1 / a;b 4");
+    assert!(
+        run.stderr.contains("never began") && run.stderr.contains("never ends"),
+        "{}",
+        run.stderr
+    );
+}
+
+#[test]
+fn ends_at_one_time_may_come_in_any_order() {
+    let text = trace(&["B a 0", "B b 1", "E c 2", "B c 2", "E a 5", "E b 5"]);
+    assert_eq!(folded(text, &[]).clean().stacks(), "a 1 / a;b 4");
+}
+
+#[test]
+fn an_overlap_is_split_and_counted_once() {
+    assert_eq!(
+        folded(trace(&["X a 0 10", "X b 5 10"]), &[]).warns("split").stacks(),
+        "a 5 / a;b 5 / b 5"
+    );
+}
+
+#[test]
+fn equal_thread_ids_in_two_processes_are_two_threads() {
+    let text = r#"[{"ph":"X","name":"a","pid":1,"tid":1,"ts":0,"dur":5},{"ph":"X","name":"b","pid":2,"tid":1,"ts":1,"dur":2}]"#;
+    assert_eq!(folded(text, &[]).clean().stacks(), "thread [1/1];a 5 / thread [2/1];b 2");
+}
+
+#[test]
+fn the_second_pass_works_for_a_file_and_for_a_long_pipe() {
+    let padding = format!(r#"{{"ph":"C","name":"{}"}},"#, "x".repeat(1 << 10)).repeat(10 << 10);
+    let text =
+        "program output\n".to_owned() + &trace(&["X a 0 5"]).replace('[', &format!("[{padding}"));
+    assert_eq!(folded(&text, &[]).warns("before the JSON").stacks(), "a 5");
+    assert_eq!(
+        Folder::with(&[("t", &text)]).run("t -t folded").warns("before the JSON").stacks(),
+        "a 5"
+    );
+}

@@ -1,0 +1,144 @@
+//! `diff`.
+
+use serde_json::json;
+
+use crate::formats::svg::frames;
+use crate::support::Folder;
+
+fn pair(old: &str, new: &str) -> Folder {
+    Folder::with(&[("old", old), ("new", new)])
+}
+
+fn changed() -> Folder {
+    pair("m;slow 10\nm;gone 30\nm;same 60\n", "m;slow 55\nm;fresh 5\nm;same 60\n")
+}
+
+#[test]
+fn the_largest_changes_come_first_and_what_vanished_is_there() {
+    let report = changed().run("diff old new --json").clean().json();
+    assert_eq!(report["total"], json!({"old": 100, "new": 120, "change": 20}));
+    let rows: Vec<_> = report["functions"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|row| {
+            json!([row["name"], row["self"]["change"], row["inclusive"]["change"], row["status"]])
+        })
+        .collect();
+    assert_eq!(
+        json!(rows),
+        json!([
+            ["slow", 45, 45, null],
+            ["gone", -30, -30, "removed"],
+            ["fresh", 5, 5, "added"],
+            ["m", 0, 20, null]
+        ])
+    );
+    assert!(
+        changed()
+            .run("diff old new")
+            .text()
+            .starts_with("Total: 100 to 120 samples (+20, +20.00%)\n")
+    );
+    assert!(changed().run("diff old new --markdown").text().contains("| gone "));
+}
+
+#[test]
+fn outputs_hold_both_sides() {
+    let folder = changed();
+    folder.run("diff old new -o d.folded -o d.svg -o d.pb.gz").clean();
+    assert_eq!(folder.read("d.folded"), "m;fresh 0 5\nm;gone 30 0\nm;same 60 60\nm;slow 10 55\n");
+    let signed = folder.run("top d.pb.gz --json").clean();
+    assert_eq!(
+        [
+            signed.cost("gone", "samples").0,
+            signed.cost("slow", "samples").0,
+            signed.total("samples")
+        ],
+        [-30, 45, 20]
+    );
+    let drawn = frames(&folder.read("d.svg"));
+    let fill = |name: &str| drawn.iter().find(|frame| frame.title.starts_with(name)).unwrap().fill;
+    assert!(fill("slow")[0] > fill("slow")[2] && fill("m (")[2] > fill("m (")[0], "{drawn:?}");
+    assert!(folder.read("d.svg").contains("removed: gone"));
+    assert_eq!(folder.run("diff old new -o d.callgrind").code, 2);
+}
+
+#[test]
+fn moved_lines_and_new_thread_ids_are_no_change() {
+    let perf = |tid| format!("app {tid} 1.0: 5 cycles: 401000 f (/a)\n");
+    for folder in [
+        pair("5 m.lua,f,10\n", "5 m.lua,f,42\n"),
+        pair(&perf(1), &perf(2)),
+        pair("a [1/2];f 5\n", "a [7/8];f 5\n"),
+    ] {
+        assert_eq!(folder.run("diff old new --json").clean().json()["functions"], json!([]));
+        assert!(folder.run("diff old new -t folded").stacks().ends_with(" 5 5"));
+    }
+    assert_eq!(
+        pair("5 a.lua,f,1\n", "5 b.lua,f,1\n").run("diff old new --json").json()["functions"]
+            .as_array()
+            .unwrap()
+            .len(),
+        2
+    );
+}
+
+#[test]
+fn saved_folded_stacks_are_a_baseline_for_their_source() {
+    for input in crate::support::golden_inputs() {
+        let folder = Folder::with(&[]);
+        folder.write("new", &input.bytes);
+        folder.run("new -t folded -o old").ok();
+        let report = folder.run("diff old new --json --limit 0 --fail-above 0").ok().json();
+        let moved: Vec<_> = report["functions"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|row| row["self"]["change"] != 0)
+            .collect();
+        assert!(moved.is_empty(), "{}: {moved:?}", input.path.display());
+    }
+}
+
+#[test]
+fn units_convert_across_formats() {
+    let report = pair("2 m.lua,f,1\n", "app 7 1.0: 2500 cpu-clock: 401000 g (/a)\n")
+        .run("diff old new --json")
+        .clean()
+        .json();
+    assert_eq!((&report["unit"], &report["total"]["change"]), (&json!("nanoseconds"), &json!(500)));
+    pair("2 m.lua,f,1\n", "app 7 1.0: 25 cycles: 401000 g (/a)\n")
+        .run("diff old new")
+        .fails("unlike");
+}
+
+#[test]
+fn normalizing_scales_the_old_profile() {
+    assert_eq!(
+        pair("a;x 1\na;y 3\n", "a;x 20\na;y 20\n")
+            .run("diff old new --normalize -t folded")
+            .stacks(),
+        "a;x 10 20 / a;y 30 20"
+    );
+}
+
+#[test]
+fn growth_past_the_limit_exits_3() {
+    let code =
+        |folder: &Folder, args: &str| folder.run(&format!("diff old new --fail-above {args}")).code;
+    let folder = changed();
+    assert_eq!(
+        [
+            "19.9",
+            "20",
+            "449 --focus slow",
+            "450 --focus slow",
+            "0 --focus same",
+            "900 --focus fresh"
+        ]
+        .map(|args| code(&folder, args)),
+        [3, 0, 3, 0, 0, 3]
+    );
+    assert_eq!(code(&pair("a;f 10\n(idle) 1\n", "a;f 10\n(idle) 90\n"), "0"), 0);
+}

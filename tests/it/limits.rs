@@ -1,0 +1,63 @@
+//! Large input below the limits, and refusals above them.
+
+use crate::support::{Folder, convert, folded, top};
+
+#[test]
+fn a_stack_of_100000_frames_reaches_every_writer() {
+    let stack: String = (0..100_000).map(|depth| format!("f{};", depth % 50_000)).collect();
+    let folder = Folder::with(&[("in", &format!("{stack}leaf 7\n"))]);
+    folder.run("in -o a.folded -o a.callgrind -o a.json -o a.pb.gz -o a.svg").clean();
+    assert_eq!(folder.read("a.folded"), folder.read("in"));
+    assert_eq!(folder.read("a.svg").matches("(7 samples").count(), 100_002);
+    for output in ["a.callgrind", "a.json", "a.pb.gz"] {
+        let report = folder.run(&format!("top {output} --json --limit 1")).clean();
+        assert_eq!(report.cost("leaf", "samples"), (7, 7), "{output}");
+    }
+    assert_eq!(
+        folder
+            .run("top in --collapse-recursion --invert --min-percent 1 --json --limit 1")
+            .clean()
+            .total("samples"),
+        7
+    );
+}
+
+#[test]
+fn a_deeper_stack_than_the_limit_is_refused() {
+    folded("f;".repeat(1_000_001) + "g 1\n", &[]).fails("line 1: over the limit of 1000000 frames");
+}
+
+#[test]
+fn sums_that_overflow_are_an_error() {
+    assert_eq!(top("a;b 9223372036854775807\n", &[]).clean().total("samples"), i64::MAX);
+    folded("a;b 9223372036854775807\na;c 1\n", &[])
+        .fails("line 2: a weight or a sum of weights overflows");
+    folded("a;b 9223372036854775808\n", &[]).fails("overflows");
+    let folder = Folder::with(&[
+        ("a", "9223372036854775807 m.lua,f,1\n"),
+        ("b", "app 1 1.0: 1 cpu-clock: 401000 f (/a)\n"),
+    ]);
+    folder.run("a b -t folded").fails("overflows");
+}
+
+#[test]
+fn output_that_grows_with_the_square_of_the_depth_is_refused() {
+    let spans: Vec<String> = (0..100_000)
+        .map(|depth| {
+            format!(r#"{{"ph":"X","name":"f","ts":{depth},"dur":{}}}"#, 200_000 - 2 * depth)
+        })
+        .collect();
+    let trace = format!("[{}]", spans.join(","));
+    for format in ["folded", "pprof", "speedscope"] {
+        assert!(convert(&trace, format, &[]).stderr.contains("frames spelled out"), "{format}");
+    }
+    assert_eq!(folded(&trace, &["--collapse-recursion"]).clean().stacks(), "f 200000");
+}
+
+#[test]
+fn compression_within_compression_has_a_bound() {
+    let layers =
+        |count| (0..count).fold(b"a;b 1\n".to_vec(), |bytes, _| crate::support::gzip(bytes));
+    assert_eq!(folded(layers(3), &[]).clean().stacks(), "a;b 1");
+    folded(layers(4), &[]).fails("layers of compression");
+}

@@ -1,0 +1,61 @@
+//! Several inputs as one profile.
+
+use crate::support::Folder;
+
+const PERF: &str = "app 7 1.0: 500 cpu-clock: 401000 f (/a)\n";
+
+#[test]
+fn directories_are_read_to_any_depth_and_other_files_are_skipped() {
+    let folder = Folder::with(&[
+        ("d/a", "m;f 1\n"),
+        ("d/deep/b", "m;f 2\nm;g 4\n"),
+        ("d/README", "Some notes.\n"),
+        ("c", "m 8\n"),
+    ]);
+    assert_eq!(folder.run("d c -t folded").warns("d/README").stacks(), "m 8 / m;f 3 / m;g 4");
+    folder.run("d --strict -t folded").fails("d/README");
+    folder.run("c d/README -t folded").fails("not a profile");
+}
+
+#[test]
+fn time_converts_to_the_finer_unit() {
+    let folder = Folder::with(&[("lua", "3 m.lua,g,1\n"), ("perf", PERF)]);
+    for order in ["lua perf", "perf lua"] {
+        let report =
+            folder.run(&format!("top {order} --json")).warns("`samples` covers only 1 of the 2");
+        assert_eq!((report.total("time"), report.cost("g", "time").0), (3_500, 3_000));
+        assert_eq!(report.json()["metrics"][0]["unit"], "nanoseconds");
+    }
+}
+
+#[test]
+fn time_and_counts_are_not_added() {
+    let folder = Folder::with(&[("stacks", "m;f 1\n"), ("perf", PERF)]);
+    folder.run("stacks perf -t folded").fails("cpu-clock (nanoseconds) is unlike samples (count)");
+    assert_eq!(folder.run("top stacks perf --json --metric samples").ok().total("samples"), 2);
+}
+
+#[test]
+fn an_average_is_rounded_once() {
+    let folder = Folder::with(&[
+        ("d/1", "a;x 1\nb;x 1\nc;y 1\nd;y 1\nz 9\n"),
+        ("d/2", "z 1\n"),
+        ("d/notes", "Not a profile.\n"),
+    ]);
+    let report = folder.run("top d --average --json").ok();
+    assert_eq!(
+        [report.total("samples"), report.cost("x", "samples").0, report.cost("y", "samples").0],
+        [7, 1, 1]
+    );
+}
+
+#[test]
+fn a_file_limit_counts_profiles_in_sorted_order() {
+    let folder = Folder::with(&[
+        ("d/0.txt", "Notes.\n"),
+        ("d/b", "m;f 2\n"),
+        ("d/a", "m;f 1\n"),
+        ("d/c", "m;f 4\n"),
+    ]);
+    assert_eq!(folder.run("d --file-limit 2 -t folded").warns("0.txt").stacks(), "m;f 3");
+}

@@ -1,0 +1,95 @@
+//! `top` and `info`.
+
+use serde_json::json;
+
+use crate::support::{run, top};
+
+const LUAU: &str =
+    "1500 m.lua,lex,9;m.lua,parse,5;m.lua,main,1\n500 GC,GC,;m.lua,parse,5;m.lua,main,1\n";
+
+#[test]
+fn top_is_aligned_and_in_readable_units() {
+    let expected = "\
+Total: 2.00 ms time (luau)
+25.00% GC
+
+By self cost
+     Self       %  Inclusive       %  Function  Position
+  1.50 ms  75.00%    1.50 ms  75.00%  lex       m.lua:9
+   500 µs  25.00%     500 µs  25.00%  GC
+
+By inclusive cost
+  Self      %  Inclusive        %  Function  Position
+  0 µs  0.00%    2.00 ms  100.00%  main      m.lua:1
+  0 µs  0.00%    2.00 ms  100.00%  parse     m.lua:5
+";
+    assert_eq!(run(LUAU, &["top", "-", "--limit", "2"]).clean().text(), expected);
+}
+
+#[test]
+fn json_has_the_agreed_shape() {
+    let expected = json!({"format": "luau", "default_metric": "time", "metrics": [{"name": "time", "unit": "microseconds", "total": 2000}],
+        "functions": [{"name": "lex", "file": "m.lua", "line": 9, "self": {"time": 1500}, "inclusive": {"time": 1500}}]});
+    assert_eq!(run(LUAU, &["top", "-", "--json", "--limit", "1"]).clean().json(), expected);
+}
+
+#[test]
+fn sorting() {
+    let first =
+        |order| top(LUAU, &["--sort", order]).clean().json()["functions"][0]["name"].clone();
+    assert_eq!(["self", "inclusive", "name"].map(first), ["lex", "main", "GC"]);
+    top(LUAU, &["--sort", "calls"]).fails("does not count them");
+}
+
+#[test]
+fn callers_and_callees_count_recursion_once() {
+    let report = top("m;f;f;f;g 4\nm;f 1\nn;f;f 2\n", &["--function", "^f$"]).clean().json();
+    let expected = json!([{"name": "f",
+        "callers": [{"name": "f", "weight": 6}, {"name": "m", "weight": 5}, {"name": "n", "weight": 2}],
+        "callees": [{"name": "f", "weight": 6}, {"name": "g", "weight": 4}]}]);
+    assert_eq!(report["matches"], expected);
+    top(LUAU, &["--function", "absent"]).fails("no function matches");
+}
+
+#[test]
+fn lines_need_an_input_that_has_them() {
+    top(LUAU, &["--lines"]).fails("this input has none");
+    let text =
+        run("main (a.py:1);f (a.py:7) 3\nmain (a.py:1);f (a.py:8) 1\n", &["top", "-", "--lines"])
+            .clean()
+            .text();
+    assert!(text.contains("3  75.00%  a.py:7"), "{text}");
+}
+
+#[test]
+fn markdown_is_a_table() {
+    let text = run("a|b;c 1\n", &["top", "-", "--markdown", "--sort", "name"]).clean().text();
+    assert!(text.contains("| ---: | ------: | --------: | ------: | -------- |\n|    0 |   0.00% |         1 | 100.00% | a\\|b     |\n"), "{text}");
+}
+
+#[test]
+fn a_mostly_idle_profile_says_so() {
+    assert!(run("a;f 1\n(idle) 3\n", &["top", "-"]).text().contains("75.00% idle; --no-idle"));
+    assert!(!run("a;f 1\n(idle) 1\n", &["top", "-"]).text().contains("--no-idle"));
+}
+
+#[test]
+fn info_lists_what_the_filters_take() {
+    let perf = "web 10/10 1.0: 1 cycles: 401000 f (/a)\nio 10/11 3.5: 3 cycles: 401000 f (/a)\nstray words\n";
+    let info = run(perf, &["info", "-", "--json", "--quiet"]).clean().json();
+    assert_eq!(info["duration_nanoseconds"], 2_500_000_000_i64);
+    assert_eq!(
+        info["processes"],
+        json!([{"pid": 10, "name": "web", "weight": 4, "totals": {"cycles": 4, "samples": 2}}])
+    );
+    assert_eq!(
+        info["threads"][0],
+        json!({"pid": 10, "tid": 11, "name": "io", "weight": 3, "totals": {"cycles": 3, "samples": 1}})
+    );
+    let warning = &info["warnings"][0];
+    assert_eq!(
+        [&warning["kind"], &warning["count"], &warning["line"]],
+        [&json!("skipped"), &json!(1), &json!(3)]
+    );
+    assert!(run(perf, &["info", "-"]).text().contains("1  25.00%   10   10  web   main"));
+}

@@ -1,0 +1,146 @@
+//! Selecting and reshaping, with figures worked out from the inputs.
+
+use serde_json::json;
+
+use crate::support::{Folder, folded, project, top};
+
+/// One sample a second, each with a period of its own.
+const PERF: &str = "\
+web 10/10 100.000000: 1 cycles: 401000 accept (/srv/web)
+io pool 10/11 101.000000: 2 cycles: 401000 read (/usr/lib/libc.so.6)
+db 20/20 102.000000: 4 cycles: 401000 scan (/srv/db)
+db 20/211 103.000000: 8 cycles: 401000 sync (/srv/db)
+";
+const STACKS: &str = "main;parse;lex 5\nmain;parse 3\nmain;emit;lex 2\ninit 10\n";
+
+fn kept(input: &str, args: &[&str]) -> String {
+    folded(input, args).clean().stacks()
+}
+
+#[test]
+fn processes_and_threads() {
+    assert_eq!(kept(PERF, &["--pid", "10"]), "io pool;read 2 / web;accept 1");
+    assert_eq!(kept(PERF, &["--thread", "^io"]), "io pool;read 2");
+    assert_eq!(kept(PERF, &["--thread", "11"]), "io pool;read 2");
+    assert_eq!(kept(PERF, &["--main-thread"]), "db;scan 4 / web;accept 1");
+    assert_eq!(kept(PERF, &["--merge-threads", "--pid", "20"]), "scan 4 / sync 8");
+    assert_eq!(top(PERF, &["--pid", "99"]).warns("no process 99").total("cycles"), 0);
+    folded(STACKS, &["--pid", "1"]).fails("names no processes");
+}
+
+#[test]
+fn without_process_ids_thread_ids_are_matched() {
+    let text = PERF.replace("10/", "").replace("20/", "");
+    assert_eq!(folded(&text, &["--pid", "11"]).warns("thread ids").stacks(), "io pool;read 2");
+    folded(&text, &["--main-thread"]).fails("-F +pid");
+}
+
+#[test]
+fn a_window_counts_from_the_first_sample_and_leaves_out_its_end() {
+    assert_eq!(kept(PERF, &["--window", "1", "3"]), "db;scan 4 / io pool;read 2");
+    assert_eq!(kept(PERF, &["--window", "1.5", "9", "--pid", "20"]), "db;scan 4 / db;sync 8");
+    folded(STACKS, &["--window", "0", "1"]).fails("no times");
+    assert_eq!(folded(PERF, &["--window", "2", "1"]).code, 2);
+}
+
+#[test]
+fn a_window_clips_spans() {
+    let spans = r#"[{"ph":"X","name":"a","ts":5000000,"dur":10000000},{"ph":"X","name":"b","ts":7000000,"dur":4000000}]"#;
+    assert_eq!(kept(spans, &["--window", "1.5", "3"]), "a 500000 / a;b 1000000");
+}
+
+#[test]
+fn focus_ignore_and_hide() {
+    assert_eq!(kept(STACKS, &["--focus", "parse"]), "main;parse 3 / main;parse;lex 5");
+    assert_eq!(kept(STACKS, &["--focus", "emit", "--focus", "init"]), "init 10 / main;emit;lex 2");
+    assert_eq!(kept(STACKS, &["--ignore", "lex"]), "init 10 / main;parse 3");
+    assert_eq!(
+        kept(STACKS, &["--hide", "parse|init"]),
+        "[unknown] 10 / main 3 / main;emit;lex 2 / main;lex 5"
+    );
+    assert_eq!(kept(PERF, &["--focus", "libc"]), "io pool;read 2");
+    assert_eq!(kept("1 a.lua,f,1\n2 b.lua,f,1\n", &["--ignore", r"a\.lua"]), "f (b.lua:1) 2");
+}
+
+#[test]
+fn a_pattern_that_matches_nothing_is_warned_of() {
+    for option in ["--ignore", "--hide", "--focus"] {
+        top(STACKS, &[option, "absent"]).warns("matches no function");
+    }
+    folded(STACKS, &["--focus", "absent"]).fails("nothing to write");
+}
+
+#[test]
+fn app_only_charges_the_nearest_own_frame() {
+    let text = "run (node:internal/main:1);f (/a/app.js:2);map (/a/node_modules/x/i.js:3) 4\nload (/usr/lib/python3.11/json/a.py:9) 1\n";
+    assert_eq!(kept(text, &["--app-only"]), "[no app frame] 1 / f (/a/app.js:2) 4");
+    assert_eq!(
+        kept(text, &["--app", "node_modules"]),
+        "[no app frame] 1 / map (/a/node_modules/x/i.js:3) 4"
+    );
+    let native = "a 1 1.0: 3 cycles:\n\tffffffff81000000 sys_read ([kernel.kallsyms])\n\t          7f0010 read (/usr/lib/libc.so.6)\n\t          401000 load (/usr/bin/a)\n";
+    assert_eq!(kept(native, &["--app-only"]), "a;load 3");
+}
+
+#[test]
+fn recursion_collapses_without_moving_self_cost() {
+    assert_eq!(
+        kept("m;f;f;f 1\nm;f;f;g 2\nm;a;b;a;b;c 4\nm;a;b;a 8\n", &["--collapse-recursion"]),
+        "m;a 8 / m;a;b;c 4 / m;f 1 / m;f;g 2"
+    );
+}
+
+#[test]
+fn inverting_makes_leaves_roots() {
+    assert_eq!(
+        kept(STACKS, &["--invert"]),
+        "init 10 / lex;emit;main 2 / lex;parse;main 5 / parse;main 3"
+    );
+}
+
+#[test]
+fn small_subtrees_fold_into_their_parent() {
+    assert_eq!(
+        kept(STACKS, &["--min-percent", "25"]),
+        "init 10 / main 2 / main;parse 3 / main;parse;lex 5"
+    );
+    assert_eq!(kept("a 99\nb;c 1\n", &["--min-percent", "2"]), "[other] 1 / a 99");
+}
+
+#[test]
+fn call_counts_stay_with_their_function() {
+    let log = std::fs::read(project("examples/shop.prof")).unwrap();
+    let calls = |args: &[&str], name: &str| {
+        top(&log, args).ok().function(name)["self"]["calls"].as_i64().unwrap()
+    };
+    for args in [
+        &["--hide", "^fib$"][..],
+        &["--invert"],
+        &["--collapse-recursion"],
+        &["--min-percent", "30"],
+    ] {
+        assert_eq!(calls(args, "main"), 1, "{args:?}");
+    }
+    assert_eq!(calls(&["--invert"], "fib"), calls(&[], "fib"));
+    assert_eq!(calls(&["--collapse-recursion"], "fib"), calls(&[], "fib"));
+}
+
+#[test]
+fn a_source_map_restores_names_files_and_lines() {
+    // function a(){}var b=c=>c
+    let node = |id, name, column| json!({"id": id, "callFrame": {"functionName": name, "url": "https://h/js/app.min.js?v=2", "lineNumber": 0, "columnNumber": column}});
+    let profile = json!({"nodes": [node(1, "a", 10), node(2, "b", 20)], "startTime": 0, "endTime": 3, "samples": [1, 2], "timeDeltas": [0, 1]});
+    // Column 9 is `total` on line 5; 18 is `double` and 20 is `value`, both on line 8.
+    let map = json!({"version": 3, "sources": ["src/cart.js"], "names": ["total", "double", "value"], "mappings": "SAISA,SAGHC,EAASC"});
+    let folder = Folder::with(&[
+        ("p.json", &profile.to_string()),
+        ("maps/js/app.min.js.map", &map.to_string()),
+        ("maps/app.min.js.map", "stale"),
+    ]);
+    for source in ["maps", "maps/js/app.min.js.map"] {
+        let stacks =
+            folder.run(&format!("p.json -t folded --source-map {source}")).clean().stacks();
+        assert_eq!(stacks, "double (src/cart.js:8) 2 / total (src/cart.js:5) 1");
+    }
+    folder.run("p.json -t folded --source-map maps/app.min.js.map").fails("not a source map");
+}
