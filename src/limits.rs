@@ -15,7 +15,6 @@ const fn limit(most: u64, what: &'static str) -> Limit {
 
 pub(crate) const RECORD_BYTES: Limit = limit(256 << 20, "bytes in one line or record");
 pub(crate) const DOCUMENT_BYTES: Limit = limit(1 << 30, "bytes in a file that is read whole");
-pub(crate) const NESTING: Limit = limit(4_000_000, "levels of nesting");
 pub(crate) const SPAN_SPLITS: Limit = limit(10_000_000, "overlaps among the spans of one thread");
 pub(crate) const FLAME_GRAPH_BYTES: Limit = limit(1 << 30, "bytes of stacks in one flame graph");
 pub(crate) const STACK_DEPTH: Limit = limit(1_000_000, "frames in one stack");

@@ -157,7 +157,16 @@ fn require_weight(builder: &mut ProfileBuilder) -> Result<()> {
     let mut candidates = profile.metrics_in_display_order().into_iter();
     match candidates.find(|&id| profile.metrics.get(id).is_some_and(|metric| metric.magnitude > 0))
     {
-        Some(metric) => builder.set_default_metric(metric),
+        Some(metric) if metric == profile.default_metric => {}
+        // The damage has been warned of, and is the likely reason.
+        Some(metric) if first_damage(profile).is_some() => builder.set_default_metric(metric),
+        Some(metric) => {
+            let (empty, shown) = (&profile.default_metric().name, &profile.metrics[metric].name);
+            builder.warn(Warning::note(format!(
+                "`{empty}` is zero throughout, so the default metric is `{shown}`"
+            )));
+            builder.set_default_metric(metric);
+        }
         None => {
             let format = profile.about.formats.join(", ");
             let reason =

@@ -19,7 +19,7 @@ fn detect(probe: &Probe<'_>) -> Match {
     let has_tree = has("nodes") || has("head") || has("profile") || has("result");
     if has("timeDeltas")
         || has_tree
-            && (probe.contains("\"callFrame\"") || probe.contains("\"hitCount\""))
+            && (probe.contains("\"callFrame\"") || probe.contains("\"functionName\""))
             && !has("traceEvents")
     {
         Match::Certain

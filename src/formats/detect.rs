@@ -84,8 +84,9 @@ fn verdict(
     };
     let rival = best.filter(|(best, _)| best.name != format.name);
     // A lenient reader would find weights in another format's text, and they would be wrong.
-    if let Some((rival, Match::Likely | Match::Certain)) = rival
-        && (reader.detect)(probe) == Match::No
+    if let Some((rival, sureness @ (Match::Likely | Match::Certain))) = rival
+        && let own = (reader.detect)(probe)
+        && (own == Match::No || sureness == Match::Certain && own < sureness)
     {
         return Err(wrongly_forced(format, rival));
     }

@@ -15,8 +15,9 @@ pub(super) const FORMAT: Format = Format {
 /// Only reading a trace to its end shows whether it has samples, so this claims every trace, and
 /// any JSON that may yet turn out to be one.
 fn detect(probe: &Probe<'_>) -> Match {
-    trace::detect(probe)
-        .max(Match::Maybe.when(probe.json.as_ref().is_some_and(|json| json.is_alone)))
+    trace::detect(probe).max(
+        Match::Maybe.when(!probe.is_whole && probe.json.as_ref().is_some_and(|json| json.is_alone)),
+    )
 }
 
 fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()> {

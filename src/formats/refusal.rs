@@ -1,5 +1,8 @@
 //! Saying what an input is when it is no profile.
 
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
 use crate::error::Error;
 use crate::input::Probe;
 
@@ -56,7 +59,18 @@ pub(super) fn by_signature(probe: &Probe<'_>) -> Option<Error> {
         .map(|(_, what)| refuse(what))
 }
 
+pub(super) fn unknown_json() -> Error {
+    refuse("JSON in no known format; `profconv formats` lists them")
+}
+
 pub(super) fn of_unknown(probe: &Probe<'_>) -> Error {
+    if probe.json.as_ref().is_some_and(|json| probe.bytes[..json.start].trim_ascii().is_empty()) {
+        let mut parser = serde_json::Deserializer::from_slice(probe.bytes);
+        return match IgnoredAny::deserialize(&mut parser) {
+            Err(error) => refuse(&format!("bad JSON: {error}")),
+            Ok(_) => unknown_json(),
+        };
+    }
     let is_binary = probe.bytes.iter().take(4096).any(|&byte| byte < b'\t');
     let kind = if is_binary { "binary data" } else { "text" };
     refuse(&format!(

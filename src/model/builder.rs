@@ -92,7 +92,7 @@ impl ProfileBuilder {
     }
 
     /// The stack in which `caller` has called `frame`.
-    #[inline]
+    #[inline(always)]
     pub fn stack(&mut self, caller: StackId, frame: FrameId) -> StackId {
         self.stacks.intern(&mut self.profile.stacks, StackNode { parent: caller, frame })
     }
@@ -151,6 +151,9 @@ impl ProfileBuilder {
 
     fn intern_function(&mut self, function: Function) -> FunctionId {
         let id = self.functions.intern(&mut self.profile.functions, function);
+        // The same origin wins in whichever order two profiles are merged.
+        let origin = &mut self.profile.functions[id].origin;
+        *origin = function.origin.max(*origin);
         if id.index() == self.usual_kinds.len() {
             self.usual_kinds.push(kind_of(&self.profile.symbol(id)));
         }
@@ -248,7 +251,7 @@ impl ProfileBuilder {
     }
 
     /// Adds a sample at a time in nanoseconds. [`About::clock`] says what that time means.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn add_at(
         &mut self,
         key: impl Into<SampleKey>,
@@ -270,26 +273,31 @@ impl ProfileBuilder {
     }
 
     /// Adds weight whose order is to follow through [`Self::append_timeline`].
-    #[inline]
+    #[inline(always)]
     pub(crate) fn add_to_row(
         &mut self,
-        mut key: SampleKey,
+        key: SampleKey,
         values: &[(MetricId, i64)],
     ) -> Result<RowId> {
-        if key.stack == StackId::ROOT {
-            let unknown = self.frame(Symbol::native(UNKNOWN));
-            key.stack = self.stack(StackId::ROOT, unknown);
-        }
-        let known_rows = self.profile.samples.len();
-        let row = self.rows.intern(&mut self.profile.samples, key);
-        if row.index() == known_rows {
-            self.check_limits()?;
-        }
+        let row = match self.rows.find(key) {
+            Some(row) => row,
+            None => self.new_row(key)?,
+        };
         for &(metric, value) in values {
             self.profile.metrics[metric].count_in(value)?;
             *self.profile.samples.columns[metric].grown_to(row) += value;
         }
         Ok(row)
+    }
+
+    #[inline(never)]
+    fn new_row(&mut self, mut key: SampleKey) -> Result<RowId> {
+        if key.stack == StackId::ROOT {
+            let unknown = self.frame(Symbol::native(UNKNOWN));
+            key.stack = self.stack(StackId::ROOT, unknown);
+        }
+        self.check_limits()?;
+        Ok(self.rows.find(key).unwrap_or_else(|| self.rows.insert(&mut self.profile.samples, key)))
     }
 
     /// Supplies the order of weight that was added by row. `None` means that it has none.

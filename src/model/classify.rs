@@ -76,7 +76,7 @@ pub(super) fn split_label(label: &str) -> Option<Symbol<'_>> {
         Some(_) => split_at_open_bracket(rest)?,
         None => rest.rsplit_once(' ').filter(|(_, file)| is_script_file(file))?,
     };
-    (!file.is_empty()).then(|| Symbol { name, file, line, column, ..Symbol::default() })
+    Some(Symbol { name, file, line, column, ..Symbol::default() })
 }
 
 fn split_number(text: &str) -> Option<(&str, u32)> {

@@ -1,8 +1,10 @@
 //! Samples, summed by stack, thread and labels: one row each, one column per metric.
 
+use hashbrown::HashMap;
+
 use super::metric::MetricId;
 use super::stacks::StackId;
-use super::table::{Interner, Table, id};
+use super::table::{Table, id};
 use super::thread::ThreadId;
 
 id!(pub(crate) RowId);
@@ -87,19 +89,27 @@ impl Samples {
 /// Keeps rows distinct. Most stacks have one row, which is found without hashing.
 #[derive(Clone, Debug, Default)]
 pub(super) struct RowInterner {
-    first_row: Table<StackId, Option<RowId>>,
-    later_rows: Interner<RowId>,
+    first_row: Table<StackId, Option<(ThreadId, LabelSetId, RowId)>>,
+    later_rows: HashMap<SampleKey, RowId>,
 }
 
 impl RowInterner {
-    #[inline]
-    pub(super) fn intern(&mut self, samples: &mut Samples, key: SampleKey) -> RowId {
-        let first =
-            *self.first_row.grown_to(key.stack).get_or_insert_with(|| samples.keys.push(key));
-        if samples.keys[first] == key {
-            first
+    #[inline(always)]
+    pub(super) fn find(&self, key: SampleKey) -> Option<RowId> {
+        let (thread, labels, row) = (*self.first_row.get(key.stack)?)?;
+        if (thread, labels) == (key.thread, key.labels) {
+            Some(row)
         } else {
-            self.later_rows.intern(&mut samples.keys, key)
+            self.later_rows.get(&key).copied()
         }
+    }
+
+    pub(super) fn insert(&mut self, samples: &mut Samples, key: SampleKey) -> RowId {
+        let row = samples.keys.push(key);
+        match self.first_row.grown_to(key.stack) {
+            first @ None => *first = Some((key.thread, key.labels, row)),
+            Some(_) => drop(self.later_rows.insert(key, row)),
+        }
+        row
     }
 }

@@ -1,7 +1,9 @@
 //! The tree of stacks: each is a parent and one more frame, and parents come first.
 
+use hashbrown::HashMap;
+
 use super::symbol::FrameId;
-use super::table::{Id, Interner, Table, id};
+use super::table::{Id, Table, id};
 
 id!(
     /// A stack of one [`ProfileBuilder`](crate::ProfileBuilder).
@@ -76,22 +78,31 @@ impl Stacks {
 }
 
 /// Keeps stacks distinct. Most have one child, which is found without hashing.
+///
+/// Keys are stored beside their ids, since a look-up costs what it misses in the processor's cache.
 #[derive(Clone, Debug, Default)]
 pub(super) struct StackInterner {
-    first_child: Table<StackId, StackId>,
-    later_children: Interner<StackId>,
+    /// The root stands for "none".
+    first_child: Table<StackId, (FrameId, StackId)>,
+    later_children: HashMap<StackNode, StackId>,
 }
 
 impl StackInterner {
-    #[inline]
+    #[inline(always)]
     pub(super) fn intern(&mut self, stacks: &mut Stacks, node: StackNode) -> StackId {
-        let first = self.first_child.grown_to(node.parent);
-        if *first == StackId::ROOT {
-            *first = stacks.0.push(node);
-        } else if stacks.0[*first].frame != node.frame {
-            return self.later_children.intern(&mut stacks.0, node);
+        match self.first_child.get(node.parent) {
+            Some(&(frame, child)) if frame == node.frame && child != StackId::ROOT => child,
+            _ => self.intern_slowly(stacks, node),
         }
-        *first
+    }
+
+    fn intern_slowly(&mut self, stacks: &mut Stacks, node: StackNode) -> StackId {
+        let first = self.first_child.grown_to(node.parent);
+        if first.1 != StackId::ROOT {
+            return *self.later_children.entry(node).or_insert_with(|| stacks.0.push(node));
+        }
+        *first = (node.frame, stacks.0.push(node));
+        first.1
     }
 }
 

@@ -1,6 +1,7 @@
 //! Functions, and the frames that run them.
 
 use std::borrow::Cow;
+use std::hash::{Hash, Hasher};
 
 use super::strings::StringId;
 use super::table::id;
@@ -110,7 +111,7 @@ impl<'a> Symbol<'a> {
 }
 
 /// A [`Symbol`] with its text interned.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Function {
     pub(super) name: StringId,
     pub(super) file: StringId,
@@ -118,6 +119,27 @@ pub(super) struct Function {
     pub(super) line: u32,
     pub(super) column: u32,
     pub(super) origin: Origin,
+}
+
+impl Function {
+    /// The origin is left out: `main` is one function, whichever format named it.
+    fn identity(&self) -> (StringId, StringId, StringId, u32, u32) {
+        (self.name, self.file, self.module, self.line, self.column)
+    }
+}
+
+impl PartialEq for Function {
+    fn eq(&self, other: &Self) -> bool {
+        self.identity() == other.identity()
+    }
+}
+
+impl Eq for Function {}
+
+impl Hash for Function {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.identity().hash(state);
+    }
 }
 
 /// What sort of work a frame does.

@@ -67,9 +67,17 @@ impl<I: Id, T> Table<I, T> {
         T: Default,
     {
         if id.index() >= self.0.len() {
-            self.0.resize_with(id.index() + 1, T::default);
+            self.pad(id.index() + 1);
         }
         &mut self[id]
+    }
+
+    #[inline(never)]
+    fn pad(&mut self, len: usize)
+    where
+        T: Default,
+    {
+        self.0.resize_with(len, T::default);
     }
 
     pub(crate) fn ids(&self) -> impl DoubleEndedIterator<Item = I> + Clone + use<I, T> {

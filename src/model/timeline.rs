@@ -101,7 +101,7 @@ pub(crate) struct Timeline {
 }
 
 impl Timeline {
-    #[inline]
+    #[inline(never)]
     pub(crate) fn push(&mut self, row: RowId, time: i64, values: &[(MetricId, i64)]) {
         let block = self.block;
         match self.segments.last_mut() {

@@ -82,13 +82,14 @@ pub(crate) fn thread_roots(profile: &Profile) -> Table<ThreadId, Option<String>>
             .collect(),
         ThreadRoots::IfSeveral => {
             let labels = of_threads(profile);
-            let needs_root =
-                |thread: &Thread| profile.threads.len() > 1 && *thread != Thread::default();
-            profile
-                .threads
-                .iter()
-                .map(|(id, thread)| needs_root(thread).then(|| labels[id].clone()))
-                .collect()
+            let mut weights =
+                profile.samples.weights(profile.default_metric).map(|(key, _)| key.thread);
+            let are_several =
+                weights.next().is_some_and(|first| weights.any(|other| other != first));
+            let root = |(id, thread): (ThreadId, &Thread)| {
+                (are_several && *thread != Thread::default()).then(|| labels[id].clone())
+            };
+            profile.threads.iter().map(root).collect()
         }
     }
 }

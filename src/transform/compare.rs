@@ -9,7 +9,7 @@ use crate::model::{
     FunctionId, Metric, MetricId, MetricRecipe, Origin, Profile, ProfileBuilder, Site, StackId,
     Symbol, Table, Thread, ThreadId, ThreadRoots,
 };
-use crate::output::labels::thread_name;
+use crate::output::labels::{self, thread_name};
 
 /// Two profiles as two metrics of one. The default is `after`.
 pub(crate) struct Comparison {
@@ -135,13 +135,27 @@ fn match_functions(
     sides: &[Profile; 2],
     builder: &mut ProfileBuilder,
 ) -> [Table<FunctionId, FunctionId>; 2] {
+    // A frame of a saved baseline is best understood as the function that has that very label.
+    let mut by_label = BTreeMap::new();
+    for side in sides {
+        let labels = labels::of_functions(side);
+        let scripts = side.symbols().filter(|(_, symbol)| symbol.origin == Origin::Script);
+        by_label.extend(scripts.map(|(id, symbol)| (safe_label(&labels[id]), symbol)));
+    }
+    let symbols = sides.each_ref().map(|side| {
+        let source = |symbol: &Symbol<'_>| {
+            (symbol.origin == Origin::AsWritten).then(|| by_label.get(&safe_label(symbol.name)))?
+        };
+        side.symbols()
+            .map(|(_, symbol)| source(&symbol).map_or(symbol, |&source| source))
+            .collect::<Vec<_>>()
+    });
+
     // Labels of native code leave the file out, and so do most recordings of it.
-    let fileless: BTreeSet<String> = sides
-        .iter()
-        .flat_map(Profile::symbols)
-        .filter(|(_, symbol)| symbol.file.is_empty() && symbol.origin != Origin::Script)
-        .map(|(_, symbol)| plain_name(&symbol))
-        .collect();
+    let is_fileless =
+        |symbol: &&Symbol<'_>| symbol.file.is_empty() && symbol.origin != Origin::Script;
+    let fileless: BTreeSet<String> =
+        symbols.iter().flatten().filter(is_fileless).map(plain_name).collect();
     let key = |symbol: &Symbol<'_>| {
         let name = plain_name(symbol);
         let is_fileless =
@@ -149,22 +163,23 @@ fn match_functions(
         (name, if is_fileless { String::new() } else { safe_label(symbol.file) })
     };
     let mut shown = BTreeMap::new();
-    for side in sides {
+    for side in &symbols {
         let mut own: BTreeMap<_, Symbol<'_>> = BTreeMap::new();
-        for (_, symbol) in side.symbols() {
+        for symbol in side {
             let origin =
                 if symbol.origin == Origin::AsWritten { Origin::Script } else { symbol.origin };
-            let plain = Symbol { name: symbol.bare_name(), origin, column: 0, ..symbol };
-            let line = own
-                .get(&key(&symbol))
-                .map_or(symbol.line, |twin| if twin.line == symbol.line { twin.line } else { 0 });
-            own.insert(key(&symbol), Symbol { line, ..plain });
+            let is_ambiguous = own.get(&key(symbol)).is_some_and(|twin| twin.line != symbol.line);
+            let line = if is_ambiguous { 0 } else { symbol.line };
+            own.insert(
+                key(symbol),
+                Symbol { name: symbol.bare_name(), origin, line, column: 0, ..*symbol },
+            );
         }
         shown.append(&mut own);
     }
-    sides.each_ref().map(|side| {
-        side.symbols().map(|(_, symbol)| builder.function(shown[&key(&symbol)])).collect()
-    })
+    symbols
+        .each_ref()
+        .map(|side| side.iter().map(|symbol| builder.function(shown[&key(symbol)])).collect())
 }
 
 /// How threads line up. Their ids never matter, and their names only if both sides have them.
@@ -176,9 +191,8 @@ struct Roots {
 
 impl Roots {
     fn of(sides: &[Profile; 2]) -> Self {
-        let shows_roots = |side: &&Profile| {
-            crate::output::labels::thread_roots(side).values().any(Option::is_some)
-        };
+        let shows_roots =
+            |side: &&Profile| labels::thread_roots(side).values().any(Option::is_some);
         let threads = sides.iter().filter(shows_roots).flat_map(|side| side.threads.values());
         let mut roots = Self {
             names: threads.map(|thread| safe_label(thread_name(thread))).collect(),

@@ -118,7 +118,7 @@ fn what_is_no_profile_is_refused_with_the_likely_cause() {
         (b"\x89PNG\r\n\x1a\n\0\0", "PNG image"),
         (b"<?xml version=\"1.0\"?><svg xmlns=\"x\"/>", "SVG image"),
         (b"{\"name\": \"app\", \"version\": 1}", "JSON in no known format"),
-        (b"{\"a\": [1, 2}\n,}", "line 2"),
+        (b"{\"a\": [1, \n2}}", "line 2"),
         (b"{\"traceEvents\": []}", "no samples"),
         (b"{\"snapshot\":{\"meta\":{\"node_fields\":[]}},\"nodes\":[1]}", "heap snapshot"),
     ];

@@ -114,15 +114,15 @@ fn call_counts_stay_with_their_function() {
         top(&log, args).ok().function(name)["self"]["calls"].as_i64().unwrap()
     };
     for args in [
-        &["--hide", "^fib$"][..],
+        &["--hide", "^bundle$"][..],
         &["--invert"],
         &["--collapse-recursion"],
         &["--min-percent", "30"],
     ] {
         assert_eq!(calls(args, "main"), 1, "{args:?}");
     }
-    assert_eq!(calls(&["--invert"], "fib"), calls(&[], "fib"));
-    assert_eq!(calls(&["--collapse-recursion"], "fib"), calls(&[], "fib"));
+    assert_eq!(calls(&["--invert"], "bundle"), calls(&[], "bundle"));
+    assert_eq!(calls(&["--collapse-recursion"], "bundle"), calls(&[], "bundle"));
 }
 
 #[test]

@@ -1,9 +1,7 @@
-mod colours;
 mod line;
 mod reorder;
 mod replay;
 
-pub(super) use colours::without_colours;
 use line::{Columns, is_elision};
 use reorder::Reorder;
 use replay::{Event, Replay};
@@ -13,6 +11,7 @@ use crate::error::{Error, Position, Result};
 use crate::input::lines::Lines;
 use crate::input::{Input, Probe};
 use crate::model::ProfileBuilder;
+use crate::text::without_colours;
 use crate::warning::Warning;
 
 pub(super) const FORMAT: Format = Format {

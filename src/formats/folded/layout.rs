@@ -71,18 +71,20 @@ impl Layout {
         let is_austin_time =
             has_line("# austin:") && (has_line("# mode: wall") || has_line("# mode: cpu"));
 
+        let roots: HashSet<&[u8]> =
+            stacks().filter_map(|stack| Some(stack.split_once_str(";")?.0)).collect();
+        let data = || stacks().skip_while(|stack| is_sentence(stack) && !roots.contains(stack));
+
         let mut seen = HashSet::new();
         // With `worker 7 3` and `worker 8 4` the first number is all that tells two names apart.
-        let is_differential = stacks()
+        let is_differential = data()
             .all(|stack| split_count(stack).is_some_and(|(rest, _)| seen.insert(rest)))
             && seen.len() > 1
             && seen.iter().any(|stack| stack.contains(&b';'));
 
-        let roots: HashSet<&[u8]> =
-            stacks().filter_map(|stack| Some(stack.split_once_str(";")?.0)).collect();
-        let first_stack = stacks().find(|stack| !is_sentence(stack) || roots.contains(stack));
         Self {
-            banner_end: first_stack
+            banner_end: data()
+                .next()
                 .map_or(0, |stack| (stack.as_ptr().addr() - probe.bytes.as_ptr().addr()) as u64),
             is_differential,
             metric: is_austin_time.then_some((crate::model::Metric::TIME, Unit::Microseconds)),

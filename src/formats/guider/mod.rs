@@ -14,12 +14,12 @@ use title::{Content, Title};
 use trace::Trace;
 use trace_line::TraceLine;
 
-use super::dtrace_flow::without_colours;
 use super::{Detail, Format, Match, Reader};
 use crate::error::{Error, Position, Result};
 use crate::input::lines::{Line, Lines};
 use crate::input::{Input, Probe};
 use crate::model::ProfileBuilder;
+use crate::text::without_colours;
 
 pub(super) const FORMAT: Format = Format {
     name: "guider",

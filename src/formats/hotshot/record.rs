@@ -77,15 +77,18 @@ impl Decoder {
         let first = fields.byte()?;
         let record = match first & 0b11 {
             Self::ENTER => Record::Enter {
-                code: Code { file: fields.number_from(first)?, line: fields.number()? },
-                delta: fields.number_if(self.frame_times)?,
+                code: Code {
+                    file: fields.number_from(first)? as u32,
+                    line: fields.number()? as u32,
+                },
+                delta: if self.frame_times { Some(fields.number()? as u32) } else { None },
             },
-            Self::EXIT => {
-                Record::Exit { delta: self.frame_times.then_some(fields.number_from(first)?) }
-            }
+            Self::EXIT => Record::Exit {
+                delta: self.frame_times.then_some(fields.number_from(first)? as u32),
+            },
             Self::LINE => Record::Line {
-                line: fields.number_from(first)?,
-                delta: fields.number_if(self.line_times)?,
+                line: fields.number_from(first)? as u32,
+                delta: if self.line_times { Some(fields.number()? as u32) } else { None },
             },
             _ => {
                 let (record, rest) = self.declaration(first, fields)?;
@@ -112,9 +115,11 @@ impl Decoder {
                 }
                 _ => Record::Other,
             },
-            Self::DEFINE_FILE => Record::File { number: fields.number()?, path: fields.text()? },
+            Self::DEFINE_FILE => {
+                Record::File { number: fields.number()? as u32, path: fields.text()? }
+            }
             Self::DEFINE_FUNC => Record::Function {
-                code: Code { file: fields.number()?, line: fields.number()? },
+                code: Code { file: fields.number()? as u32, line: fields.number()? as u32 },
                 name: fields.text()?,
             },
             Self::LINE_TIMES => {
@@ -142,37 +147,33 @@ impl<'a> Fields<'a> {
         self.0.split_off_first().copied().ok_or(Fault::Incomplete)
     }
 
-    /// An unsigned LEB128 number.
+    /// An unsigned LEB128 number of up to 32 bits. It is returned wider, because a result that
+    /// fits one register gets packed into it and unpacked again for every field.
     #[inline(always)]
-    fn number(&mut self) -> Result<u32, Fault> {
+    fn number(&mut self) -> Result<u64, Fault> {
         let first = self.byte()?;
         self.finish_number(first, 0)
     }
 
-    #[inline(always)]
-    fn number_if(&mut self, is_present: bool) -> Result<Option<u32>, Fault> {
-        is_present.then(|| self.number()).transpose()
-    }
-
     /// The number that shares a record's first byte with the two bits of its type.
     #[inline(always)]
-    fn number_from(&mut self, first: u8) -> Result<u32, Fault> {
+    fn number_from(&mut self, first: u8) -> Result<u64, Fault> {
         self.finish_number(first, 2)
     }
 
     #[inline(always)]
-    fn finish_number(&mut self, mut byte: u8, type_bits: u32) -> Result<u32, Fault> {
+    fn finish_number(&mut self, mut byte: u8, type_bits: u32) -> Result<u64, Fault> {
         let mut value = u64::from((byte & !Self::MORE) >> type_bits);
         let mut shift = 7 - type_bits;
         while byte & Self::MORE != 0 {
-            if shift >= u32::BITS {
-                return Err(Fault::Invalid);
-            }
             byte = self.byte()?;
             value |= u64::from(byte & !Self::MORE) << shift;
+            if shift >= u32::BITS || value > u32::MAX.into() {
+                return Err(Fault::Invalid);
+            }
             shift += 7;
         }
-        value.try_into().map_err(|_| Fault::Invalid)
+        Ok(value)
     }
 
     /// A length, and that many bytes.

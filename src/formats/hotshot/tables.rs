@@ -7,6 +7,8 @@ use crate::error::Position;
 use crate::model::{FrameId, FunctionId, ProfileBuilder, Site, Symbol, UNKNOWN};
 use crate::warning::Warning;
 
+const RECENT: usize = 256;
+
 #[derive(Clone, Copy)]
 pub(super) struct Function {
     id: FunctionId,
@@ -14,11 +16,27 @@ pub(super) struct Function {
     pub(super) frame: FrameId,
 }
 
-#[derive(Default)]
 pub(super) struct Tables {
     files: HashMap<u32, String>,
     functions: HashMap<Code, Function>,
+    /// The last function looked up in each of a few slots, which spares most calls the hashing.
+    recent: [Option<(Code, Function)>; RECENT],
     lines: HashMap<(FunctionId, u32), FrameId>,
+}
+
+impl Default for Tables {
+    fn default() -> Self {
+        Self {
+            files: HashMap::new(),
+            functions: HashMap::new(),
+            recent: [None; RECENT],
+            lines: HashMap::new(),
+        }
+    }
+}
+
+fn slot(code: Code) -> usize {
+    code.file.wrapping_mul(37).wrapping_add(code.line) as usize % RECENT
 }
 
 impl Tables {
@@ -37,11 +55,29 @@ impl Tables {
         let id = profile.function(Symbol::script(&String::from_utf8_lossy(name), file, code.line));
         let function = Function { id, frame: profile.frame_at(id, Site::default()) };
         self.functions.insert(code, function);
+        self.recent[slot(code)] = None;
         function
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn function(
+        &mut self,
+        code: Code,
+        position: Position,
+        profile: &mut ProfileBuilder,
+    ) -> Function {
+        match self.recent[slot(code)] {
+            Some((known, function)) if known == code => function,
+            _ => {
+                let function = self.look_up(code, position, profile);
+                self.recent[slot(code)] = Some((code, function));
+                function
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn look_up(
         &mut self,
         code: Code,
         position: Position,

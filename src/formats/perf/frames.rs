@@ -1,7 +1,7 @@
 //! From the lines of a call graph to frames. Few lines are distinct, so each is parsed once.
 
 use super::layout::Layout;
-use super::line::{FrameText, Line, SourceText};
+use super::line::{FrameText, Line, SourceText, split_usual_frame};
 use crate::input::memo::{Digest, Memo};
 use crate::model::{
     FrameId, FrameKind, Interner, ProfileBuilder, Site, StackId, Symbol, Table, id,
@@ -27,6 +27,7 @@ pub(super) enum Meaning {
 #[derive(Clone, Default)]
 pub(super) struct Frames {
     lines: Memo<Meaning>,
+    key: Vec<u8>,
     header_frames: Memo<Option<Meaning>>,
     groups: Table<GroupId, Vec<FrameId>>,
     group_ids: Interner<GroupId>,
@@ -48,7 +49,7 @@ impl Frames {
         if line.is_empty() {
             return Meaning::End;
         }
-        let digest = Digest::of(line);
+        let digest = self.key(line);
         self.lines.get(digest).unwrap_or_else(|| {
             let meaning = match Line::classify(line, layout) {
                 // Every header is different, so they are not worth remembering.
@@ -61,6 +62,24 @@ impl Frames {
             self.lines.insert(digest, meaning);
             meaning
         })
+    }
+
+    /// What decides a line's meaning. A function is sampled at many addresses and offsets, and a
+    /// memo without them is small enough to stay in the processor's cache.
+    #[inline]
+    fn key(&mut self, line: &[u8]) -> Digest {
+        let Some((address, text)) = split_usual_frame(line) else { return Digest::of(line) };
+        let (symbol, rest) = text.split_at(memchr::memrchr(b'+', text).unwrap_or(text.len()));
+        let digits = rest.strip_prefix(b"+0x").map_or(0, |digits| {
+            digits.iter().take_while(|digit| digit.is_ascii_hexdigit()).count()
+        });
+        let is_offset = digits > 0 && rest[3 + digits..].starts_with(b" (");
+        self.key.clear();
+        // No line holds a line feed, so no other line has this key.
+        self.key.extend([b'\n', is_kernel_address(address).into(), is_offset.into()]);
+        self.key.extend_from_slice(symbol);
+        self.key.extend_from_slice(if is_offset { &rest[3 + digits..] } else { rest });
+        Digest::of(&self.key)
     }
 
     /// The frame that a header ends in, if it has one.
@@ -98,9 +117,7 @@ impl Frames {
         } else {
             name
         };
-        let in_kernel = text.address.len() == 16
-            && text.address.starts_with(b"ffff")
-            && text.address != b"ffffffffffffffff";
+        let in_kernel = is_kernel_address(text.address);
         let site =
             Site { inlined, kind: in_kernel.then_some(FrameKind::Kernel), ..Site::default() };
         let is_jit = crate::model::is_jit_module(module);
@@ -187,6 +204,12 @@ impl Frames {
     pub(super) fn stack(&self, profile: &mut ProfileBuilder) -> StackId {
         profile.extend_stack(StackId::ROOT, self.chain.iter().rev().copied())
     }
+}
+
+/// All ones is what perf prints where unwinding failed.
+#[inline]
+fn is_kernel_address(address: &[u8]) -> bool {
+    address.len() == 16 && address.starts_with(b"ffff") && address != b"ffffffffffffffff"
 }
 
 fn address(line: &[u8]) -> &[u8] {

@@ -1,6 +1,7 @@
 //! Telling the kinds of line apart, each without its neighbours.
 
 use bstr::ByteSlice;
+use wide::u8x16;
 
 use super::header::{ADDRESS_WIDTH, Field, Header};
 use super::layout::{Headers, Layout};
@@ -94,6 +95,25 @@ pub(super) fn is_chain_frame(line: &[u8]) -> bool {
             .is_none_or(|header| !header.has_ids() || header.task.trim_ascii() == first.text)
 }
 
+/// The address and the rest of a line that starts with a tab, a padded address and a symbol.
+#[inline]
+pub(super) fn split_usual_frame(line: &[u8]) -> Option<(&[u8], &[u8])> {
+    let ([b'\t', field @ .., b' '], text) = line.split_first_chunk::<{ ADDRESS_WIDTH + 2 }>()?
+    else {
+        return None;
+    };
+    let (field, splat) = (u8x16::new(*field), u8x16::splat);
+    let within = |from: u8, to: u8| field.max(splat(from)).min(splat(to)).cmp_eq(field);
+    let (digits, spaces) = (
+        (within(b'0', b'9') | within(b'a', b'f')).move_mask() as u16,
+        field.cmp_eq(splat(b' ')).move_mask() as u16,
+    );
+    let padding = spaces.trailing_ones() as usize;
+    let is_address = padding < ADDRESS_WIDTH && digits == u16::MAX << padding;
+    (is_address && text.first().is_some_and(|&byte| byte > b' '))
+        .then(|| (&line[1 + padding..=ADDRESS_WIDTH], text))
+}
+
 impl<'a> FrameText<'a> {
     #[inline]
     pub(super) fn parse(line: &'a [u8]) -> Option<Self> {
@@ -121,7 +141,11 @@ impl<'a> FrameText<'a> {
         // A path may hold brackets, and one that holds half a pair starts at the first ` (/`.
         let opening = text.strip_suffix(b")").and_then(|inner| {
             let stands_alone = |&at: &usize| text[..at].last().is_some_and(u8::is_ascii_whitespace);
-            last_open_bracket(inner).filter(stands_alone).or_else(|| Some(inner.find(" (/")? + 1))
+            let partner = last_open_bracket(inner);
+            let unclosed_path = partner
+                .and_then(|at| last_open_bracket(&inner[..at]))
+                .filter(|&at| inner[at..].starts_with(b"(/"));
+            unclosed_path.or(partner).filter(stands_alone).or_else(|| Some(inner.find(" (/")? + 1))
         });
         let module = opening.map(|at| &text[at + 1..text.len() - 1]);
         let module = module

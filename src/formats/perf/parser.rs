@@ -6,7 +6,7 @@ use super::events::Events;
 use super::frames::{Frames, Meaning};
 use super::header::{self, Header};
 use super::layout::{Headers, Layout};
-use super::line::{Line, is_side_band};
+use super::line::{Line, is_side_band, split_usual_frame};
 use crate::error::Result;
 use crate::input::blocks::{Block, BlockParser};
 use crate::input::lines::{self, first_line};
@@ -181,6 +181,7 @@ impl Parser {
     #[inline]
     fn has_source_line(&mut self, text: &[u8], profile: &mut ProfileBuilder) -> bool {
         text.first().is_some_and(|&byte| byte != b'\n')
+            && split_usual_frame(text).is_none()
             && !matches!(
                 self.frames.meaning(first_line(text).0, &self.layout, profile),
                 Meaning::Frame(_) | Meaning::Inlined(_) | Meaning::Group(_) | Meaning::End

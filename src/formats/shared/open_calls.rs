@@ -31,23 +31,15 @@ impl OpenCalls {
         Self { thread, time, nanoseconds, calls, stack: StackId::ROOT, depth: 0, now: None }
     }
 
-    pub(crate) fn depth(&self) -> usize {
-        self.depth
-    }
-
-    /// The open frames, innermost first.
-    pub(crate) fn frames<'a>(
-        &self,
-        profile: &'a ProfileBuilder,
-    ) -> impl Iterator<Item = FrameId> + use<'a> {
-        profile.so_far().stacks.frames_leaf_first(self.stack)
-    }
-
     /// Lets time pass, in the unit of the time metric.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn advance(&mut self, profile: &mut ProfileBuilder, elapsed: i64) -> Result<()> {
         if elapsed > 0 && self.depth > 0 {
             self.add(profile, (self.time, elapsed))?;
+            let start = self.now.unwrap_or(0);
+            for time in [start, start.saturating_add(elapsed)] {
+                profile.note_time(time.saturating_mul(self.nanoseconds));
+            }
         }
         self.now = Some(self.now.unwrap_or(0).saturating_add(elapsed.max(0)));
         Ok(())
@@ -61,7 +53,7 @@ impl OpenCalls {
         Ok(elapsed >= 0)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn enter(&mut self, profile: &mut ProfileBuilder, frame: FrameId) -> Result<()> {
         self.depth += 1;
         limits::STACK_DEPTH.check(self.depth)?;
@@ -85,7 +77,7 @@ impl OpenCalls {
     }
 
     /// Ends the innermost call and returns its frame, or `None` if no call is open.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn leave(&mut self, profile: &ProfileBuilder) -> Option<FrameId> {
         self.depth = self.depth.checked_sub(1)?;
         let node = profile.so_far().stacks.node(self.stack);
@@ -94,7 +86,7 @@ impl OpenCalls {
     }
 
     /// Replaces the innermost frame, as when it moves to another line. Does nothing if none is open.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn move_to(&mut self, profile: &mut ProfileBuilder, frame: FrameId) {
         if self.depth > 0 {
             self.stack = profile.stack(profile.so_far().stacks.node(self.stack).parent, frame);
@@ -107,12 +99,12 @@ impl OpenCalls {
         profile.warn(Warning::cut_off(message).at(end).times(self.depth as u64));
     }
 
-    #[inline]
+    #[inline(always)]
     fn add(&self, profile: &mut ProfileBuilder, value: (MetricId, i64)) -> Result<()> {
-        let start = self.now.unwrap_or(0).saturating_mul(self.nanoseconds);
-        if value.0 == self.time {
-            profile.note_time(start.saturating_add(value.1.saturating_mul(self.nanoseconds)));
+        let (key, start) = (SampleKey::new(self.stack, self.thread), self.now.unwrap_or(0));
+        if !profile.keeps_order() {
+            return profile.add_to_row(key, &[value]).map(drop);
         }
-        profile.add_at(SampleKey::new(self.stack, self.thread), start, &[value])
+        profile.add_at(key, start.saturating_mul(self.nanoseconds), &[value])
     }
 }

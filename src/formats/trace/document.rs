@@ -3,7 +3,7 @@
 use memchr::memmem::Finder;
 
 use super::event::Event;
-use crate::error::{Error, ErrorKind, Position, Result};
+use crate::error::{ErrorKind, Position, Result};
 use crate::input::json::{Json, Record};
 use crate::model::ProfileBuilder;
 use crate::warning::{Warning, Warnings};
@@ -51,9 +51,7 @@ pub(super) fn walk<V: Visitor>(
     };
     match walk.document() {
         Ok(()) if walk.is_trace => Ok(walk.warnings),
-        Ok(()) => Err(Error::not_a_profile(
-            "not a profile: it is JSON in no known format; `profconv formats` lists them",
-        )),
+        Ok(()) => Err(crate::formats::refusal::unknown_json()),
         Err(error) if walk.is_trace && error.kind() == ErrorKind::Malformed => {
             let warning = if walk.json.ended_early() {
                 Warning::cut_off("the trace is cut off; every whole event is kept")

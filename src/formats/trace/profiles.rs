@@ -126,10 +126,9 @@ impl Profiles {
             chunked.recording.start = nanoseconds(data.start_time).or(event.time()).unwrap_or(0);
         }
         chunked.recording.end = chunked.recording.end.max(nanoseconds(data.end_time));
-        data.cpu_profile
-            .nodes
-            .into_iter()
-            .for_each(|node| chunked.recording.tree.add(node, profile));
+        for node in &data.cpu_profile.nodes {
+            chunked.recording.tree.add(node, node.call_frame.intern(profile));
+        }
         profile.warn(
             unequal_lengths(data.cpu_profile.samples.len(), data.time_deltas.len()).at(position),
         );

@@ -2,8 +2,11 @@
 
 use std::borrow::Cow;
 
+use memchr::memmem::Finder;
 use serde::Deserialize;
 
+use crate::input::json::{Record, value_length};
+use crate::input::memo::{Digest, Memo};
 use crate::model::{FrameId, ProfileBuilder, Symbol};
 
 #[derive(Deserialize)]
@@ -11,7 +14,7 @@ use crate::model::{FrameId, ProfileBuilder, Symbol};
 pub(in crate::formats) struct Node<'a> {
     pub(super) id: i64,
     #[serde(borrow, default)]
-    pub(super) call_frame: CallFrame<'a>,
+    pub(in crate::formats) call_frame: CallFrame<'a>,
     pub(super) parent: Option<i64>,
     pub(super) children: Option<Vec<i64>>,
     pub(super) hit_count: Option<i64>,
@@ -28,7 +31,7 @@ pub(super) struct Ticks {
 /// A function. Its line and column are counted from 0, and are -1 if unknown.
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
-pub(super) struct CallFrame<'a> {
+pub(in crate::formats) struct CallFrame<'a> {
     #[serde(borrow)]
     pub(super) function_name: Option<Text<'a>>,
     #[serde(borrow)]
@@ -47,7 +50,7 @@ pub(in crate::formats) fn or_empty<'a>(text: &'a Option<Text<'_>>) -> &'a str {
 
 impl CallFrame<'_> {
     /// `None` for `(root)`, which is no function.
-    pub(super) fn intern(&self, profile: &mut ProfileBuilder) -> Option<FrameId> {
+    pub(in crate::formats) fn intern(&self, profile: &mut ProfileBuilder) -> Option<FrameId> {
         let from_one = |number: Option<i64>| {
             number.and_then(|number| u32::try_from(number).ok()?.checked_add(1)).unwrap_or(0)
         };
@@ -57,5 +60,62 @@ impl CallFrame<'_> {
             ..Symbol::script(name, url, from_one(self.line_number))
         };
         (name != "(root)" || !url.is_empty()).then(|| profile.frame(symbol))
+    }
+}
+
+/// Parses nodes. Most of a node is its call frame, which is parsed only when it is new.
+pub(super) struct NodeParser {
+    frame_key: Finder<'static>,
+    frames: Memo<Option<FrameId>>,
+    remainder: Vec<u8>,
+}
+
+impl Default for NodeParser {
+    fn default() -> Self {
+        Self {
+            frame_key: Finder::new("\"callFrame\":"),
+            frames: Memo::default(),
+            remainder: Vec::new(),
+        }
+    }
+}
+
+impl NodeParser {
+    /// The node without its call frame, and what that means.
+    pub(super) fn parse(
+        &mut self,
+        record: &Record<'_>,
+        profile: &mut ProfileBuilder,
+    ) -> serde_json::Result<(Node<'static>, Option<FrameId>)> {
+        let parts = self.frame_key.find(record.bytes).and_then(|key| {
+            let (before, rest) = record.bytes.split_at(key + self.frame_key.needle().len());
+            let (frame, after) =
+                rest.trim_ascii_start().split_at(value_length(rest.trim_ascii_start())?);
+            Some((before, Digest::of(frame), after))
+        });
+        if let Some((before, digest, after)) = parts
+            && let Some(frame) = self.frames.get(digest)
+        {
+            self.remainder.clear();
+            [before, b"{}", after].iter().for_each(|part| self.remainder.extend_from_slice(part));
+            // An error is left to the parse below, which has its true position.
+            if let Ok(node) = serde_json::from_slice::<Node<'_>>(&self.remainder) {
+                return Ok((node.without_frame(), frame));
+            }
+        }
+        let text = record.text();
+        let node: Node<'_> = serde_json::from_str(&text)?;
+        let frame = node.call_frame.intern(profile);
+        if let Some((_, digest, _)) = parts {
+            self.frames.insert(digest, frame);
+        }
+        Ok((node.without_frame(), frame))
+    }
+}
+
+impl Node<'_> {
+    fn without_frame(self) -> Node<'static> {
+        let Self { id, parent, children, hit_count, position_ticks, .. } = self;
+        Node { id, call_frame: CallFrame::default(), parent, children, hit_count, position_ticks }
     }
 }

@@ -2,24 +2,54 @@
 //!
 //! Samples are summed by node as they come, so memory follows the tree and not the recording.
 
-use hashbrown::HashMap;
-
 use super::tree::{Placed, Slot, Tree};
 use crate::error::{Error, Position, Result};
 use crate::model::{
-    Metric, MetricId, ProfileBuilder, RowId, SampleKey, Site, StackId, Table, ThreadId, Timeline,
-    Unit, apportion,
+    Id, Interner, Metric, MetricId, ProfileBuilder, RowId, SampleKey, Site, StackId, Table,
+    ThreadId, Timeline, Unit, apportion, id,
 };
 use crate::warning::Warning;
 
 /// Deltas can be negative, so this many samples are held back in case an earlier one follows.
-const HELD_BACK: usize = 16 << 10;
+const HELD_BACK: usize = 4 << 10;
 
-/// The samples of one node at one line.
-#[derive(Clone, Copy)]
+id!(LineId);
+
+/// Where a sample was: at a node, or at one of its lines. Packed, since there is one per sample.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Spot(u32);
+
+impl Spot {
+    fn of_node(slot: Slot) -> Self {
+        Self((slot.index() as u32) << 1)
+    }
+
+    fn of_line(line: LineId) -> Self {
+        Self((line.index() as u32) << 1 | 1)
+    }
+
+    fn place(self, lines: &Table<LineId, (Slot, u32)>) -> (Slot, u32) {
+        let index = (self.0 >> 1) as usize;
+        if self.0 & 1 == 0 {
+            (Slot::from_index(index), 0)
+        } else {
+            lines[LineId::from_index(index)]
+        }
+    }
+}
+
+impl Id for Spot {
+    fn from_index(index: usize) -> Self {
+        Self(index as u32)
+    }
+
+    fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Copy, Default)]
 struct Tally {
-    slot: Slot,
-    line: u32,
     samples: i64,
     nanoseconds: i64,
 }
@@ -33,10 +63,11 @@ pub(in crate::formats) struct Recording {
     /// The time of the last sample that was added, from `start`.
     now: i64,
     first: Option<i64>,
-    unweighed: Vec<(i64, RowId)>,
-    tallies: Table<RowId, Tally>,
-    by_slot: Table<Slot, Option<RowId>>,
-    by_line: HashMap<(Slot, u32), RowId>,
+    unweighed: Vec<(i64, Spot)>,
+    is_unsorted: bool,
+    tallies: Table<Spot, Tally>,
+    lines: Table<LineId, (Slot, u32)>,
+    line_ids: Interner<LineId>,
     timeline: Option<Timeline>,
     has_fractions: bool,
     /// Some samples came without a time of their own.
@@ -90,18 +121,19 @@ impl Recording {
     }
 
     pub(in crate::formats) fn has_samples(&self) -> bool {
-        self.tallies.len() > 0
+        self.tallies.len() > 0 || !self.unweighed.is_empty()
     }
 
     /// Adds a sample `delta` after the one before. Without a `line`, the node's ticks supply one.
-    #[inline]
+    #[inline(always)]
     pub(in crate::formats) fn add_after(&mut self, delta: i64, node: i64, line: Option<u32>) {
         let slot = self.tree.slot(node);
         let line = line.unwrap_or_else(|| self.tree.take_ticks(slot, 1).0);
-        let row = self.row(slot, line);
+        let spot = self.spot(slot, line);
+        self.is_unsorted |= delta < 0;
         self.now = self.checked_sum(self.now, delta);
-        self.unweighed.push((self.now, row));
-        if self.unweighed.len() == HELD_BACK * 4 {
+        self.unweighed.push((self.now, spot));
+        if self.unweighed.len() == HELD_BACK * 8 {
             self.weigh_all_but(HELD_BACK);
         }
     }
@@ -118,27 +150,28 @@ impl Recording {
         sum
     }
 
-    #[inline]
-    fn row(&mut self, slot: Slot, line: u32) -> RowId {
-        let new = || self.tallies.push(Tally { slot, line, samples: 0, nanoseconds: 0 });
-        match line {
-            0 => *self.by_slot.grown_to(slot).get_or_insert_with(new),
-            line => *self.by_line.entry((slot, line)).or_insert_with(new),
+    #[inline(always)]
+    fn spot(&mut self, slot: Slot, line: u32) -> Spot {
+        if line == 0 {
+            Spot::of_node(slot)
+        } else {
+            Spot::of_line(self.line_ids.intern(&mut self.lines, (slot, line)))
         }
     }
 
     /// Weighs the earliest samples, keeping at least one for the next to end.
+    #[inline(never)]
     fn weigh_all_but(&mut self, kept: usize) {
         let mut samples = std::mem::take(&mut self.unweighed);
-        if self.first.is_some() {
+        if self.is_unsorted {
             // The earliest that was held has ended the one before it already.
-            let (floor, _) = samples[0];
+            let floor = self.first.map_or(i64::MIN, |_| samples[0].0);
             for (time, _) in samples.iter_mut().filter(|(time, _)| *time < floor) {
                 *time = floor;
                 self.late_samples += 1;
             }
+            samples.sort_by_key(|&(time, _)| time);
         }
-        samples.sort_by_key(|&(time, _)| time);
         self.first = self.first.or(samples.first().map(|&(time, _)| time));
         let weighed = samples.len().saturating_sub(kept);
         for pair in samples.windows(2).take(weighed) {
@@ -149,15 +182,17 @@ impl Recording {
         self.unweighed = samples;
     }
 
-    #[inline]
-    fn weigh(&mut self, (time, row): (i64, RowId), length: i64) {
+    #[inline(always)]
+    fn weigh(&mut self, (time, spot): (i64, Spot), length: i64) {
         self.has_fractions |= length % 1_000 != 0;
-        self.tallies[row].samples += 1;
-        self.tallies[row].nanoseconds = self.checked_sum(self.tallies[row].nanoseconds, length);
+        let tally = self.tallies.grown_to(spot);
+        let (nanoseconds, overflowed) = tally.nanoseconds.overflowing_add(length);
+        *tally = Tally { samples: tally.samples + 1, nanoseconds };
+        self.overflowed |= overflowed;
         if let Some(timeline) = &mut self.timeline {
             // Microseconds pack smaller. The sign tells which unit it is until the metric is known.
             timeline.push(
-                row,
+                RowId::from_index(spot.index()),
                 time,
                 &[(
                     MetricId::default(),
@@ -171,8 +206,9 @@ impl Recording {
     pub(in crate::formats) fn add_untimed(&mut self, slot: Slot, mut samples: i64) {
         while samples > 0 {
             let (line, ticks) = self.tree.take_ticks(slot, samples);
-            let row = self.row(slot, line);
-            self.tallies[row].samples = self.checked_sum(self.tallies[row].samples, ticks);
+            let spot = self.spot(slot, line);
+            let earlier = self.tallies.grown_to(spot).samples;
+            self.tallies[spot].samples = self.checked_sum(earlier, ticks);
             (samples, self.is_untimed, self.timeline) = (samples - ticks, true, None);
         }
     }
@@ -232,18 +268,19 @@ impl Recording {
         position: Position,
     ) -> Result<()> {
         let (mut rows, mut values, mut orphans) =
-            (Table::<RowId, RowId>::default(), Vec::new(), 0_u64);
-        for tally in self.tallies.values() {
-            let node = placed[tally.slot];
+            (Table::<Spot, RowId>::default(), Vec::new(), 0_u64);
+        for (spot, tally) in self.tallies.iter().filter(|(_, tally)| tally.samples > 0) {
+            let (slot, line) = spot.place(&self.lines);
+            let node = placed[slot];
             orphans = orphans.saturating_add(if node.is_whole {
                 0
             } else {
                 tally.samples.unsigned_abs()
             });
-            let stack = at_line(node.stack, tally.line, profile);
+            let stack = at_line(node.stack, line, profile);
             values.clear();
             values.extend(metrics.values(tally.samples, tally.nanoseconds));
-            rows.push(profile.add_to_row(SampleKey::new(stack, thread), &values)?);
+            *rows.grown_to(spot) = profile.add_to_row(SampleKey::new(stack, thread), &values)?;
         }
         let message = "a sample names a node that is missing, which stands as [unknown]";
         profile.warn(Warning::repaired(message).at(position).times(orphans));
@@ -253,8 +290,10 @@ impl Recording {
         if let Some(timeline) = &mut self.timeline {
             timeline.retain_mut(|moment| {
                 let packed = moment.value(MetricId::default());
-                (moment.row, moment.time) =
-                    (rows[moment.row], self.start.saturating_add(moment.time));
+                (moment.row, moment.time) = (
+                    rows[Spot::from_index(moment.row.index())],
+                    self.start.saturating_add(moment.time),
+                );
                 moment.values.clear();
                 moment
                     .values

@@ -1,12 +1,12 @@
 //! A whole CPU profile in one object: a `.cpuprofile`, or the payload of a `CpuProfile` event.
 
 use super::nested;
-use super::node::Node;
+use super::node::NodeParser;
 use super::recording::Recording;
 use crate::error::{Error, Position, Result};
 use crate::input::json::Json;
 use crate::input::number;
-use crate::model::{ProfileBuilder, Varints};
+use crate::model::ProfileBuilder;
 use crate::warning::Warning;
 
 const MICROSECOND: i128 = 1_000;
@@ -25,17 +25,34 @@ struct Members {
     is_nested: bool,
 }
 
+/// Four bytes a number, with the few that need more on the side.
 #[derive(Default)]
 struct Numbers {
-    packed: Varints,
-    count: usize,
+    small: Vec<i32>,
+    large: Vec<i64>,
 }
 
 impl Numbers {
+    const LARGE: i32 = i32::MIN;
+
     fn read(&mut self, json: &mut Json<'_>, shift: u32) -> Result<()> {
         json.numbers(shift, |number| {
-            self.packed.push(number);
-            self.count += 1;
+            let small = number.try_into().unwrap_or(Self::LARGE);
+            self.small.push(small);
+            if small == Self::LARGE {
+                self.large.push(number);
+            }
+        })
+    }
+
+    fn len(&self) -> usize {
+        self.small.len()
+    }
+
+    fn iter(&self) -> impl Iterator<Item = i64> {
+        let mut large = self.large.iter().copied();
+        self.small.iter().map(move |&small| {
+            if small == Self::LARGE { large.next().unwrap_or(0) } else { small.into() }
         })
     }
 }
@@ -79,12 +96,11 @@ fn read_nodes(
     recording: &mut Recording,
     profile: &mut ProfileBuilder,
 ) -> Result<()> {
+    let mut parser = NodeParser::default();
     json.expect(b'[')?;
     while json.next_element()? {
-        json.with_record(|record| {
-            serde_json::from_str::<Node<'_>>(&record.text())
-                .map(|node| recording.tree.add(node, profile))
-        })?;
+        let (node, frame) = json.with_record(|record| parser.parse(record, profile))?;
+        recording.tree.add(&node, frame);
     }
     Ok(())
 }
@@ -105,19 +121,19 @@ impl Members {
         };
         (recording.start, recording.end) =
             (in_nanoseconds(self.start)?.unwrap_or(0), in_nanoseconds(self.end)?);
-        let samples = self.samples.packed.iter();
-        let times = if self.samples.count == 0 {
+        let samples = self.samples.iter();
+        let times = if self.samples.len() == 0 {
             for (slot, &hits) in std::mem::take(&mut recording.tree.own_weights).iter() {
                 recording.add_untimed(slot, hits);
             }
             0
-        } else if self.deltas.count > 0 {
-            let deltas = self.deltas.packed.iter().chain(std::iter::repeat(0));
+        } else if self.deltas.len() > 0 {
+            let deltas = self.deltas.iter().chain(std::iter::repeat(0));
             samples.zip(deltas).for_each(|(node, delta)| recording.add_after(delta, node, None));
-            self.deltas.count
+            self.deltas.len()
         } else if let Some(&last) = self.timestamps.last() {
             // One more than there are samples is the end of the last.
-            if self.timestamps.len() == self.samples.count + 1 {
+            if self.timestamps.len() == self.samples.len() + 1 {
                 recording.end = self.timestamps.pop();
             }
             recording.start = 0;
@@ -129,19 +145,19 @@ impl Members {
                 let slot = recording.tree.slot(node);
                 recording.add_untimed(slot, 1);
             }
-            self.samples.count
+            self.samples.len()
         };
-        profile.warn(unequal_lengths(self.samples.count, times).at(position));
+        profile.warn(unequal_lengths(self.samples.len(), times).at(position));
         Ok(())
     }
 
     /// The nested shape has seconds there, though some converters write microseconds.
     fn unit_of_start_and_end(&self) -> i128 {
-        let distance = |unit: i128| {
-            Some((self.end? / (SECOND / unit) - i128::from(*self.timestamps.last()?)).abs())
-        };
-        let is_closer_in_microseconds = distance(MICROSECOND) < distance(SECOND);
-        if self.is_nested && self.deltas.count == 0 && !is_closer_in_microseconds {
+        let reaches_last_sample =
+            |(end, &last): (i128, &i64)| end / (SECOND / MICROSECOND) >= i128::from(last);
+        let fits_microseconds =
+            self.end.zip(self.timestamps.last()).is_some_and(reaches_last_sample);
+        if self.is_nested && self.deltas.len() == 0 && !fits_microseconds {
             SECOND
         } else {
             MICROSECOND

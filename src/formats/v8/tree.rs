@@ -27,7 +27,8 @@ struct Link {
 
 #[derive(Default)]
 pub(in crate::formats) struct Tree {
-    dense: Vec<Option<Slot>>,
+    /// Each id's slot plus one, or zero.
+    dense: Vec<u32>,
     sparse: HashMap<i64, Slot>,
     links: Table<Slot, Link>,
     /// Each node's `hitCount`, or in a heap profile its `selfSize`.
@@ -45,21 +46,22 @@ pub(in crate::formats) struct Placed {
 }
 
 impl Tree {
-    #[inline]
+    #[inline(always)]
     pub(in crate::formats) fn slot(&mut self, id: i64) -> Slot {
-        match usize::try_from(id).ok().and_then(|at| *self.dense.get(at)?) {
-            Some(slot) => slot,
+        match usize::try_from(id).ok().and_then(|at| self.dense.get(at)?.checked_sub(1)) {
+            Some(index) => Slot(index),
             None => self.sparse_or_new_slot(id),
         }
     }
 
+    #[inline(never)]
     fn sparse_or_new_slot(&mut self, id: i64) -> Slot {
         let known = self.sparse.get(&id).copied();
         let slot = known.unwrap_or_else(|| self.unnamed_slot());
         match usize::try_from(id) {
             Ok(at) if at < self.links.len() * 8 + DENSE_SLACK => {
-                self.dense.resize(self.dense.len().max(at + 1), None);
-                self.dense[at] = Some(slot);
+                self.dense.resize(self.dense.len().max(at + 1), 0);
+                self.dense[at] = slot.0 + 1;
             }
             _ if known.is_none() => drop(self.sparse.insert(id, slot)),
             _ => {}
@@ -80,28 +82,29 @@ impl Tree {
         self.links[child].parent = Some(parent);
     }
 
-    pub(in crate::formats) fn add(&mut self, node: Node<'_>, profile: &mut ProfileBuilder) {
+    /// `frame` is what the node's call frame means.
+    pub(in crate::formats) fn add(&mut self, node: &Node<'_>, frame: Option<FrameId>) {
         let slot = self.slot(node.id);
-        self.define(slot, node.call_frame.intern(profile));
+        self.define(slot, frame);
         if let Some(parent) = node.parent {
             let parent = self.slot(parent);
             self.link(parent, slot);
         }
-        for child in node.children.unwrap_or_default() {
+        for &child in node.children.iter().flatten() {
             let child = self.slot(child);
             self.link(slot, child);
         }
         if let Some(hits) = node.hit_count {
             *self.own_weights.grown_to(slot) = hits;
         }
-        if let Some(mut ticks) = node.position_ticks {
-            ticks.retain(|entry| entry.ticks > 0);
-            self.ticks.insert(slot, ticks);
+        if let Some(ticks) = &node.position_ticks {
+            self.ticks
+                .insert(slot, ticks.iter().filter(|entry| entry.ticks > 0).copied().collect());
         }
     }
 
     /// Takes up to `most` of a node's ticks that share a line. The line is 0 once they run out.
-    #[inline]
+    #[inline(always)]
     pub(super) fn take_ticks(&mut self, slot: Slot, most: i64) -> (u32, i64) {
         let entries = if self.ticks.is_empty() { None } else { self.ticks.get_mut(&slot) };
         let Some((entry, entries)) = entries.and_then(|entries| Some((entries.pop()?, entries)))

@@ -8,4 +8,5 @@ mod stream;
 
 pub(crate) use document::Document;
 pub(crate) use outline::Outline;
+pub(crate) use scan::value_length;
 pub(crate) use stream::{Json, Record};

@@ -58,7 +58,7 @@ impl Scanner {
         self.feed_chunk(&padded, tail.len() as u32).map(|end| chunks.len() * 64 + end)
     }
 
-    #[inline]
+    #[inline(always)]
     fn feed_chunk(&mut self, chunk: &[u8; 64], length: u32) -> Option<usize> {
         let Masks { mut quotes, backslashes, openers, closers, line_feeds } = Masks::of(chunk);
         if backslashes != 0 || self.escaped {
@@ -95,7 +95,7 @@ impl Scanner {
 }
 
 /// The length of the value that `text` starts with, if it ends within `text`.
-pub(super) fn value_length(text: &[u8]) -> Option<usize> {
+pub(crate) fn value_length(text: &[u8]) -> Option<usize> {
     match text.first()? {
         b'{' | b'[' => Scanner::default().feed(text),
         b'"' => {

@@ -160,9 +160,9 @@ fn overlapping_calls_are_bounded_by_their_cycle() {
 }
 
 #[test]
-fn no_inclusive_cost_is_above_the_total() {
+fn calls_that_cost_more_than_the_total_are_shown_as_given() {
     let input = "events: E\nfn=a\n0 1\ncfn=b\ncalls=1 0\n0 9\nfn=b\n0 2\n";
-    assert_eq!(top(input, &[]).warns("more than the whole").cost("a", "E"), (1, 3));
+    assert_eq!(top(input, &[]).warns("more than the whole").cost("a", "E"), (1, 10));
 }
 
 #[test]

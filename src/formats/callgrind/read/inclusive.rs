@@ -35,15 +35,22 @@ pub(super) fn add_inclusive_costs(
         calls_overlap |= is_default && is_whole && overlap;
         // Where some costs are negative, a part can well be larger than the total.
         let most = graph.profile.metrics[metric].magnitude;
-        for cost in costs.values_mut() {
-            is_contradictory |= is_default && cost.saturating_sub(most) > most / SLACK;
-            *cost = most.min(*cost);
+        for group in &graph.groups {
+            for &id in group {
+                // Outside cycles nothing is counted twice, so an excess is what the file says.
+                let is_given =
+                    is_whole && group.len() == 1 && costs[id].saturating_sub(most) > most / SLACK;
+                is_contradictory |= is_default && is_given;
+                if !is_given {
+                    costs[id] = most.min(costs[id]);
+                }
+            }
         }
         columns.push((metric, costs));
     }
-    if is_contradictory && is_whole {
-        profile.warn(Warning::repaired(
-            "some calls cost more than the whole profile; inclusive costs are cut to the total",
+    if is_contradictory {
+        profile.warn(Warning::note(
+            "some calls cost more than the whole profile; they are shown as the file gives them",
         ));
     }
     if calls_overlap {

@@ -1,0 +1,3 @@
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes| profconv_fuzz::convert(bytes, Some("luau")));
