@@ -28,6 +28,7 @@ Exit codes: 0 done, 1 failed, 2 wrong usage, 3 a --fail-above limit was passed."
 #[derive(Parser)]
 #[command(
     name = "profconv",
+    bin_name = "profconv",
     version,
     after_help = EXAMPLES,
     arg_required_else_help = true,

@@ -8,6 +8,7 @@ mod formats;
 mod golden;
 mod library;
 mod limits;
+mod manual;
 mod merge;
 mod names;
 mod outputs;

@@ -1,0 +1,161 @@
+//! profconv beside the peers that are installed: `cargo bench -- [speed] [memory] [FOLDER]`.
+//!
+//! Inputs that are not in the folder are made there. See `docs/performance.md`.
+
+mod inputs;
+mod measure;
+
+use std::fs::File;
+use std::path::PathBuf;
+use std::process::Stdio;
+
+use inputs::{Kind, generate};
+use measure::{Shell, total};
+
+const INPUTS: [(&str, Kind, i64); 7] = [
+    ("perf", Kind::Perf, 500),
+    ("dtrace", Kind::Dtrace, 200),
+    ("folded", Kind::Folded, 100),
+    ("luau", Kind::Luau, 100),
+    ("trace", Kind::Trace, 200),
+    ("cpuprofile", Kind::Cpuprofile, 30),
+    ("hotshot", Kind::Hotshot, 10),
+];
+
+const RECORD_GO_BUILD: &str = "CGO_ENABLED=0 perf record -q -F 4000 -g -o go.data go build -a net/http \
+                               && perf script -i go.data > go-build.part && mv go-build.part go-build";
+const JSON_PARSE: &str =
+    r#"node -e 'j = JSON.parse(require("fs").readFileSync(process.argv[1], "utf8"))"#;
+const COUNT_SAMPLES: &str = "; console.log((j.traceEvents?.map(e => e.args.data?.cpuProfile) ?? [j]).reduce((n, p) => n + (p?.samples?.length ?? 0), 0))";
+
+struct Race {
+    input: &'static str,
+    format: &'static str,
+    peer_name: &'static str,
+    peer: String,
+    /// Two commands whose outputs must have the same total.
+    check: [String; 2],
+}
+
+fn races() -> Vec<Race> {
+    let race = |input, format, peer_name, peer: &str| {
+        let check = [format!("profconv {input} -t {format}"), peer.to_owned()];
+        Race { input, format, peer_name, peer: peer.to_owned(), check }
+    };
+    let against_node = |input| Race {
+        check: [
+            format!("profconv {input} -t callgrind --metric samples"),
+            format!("{JSON_PARSE}{COUNT_SAMPLES}' {input}"),
+        ],
+        ..race(input, "callgrind", "Node's `JSON.parse` alone", &format!("{JSON_PARSE}' {input}"))
+    };
+    let load_hotshot = r#"python2 -c 'import hotshot.stats as s; print(int(round(s.load("hotshot").total_tt * 1e6)))'"#;
+    vec![
+        race("perf", "folded", "`inferno-collapse-perf`", "inferno-collapse-perf perf"),
+        race("go-build", "folded", "`inferno-collapse-perf`", "inferno-collapse-perf go-build"),
+        race(
+            "perf",
+            "svg",
+            "the same and `inferno-flamegraph`",
+            "inferno-collapse-perf perf | inferno-flamegraph",
+        ),
+        race("dtrace", "folded", "`inferno-collapse-dtrace`", "inferno-collapse-dtrace dtrace"),
+        race("folded", "svg", "`inferno-flamegraph`", "inferno-flamegraph folded"),
+        against_node("trace"),
+        against_node("cpuprofile"),
+        Race {
+            check: [
+                "profconv luau -t folded".to_owned(),
+                "awk '{ sum += $1 } END { print sum }' luau".to_owned(),
+            ],
+            ..race("luau", "folded", "profconv, folded to folded", "profconv folded -t folded")
+        },
+        race("hotshot", "callgrind", "`hotshot.stats.load`", load_hotshot),
+    ]
+}
+
+fn speed(shell: &Shell<'_>) {
+    for (name, kind, megabytes) in
+        INPUTS.into_iter().filter(|(name, ..)| !shell.0.join(name).exists())
+    {
+        generate(kind, megabytes, File::create(shell.0.join(name)).unwrap()).unwrap();
+    }
+    if !shell.0.join("go-build").exists() && shell.has("perf") && shell.has("go") {
+        shell.output(RECORD_GO_BUILD);
+    }
+    println!(
+        "| Input | To | profconv | Peak | Peer | Peer's time | Peer's peak | Ratio |\n|---|---|--:|--:|---|--:|--:|--:|"
+    );
+    for Race { input, format, peer_name, peer, check } in races() {
+        let size = shell.0.join(input).metadata().map(|file| file.len() / 1_000_000);
+        let (Ok(size), true) = (size, shell.has(peer.split(' ').next().unwrap())) else {
+            println!("| {input} | {format} | | | {peer_name} | | | not installed |");
+            continue;
+        };
+        let [ours, theirs] = check.map(|line| total(&shell.output(&line)));
+        assert_eq!(ours, theirs, "the totals of {input} differ");
+        let ours = format!("profconv {input} -t {format}");
+        let [peak, peers_peak] = [&ours, &peer].map(|line| {
+            shell.output(&shell.metered(line));
+            shell.peak()
+        });
+        let [time, peers_time] = shell.race([&ours, &peer]);
+        let ratio = peers_time / time;
+        println!(
+            "| {input}, {size} MB | {format} | {time:.2} s | {peak} | {peer_name} | {peers_time:.2} s | {peers_peak} | {ratio:.1}x |"
+        );
+    }
+}
+
+fn memory(shell: &Shell<'_>) {
+    println!(
+        "\n| Input | Peak from a file | Peak from a pipe | Time, against a tenth of the input |\n|---|--:|--:|--:|"
+    );
+    for (name, kind, megabytes) in [("perf", Kind::Perf, 5_000), ("trace", Kind::Trace, 2_000)] {
+        generate(kind, megabytes / 10, File::create(shell.0.join("tenth")).unwrap()).unwrap();
+        let samples =
+            generate(kind, megabytes, File::create(shell.0.join("whole")).unwrap()).unwrap();
+        let [from_file, from_pipe] = ["whole", "-"].map(|input| {
+            let convert = shell.metered(&format!(
+                "profconv {input} --metric samples -o a.folded -o a.callgrind -o a.pb.gz -o a.svg"
+            ));
+            let feed = if input == "-" { "cat whole | " } else { "" };
+            assert!(
+                shell
+                    .command(&format!("{feed}{convert}"))
+                    .stdin(Stdio::null())
+                    .status()
+                    .unwrap()
+                    .success()
+            );
+            for output in
+                ["cat a.folded", "cat a.callgrind", "cat a.svg", "profconv a.pb.gz -t folded"]
+            {
+                assert_eq!(total(&shell.output(output)), samples, "{output}");
+            }
+            shell.peak()
+        });
+        let [tenth, whole] =
+            shell.race(["profconv tenth -t callgrind", "profconv whole -t callgrind"]);
+        println!(
+            "| {name}, {} GB | {from_file} | {from_pipe} | {:.1}x |",
+            megabytes / 1_000,
+            whole / tenth
+        );
+    }
+    shell.output("rm tenth whole");
+}
+
+fn main() {
+    let (parts, rest): (Vec<String>, _) =
+        std::env::args().skip(1).partition(|word| word == "speed" || word == "memory");
+    let folder = rest.iter().find(|word| !word.starts_with('-'));
+    let folder = folder
+        .map_or_else(|| PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("inputs"), PathBuf::from);
+    std::fs::create_dir_all(&folder).unwrap();
+    for (name, part) in [("speed", speed as fn(&Shell<'_>)), ("memory", memory)] {
+        if parts.is_empty() || parts.iter().any(|wanted| wanted == name) {
+            part(&Shell(&folder));
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! The manual is true: its commands run, print what it shows, and cover every option.
+
+use crate::support::{files_below, project, run};
+
+fn pages() -> Vec<(String, String)> {
+    let paths = files_below(&project("docs")).into_iter().chain([project("README.md")]);
+    let pages = paths.filter(|path| path.extension().is_some_and(|ending| ending == "md"));
+    pages.map(|path| (path.display().to_string(), std::fs::read_to_string(path).unwrap())).collect()
+}
+
+/// Each `$ command` of a page's `console` blocks, and the lines after it.
+fn transcript(page: &str) -> Vec<(&str, String)> {
+    let mut steps: Vec<(&str, String)> = Vec::new();
+    let blocks = page.split("```console\n").skip(1).map(|rest| rest.split("```").next().unwrap());
+    for line in blocks.flat_map(str::lines) {
+        match line.strip_prefix("$ ") {
+            Some(command) => steps.push((command, String::new())),
+            None => steps.last_mut().unwrap().1 += &format!("{line}\n"),
+        }
+    }
+    steps
+}
+
+/// `cat` makes the file that it shows. Profilers are not run; golden inputs stand in for what they
+/// write. A command that shows no output only has to succeed, and `...` stands for any lines.
+#[cfg(unix)]
+#[test]
+fn every_command_prints_what_is_shown() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    use crate::support::{BINARY, Folder, Run};
+
+    const RECORDINGS: &[(&str, &str)] = &[
+        ("examples", "examples"),
+        ("perf.txt", "golden/perf/threads.txt"),
+        ("trace.json", "golden/devtools/page-and-worker.json"),
+        ("app.cpuprofile", "golden/cpuprofile/node.cpuprofile"),
+        ("app.heapprofile", "golden/heapprofile/node.heapprofile"),
+        ("app.pstats", "golden/pstats/python3-cprofile.pstats"),
+        ("app.folded", "golden/folded/mixed.txt"),
+        ("profile.out", "golden/luau/game.out"),
+        ("app.stacks", "golden/dtrace/helpers.txt"),
+        ("report.txt", "golden/dtrace-report/shell-calltime.txt"),
+        ("cpu.pprof", "golden/pprof/go-cpu.pb"),
+        ("app.jfr", "golden/jfr/shop.jfr.gz"),
+        ("guider.out", "golden/guider/utop.txt"),
+    ];
+    for (name, page) in pages() {
+        let folder =
+            Folder::with(&[("bin/perf", "#!/bin/sh\ncat perf.txt\n"), ("perf.data", "PERFILE2")]);
+        std::fs::set_permissions(folder.path("bin/perf"), PermissionsExt::from_mode(0o755))
+            .unwrap();
+        symlink(BINARY, folder.path("bin/profconv")).unwrap();
+        RECORDINGS
+            .iter()
+            .for_each(|(name, source)| symlink(project(source), folder.path(name)).unwrap());
+        let path = format!("{}:/usr/bin:/bin", folder.path("bin").display());
+
+        let steps = transcript(&page);
+        for (at, (command, shown)) in steps.iter().enumerate() {
+            if let Some(file) = command.strip_prefix("cat ") {
+                folder.write(file, shown);
+            } else if command.contains("profconv ") || command.starts_with("find ") {
+                let run =
+                    Run::of(folder.command("sh").env("PATH", &path).args(["-c", command]), b"");
+                let code = steps
+                    .get(at + 1)
+                    .filter(|next| next.0 == "echo $?")
+                    .map_or("0\n", |next| &next.1);
+                assert_eq!(format!("{}\n", run.code), code, "{name}: {command}: {}", run.stderr);
+                if !shown.is_empty() {
+                    snapbox::assert_data_eq!(run.text() + &run.stderr, shown.as_str());
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn every_option_has_an_example() {
+    let pages = pages();
+    let used: Vec<&str> = pages
+        .iter()
+        .flat_map(|(_, page)| transcript(page))
+        .flat_map(|(command, _)| command.split(' '))
+        .collect();
+    for subcommand in [&[][..], &["top"], &["info"], &["diff"]] {
+        let help = run("", &[subcommand, &["--help"]].concat()).text();
+        let definitions =
+            help.lines().filter(|line| line.starts_with("  -") || line.starts_with("      --"));
+        for option in
+            definitions.filter_map(|line| line.split(' ').find(|word| word.starts_with("--")))
+        {
+            // A viewer would stay open.
+            assert!(
+                used.contains(&option) || ["--help", "--version", "--open"].contains(&option),
+                "{option}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_readmes_table_of_formats_is_the_registrys() {
+    let cells = |line: &str| -> Vec<String> {
+        let cells: Vec<&str> =
+            line.split("  ").map(str::trim).filter(|cell| !cell.is_empty()).collect();
+        let marks = cells[1..8].iter().map(|&mark| if mark == "yes" { "✓" } else { "" }.to_owned());
+        [format!("[{0}](formats/{0}.md)", cells[0]), cells[8].replace('*', "\\*")]
+            .into_iter()
+            .chain(marks)
+            .collect()
+    };
+    let registry: Vec<_> =
+        run("", &["formats"]).clean().text().lines().skip(2).map(cells).collect();
+    let readme = std::fs::read_to_string(project("README.md")).unwrap();
+    let rows = readme.lines().filter(|line| line.contains("](formats/"));
+    let table: Vec<Vec<&str>> =
+        rows.map(|row| row[1..row.len() - 1].split('|').map(str::trim).collect()).collect();
+    assert_eq!(table, registry);
+}
