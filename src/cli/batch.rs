@@ -22,6 +22,12 @@ pub(super) fn run(args: &ConvertArgs, folder: &Path, format: OutputFormat) -> Re
     let loader = Loader::new(&args.load, convert::needs_time_order(args, format))?;
     let inputs = loader.list(&args.inputs.paths, Some(folder))?;
     std::fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
+    // An earlier run's flame graphs are no profiles, and must neither take a name nor be spared.
+    let has_output_name = |input: &InputFile| OutputFormat::for_path(&input.path) == Some(format);
+    let is_earlier_output = |input: &InputFile| {
+        has_output_name(input) && input.path.starts_with(folder) && !loader.recognises(input)
+    };
+    let inputs: Vec<_> = inputs.into_iter().filter(|input| !is_earlier_output(input)).collect();
     let outputs = output_names(&args.inputs.paths, &inputs, format)?;
     let real_inputs: HashSet<PathBuf> =
         inputs.iter().filter_map(|input| input.path.canonicalize().ok()).collect();
@@ -82,7 +88,7 @@ fn convert_one(
     input: &InputFile,
     to: &Destination,
 ) -> crate::Result<Vec<Warning>> {
-    let profile = loader.reshape(loader.select(loader.read(input, options)?)?)?;
+    let profile = loader.transform(loader.read(input, options)?)?;
     if let Some(folder) = to.path.parent() {
         std::fs::create_dir_all(folder).map_err(|error| Error::from(error).in_file(folder))?;
     }
@@ -129,7 +135,8 @@ fn output_names(
     let key = |path: &Path| path.to_string_lossy().to_lowercase();
     let mut stems: HashMap<String, usize> = HashMap::new();
     relative.iter().for_each(|path| *stems.entry(key(&stem(path))).or_default() += 1);
-    let mut taken = HashSet::new();
+    let mut taken: HashSet<String> =
+        relative.iter().flat_map(|path| path.ancestors().skip(1)).map(key).collect();
     let name = |path: &PathBuf| {
         let base = if stems[&key(&stem(path))] == 1 { stem(path) } else { path.clone() };
         let numbered = |number: usize| {

@@ -40,10 +40,11 @@ pub(super) fn from_args(args: &OutputArgs) -> Result<Vec<Destination>> {
         if destinations.iter().any(|earlier| earlier.path == *path) {
             bail!(Usage(format!("`{}` is given as an output twice", path.display())));
         }
-        if destination.is_stdout() && format == OutputFormat::Pprof && io::stdout().is_terminal() {
-            bail!(Usage(
-                "pprof is binary, and stdout is a terminal; add -o profile.pb.gz".to_owned()
-            ));
+        if destination.is_binary() && destination.is_terminal() {
+            bail!(Usage(format!(
+                "{} is a terminal, and this output is binary; name a file with -o",
+                destination.name().display()
+            )));
         }
         destinations.push(destination);
     }
@@ -88,6 +89,26 @@ impl Destination {
         is_standard_stream(&self.path) || self.path == Path::new("/dev/stdout")
     }
 
+    fn is_binary(&self) -> bool {
+        self.format == OutputFormat::Pprof
+            || self.path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz"))
+    }
+
+    fn is_terminal(&self) -> bool {
+        if self.is_stdout() {
+            return io::stdout().is_terminal();
+        }
+        // Opening a named pipe would wait for its reader, so only devices are tried.
+        let device = self
+            .path
+            .canonicalize()
+            .ok()
+            .filter(|real| real.starts_with("/dev") && !real.starts_with("/dev/shm"));
+        device
+            .and_then(|real| File::options().append(true).open(real).ok())
+            .is_some_and(|file| file.is_terminal())
+    }
+
     /// A pipe, a device or an open descriptor, none of which can be replaced.
     pub(super) fn is_stream(&self) -> bool {
         self.is_stdout()
@@ -102,8 +123,7 @@ impl Destination {
         write: impl Fn(OutputFormat, &mut dyn Write) -> crate::Result<Vec<Warning>>,
     ) -> crate::Result<(Vec<Warning>, Option<StagedFile>)> {
         // pprof is compressed already.
-        let compresses = self.format != OutputFormat::Pprof
-            && self.path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz"));
+        let compresses = self.is_binary() && self.format != OutputFormat::Pprof;
         let fill = |out: &mut dyn Write| {
             if !compresses {
                 return write(self.format, out);

@@ -13,8 +13,8 @@ use crate::formats::{folded, svg};
 use crate::model::FrameKind;
 use crate::report::Report;
 use crate::report::diff::Diff;
-use crate::transform::{Comparison, align_metrics, scale, with_stacks};
-use crate::{Error, OutputFormat, Profile, Warning, amount};
+use crate::transform::{Comparison, align_metrics, restore_baseline, scale, with_stacks};
+use crate::{Error, OutputFormat, Profile, Warning};
 
 pub(super) fn run(args: &DiffArgs) -> Result<Outcome> {
     let destinations = destination::from_args(&args.outputs)?;
@@ -28,23 +28,42 @@ pub(super) fn run(args: &DiffArgs) -> Result<Outcome> {
         bail!(Usage("stdin can be read only once".to_owned()));
     }
     let loader = Loader::new(&args.load, false)?.for_comparison();
-    let load = |path: &PathBuf| -> Result<Profile> {
+    let load = |path: &PathBuf| {
         let inputs = loader.list(std::slice::from_ref(path), None)?;
         destination::check(&destinations, &inputs)?;
-        loader.select(loader.merge(&inputs)?).map_err(|error| error.in_file(path).into())
+        loader.merge(&inputs)
     };
-    let (mut old, mut new) = (load(&args.old)?, load(&args.new)?);
+    let ((old, old_files), (new, new_files)) = (load(&args.old)?, load(&args.new)?);
+    let restore = |side: Profile, other: &Profile| {
+        if side.about.has_no_unit { restore_baseline(side, other) } else { Ok(side) }
+    };
+    let old = restore(old, &new)?;
+    let new = restore(new, &old)?;
+    let select = |side, path: &PathBuf| loader.select(side).map_err(|error| error.in_file(path));
+    let (mut old, mut new) = (select(old, &args.old)?, select(new, &args.new)?);
     let comparing = || format!("cannot compare {} with {}", args.new.display(), args.old.display());
     let mut notes = align_metrics(&mut old, &mut new).with_context(comparing)?;
-    if args.normalize {
-        let [from, to] = [&old, &new].map(|side| side.default_metric().total.unsigned_abs());
-        old = if from == 0 { old } else { scale(old, to, from)? };
+
+    // What each side is multiplied by, as a fraction.
+    let mut factors = [(1, old_files.get()), (1, new_files.get())];
+    let [old_total, new_total] =
+        [&old, &new].map(|side| side.default_metric().total.unsigned_abs());
+    if args.normalize && old_total != 0 {
+        factors[0] =
+            (new_total, old_total.checked_mul(new_files.get()).ok_or_else(Error::overflow)?);
         notes.push("The old profile is scaled to the total of the new".to_owned());
     }
-    let sides = [loader.reshape(old)?, loader.reshape(new)?];
-    let busy = sides
-        .each_ref()
-        .map(|side| side.default_metric().total - side.weight_of_kind(FrameKind::Idle));
+    let finish = |side, (numerator, denominator)| -> Result<(Profile, f64)> {
+        let side = loader.filter(side)?;
+        // Reshaping can take away the frames that show a sample to be idle.
+        let busy = side.default_metric().total - side.weight_of_kind(FrameKind::Idle);
+        Ok((
+            scale(loader.reshape(side)?, numerator, denominator)?,
+            busy as f64 * numerator as f64 / denominator as f64,
+        ))
+    };
+    let ((old, old_busy), (new, new_busy)) = (finish(old, factors[0])?, finish(new, factors[1])?);
+    let (sides, busy) = ([old, new], [old_busy, new_busy]);
     warn_once(&loader, sides.iter().flat_map(Profile::warnings));
 
     if !destinations.is_empty() {
@@ -112,16 +131,15 @@ fn write(
     Ok(())
 }
 
-fn judge([old, new]: [i64; 2], limit: f64) -> Outcome {
-    // In billionths of a percent, so that growth of exactly the limit passes.
-    let allowed = ((limit.min(1e9) * 1e9).round() as i128) * i128::from(old);
-    if (i128::from(new) - i128::from(old)) * 100_000_000_000 <= allowed {
+fn judge([old, new]: [f64; 2], limit: f64) -> Outcome {
+    // The margin lets growth of exactly the limit pass, whichever way a float has rounded it.
+    if new - old <= old.abs() * (limit / 100.0 + 1e-14) {
         return Outcome::Done;
     }
-    let growth = if old == 0 {
+    let growth = if old == 0.0 {
         "from nothing".to_owned()
     } else {
-        format!("by {}", amount::percent(new.saturating_sub(old), old))
+        format!("by {:.2}%", (new - old) * 100.0 / old.abs())
     };
     console::error(&anyhow::anyhow!("the total, idle aside, grew {growth}; the limit is {limit}%"));
     Outcome::LimitPassed

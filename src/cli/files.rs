@@ -46,8 +46,8 @@ pub(super) fn list(paths: &[PathBuf], excluded: Option<&Path>) -> Result<Vec<Inp
         {
             let path =
                 entry.with_context(|| format!("cannot list {}", path.display()))?.into_path();
-            // This follows a link to a file, and passes over pipes, which would block.
-            if path.is_file() {
+            // A pipe would block. A link to a folder, or to nothing, is listed so as to be warned of.
+            if path.is_file() || path.is_symlink() && (path.is_dir() || !path.exists()) {
                 files.push(InputFile { path, was_found: true });
             }
         }

@@ -1,5 +1,6 @@
 //! From input files to the one profile that a command works on.
 
+use std::io::ErrorKind::{IsADirectory, NotFound};
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -68,14 +69,16 @@ impl<'a> Loader<'a> {
     ) -> Result<Vec<InputFile>> {
         let mut files = files::list(paths, excluded)?;
         if let Some(limit) = self.args.read.file_limit {
-            let counts = |(_, file): &(usize, &InputFile)| {
-                !file.was_found || self.options.recognises(&file.path)
-            };
+            let counts = |(_, file): &(usize, &InputFile)| self.recognises(file);
             let last =
                 files.iter().enumerate().filter(counts).nth(limit.get() - 1).map(|(at, _)| at);
             files.truncate(last.map_or(usize::MAX, |at| at + 1));
         }
         Ok(files)
+    }
+
+    pub(super) fn recognises(&self, file: &InputFile) -> bool {
+        !file.was_found || self.options.recognises(&file.path)
     }
 
     /// Options for reading this many files at once, which share the threads.
@@ -97,7 +100,10 @@ impl<'a> Loader<'a> {
         {
             profile.select_metric(metric).map_err(in_file)?;
         }
-        self.window.iter().try_fold(profile, Profile::apply).map_err(in_file)
+        // Each recording has its own clock, and its own way of marking its main thread.
+        let main_thread =
+            (self.args.select.main_thread && !self.is_comparing).then_some(Transform::MainThread);
+        self.window.iter().chain(&main_thread).try_fold(profile, Profile::apply).map_err(in_file)
     }
 
     fn takes_any_metric(&self, profile: &Profile) -> bool {
@@ -106,19 +112,24 @@ impl<'a> Loader<'a> {
 
     /// The warning for a file that was only found in a directory, if this error is reason to skip it.
     pub(super) fn skip(&self, file: &InputFile, error: &Error) -> Option<Warning> {
-        let is_no_profile = matches!(error.kind(), ErrorKind::NotAProfile | ErrorKind::Empty);
+        let is_no_profile = matches!(
+            error.kind(),
+            ErrorKind::NotAProfile | ErrorKind::Empty | ErrorKind::Io(NotFound | IsADirectory)
+        );
         (file.was_found && is_no_profile && !self.args.read.strict)
             .then(|| Warning::skipped(format!("skipped {error}")))
     }
 
     /// Reads, merges, selects and reshapes, and prints the warnings.
     pub(super) fn load(&self, files: &[InputFile]) -> Result<Profile> {
-        let profile = self.reshape(self.select(self.merge(files)?)?)?;
+        let (profile, divisor) = self.merge(files)?;
+        let profile = self.transform(profile)?.apply(&Transform::Divide(divisor))?;
         self.console.warn(profile.warnings());
         Ok(profile)
     }
 
-    pub(super) fn merge(&self, files: &[InputFile]) -> Result<Profile> {
+    /// The sum, and what `--average` divides it by. That comes last, so that it rounds only once.
+    pub(super) fn merge(&self, files: &[InputFile]) -> Result<(Profile, NonZeroU64)> {
         let (mut merger, mut merged, mut skipped) = (Merger::new(), Vec::new(), Vec::new());
         let size = || files::total_size(files.iter().map(|file| file.path.as_path()));
         self.console.with_progress(size, |progress| {
@@ -143,31 +154,57 @@ impl<'a> Loader<'a> {
         })?;
         let mut profile = merger.finish().inspect_err(|_| self.console.warn(&skipped))?;
         profile.warnings.append(skipped);
-        let average = NonZeroU64::new(merged.len() as u64)
-            .filter(|_| self.args.read.average)
-            .map(Transform::Divide);
-        Ok(average.iter().try_fold(profile, Profile::apply)?)
+        let divisor = NonZeroU64::new(merged.len() as u64).filter(|_| self.args.read.average);
+        Ok((profile, divisor.unwrap_or(NonZeroU64::MIN)))
+    }
+
+    /// Applies every option but `--average`.
+    pub(super) fn transform(&self, profile: Profile) -> crate::Result<Profile> {
+        self.reshape(self.filter(self.select(profile)?)?)
     }
 
     /// Keeps the processes and threads that were asked for.
-    pub(super) fn select(&self, profile: Profile) -> crate::Result<Profile> {
+    pub(super) fn select(&self, mut profile: Profile) -> crate::Result<Profile> {
         let select = &self.args.select;
-        let mut transforms: Vec<_> =
-            self.args.read.source_map.iter().cloned().map(Transform::SourceMap).collect();
-        transforms
-            .extend((!select.pid.is_empty()).then(|| Transform::Processes(select.pid.clone())));
-        transforms.extend(select.main_thread.then_some(Transform::MainThread));
+        let mut by_id: Vec<_> = (!select.pid.is_empty())
+            .then(|| Transform::Processes(select.pid.clone()))
+            .into_iter()
+            .collect();
+        by_id.extend((select.main_thread && self.is_comparing).then_some(Transform::MainThread));
+        if self.takes_any_metric(&profile)
+            && profile.threads.values().all(|thread| thread.ids().is_none())
+            && !by_id.is_empty()
+        {
+            by_id.clear();
+            profile.warnings.push(Warning::note(
+                "folded stacks have no ids to select by, so they are taken whole",
+            ));
+        }
+        let mut transforms: Vec<_> = self
+            .args
+            .read
+            .source_map
+            .iter()
+            .cloned()
+            .map(Transform::SourceMap)
+            .chain(by_id)
+            .collect();
         transforms.extend(select.thread.clone().map(Transform::Threads));
         transforms.extend(select.no_idle.then_some(Transform::NoIdle));
         transforms.iter().try_fold(profile, Profile::apply)
     }
 
-    /// Applies everything that looks at stacks.
+    /// Keeps the stacks that were asked for.
+    pub(super) fn filter(&self, profile: Profile) -> crate::Result<Profile> {
+        let select = &self.args.select;
+        let ignored = select.ignore.iter().cloned().map(Transform::Ignore);
+        let transforms: Vec<_> =
+            any_of(&select.focus)?.map(Transform::Focus).into_iter().chain(ignored).collect();
+        transforms.iter().try_fold(profile, Profile::apply)
+    }
+
     pub(super) fn reshape(&self, profile: Profile) -> crate::Result<Profile> {
-        let LoadArgs { select, reshape, .. } = self.args;
-        let mut transforms: Vec<_> =
-            any_of(&select.focus)?.map(Transform::Focus).into_iter().collect();
-        transforms.extend(select.ignore.iter().cloned().map(Transform::Ignore));
+        let (reshape, mut transforms) = (&self.args.reshape, Vec::new());
         transforms.extend(reshape.hide.iter().cloned().map(Transform::Hide));
         transforms.extend(
             (reshape.app_only || reshape.app.is_some())

@@ -14,10 +14,12 @@ mod parallel;
 mod reports;
 mod staged_file;
 
+use std::ffi::OsString;
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use self::args::{Cli, Command};
 use crate::{Error, ErrorKind};
@@ -38,7 +40,7 @@ struct Usage(String);
 
 /// Runs the command that the process's arguments ask for.
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = parse();
     let outcome = match cli.command {
         None => convert::run(&cli.convert),
         Some(Command::Top(args)) => reports::top(&args),
@@ -53,6 +55,22 @@ pub fn main() -> ExitCode {
         if error.is::<Usage>() { Outcome::WrongUsage } else { Outcome::Failed }
     });
     ExitCode::from(outcome as u8)
+}
+
+/// Lets options come before a subcommand, where clap would take it for an input.
+fn parse() -> Cli {
+    let mut words: Vec<OsString> = std::env::args_os().collect();
+    let lenient =
+        Cli::command().ignore_errors(true).try_get_matches_from(&words).unwrap_or_default();
+    let first_input = lenient.try_get_one::<PathBuf>("paths").ok().flatten();
+    let is_subcommand =
+        |input: &&PathBuf| !input.exists() && Cli::command().find_subcommand(input).is_some();
+    let misplaced = first_input.filter(is_subcommand);
+    if let Some(at @ 1..) = misplaced.and_then(|input| words.iter().rposition(|word| word == input))
+    {
+        words[1..=at].rotate_right(1);
+    }
+    Cli::parse_from(words)
 }
 
 /// A reader that has stopped listening, as `head` does, has all that it wanted.

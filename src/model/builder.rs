@@ -142,6 +142,11 @@ impl ProfileBuilder {
         &self.profile
     }
 
+    /// For changes to names and facts. The tables themselves must stay as they were interned.
+    pub(crate) fn so_far_mut(&mut self) -> &mut Profile {
+        &mut self.profile
+    }
+
     pub(crate) fn function(&mut self, symbol: Symbol<'_>) -> FunctionId {
         let mut text = |text| self.strings.intern(&mut self.profile.strings, text);
         let Symbol { name, file, module, line, column, origin } = symbol;

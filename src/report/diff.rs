@@ -127,7 +127,7 @@ impl<'a> Diff<'a> {
         } else {
             format!("; removed: {}", names.join(", "))
         };
-        format!("{}; red grew, blue shrank{gone}", self.headline())
+        format!("{}; self cost is red if up, blue if down{gone}", self.headline())
     }
 }
 

@@ -23,10 +23,11 @@ const SYSTEM_MODULES: &str = r"(?x)
     ^ (/usr(/local)?)? /lib(32|64|x32)? / | ^ (/System/ | /system/ | /apex/ | \[ | //anon)
   | (?i: [/\\] windows [/\\] )
   | (^|/) (lib(c|m|dl|rt|pthread|stdc\+\+|c\+\+|gcc_s|dyld|objc|system_\w+|c_psr) [.-] [^/]*
-           | ld[.-] [^/]* | dyld) $";
+           | ld[.-] [^/]* | dyld | node | deno | python[\d.]* | lib(jvm|java|node|python[\d.]*) \. [^/]*) $";
 
-/// Runtimes whose functions are known by their package.
-const RUNTIME_NAMES: &str = r"^(runtime|java|javax|jdk|sun)[./]";
+/// Runtimes whose functions are known by their names.
+const RUNTIME_NAMES: &str =
+    r"^(L?(runtime|java|javax|jdk|sun)[./]|(Builtins?|BytecodeHandler|Stub)[:_])";
 
 pub(super) fn frames(profile: &Profile) -> Table<FrameId, bool> {
     let functions: Table<FunctionId, bool> =

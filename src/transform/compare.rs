@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::merge::shared_default;
+use super::baseline::without_ids;
+use super::merge::{agree_on_default, shared_default};
 use crate::error::{Error, Result};
 use crate::formats::folded::safe_label;
 use crate::model::{
-    FunctionId, Metric, MetricId, MetricRecipe, Origin, Profile, ProfileBuilder, Site, StackId,
-    Symbol, Table, Thread, ThreadId, ThreadRoots,
+    FunctionId, Metric, MetricId, MetricRecipe, Origin, Profile, ProfileBuilder, Site, Symbol,
+    Table, Thread, ThreadId, ThreadRoots,
 };
 use crate::output::labels::{self, thread_name};
 
@@ -32,6 +33,7 @@ pub(crate) fn align_metrics(old: &mut Profile, new: &mut Profile) -> Result<Vec<
         notes.push(format!("Folded counts have no unit, and are taken as {others}"));
         (own.name, own.unit) = (others.name.clone(), others.unit);
     }
+    agree_on_default(old, new);
     let Metric { name, unit, .. } = shared_default(old, new)?;
     for profile in [old, new] {
         let recipe = |id| MetricRecipe {
@@ -55,45 +57,26 @@ impl Comparison {
     pub(crate) fn new(sides: [Profile; 2], notes: Vec<String>) -> Result<Self> {
         let (metric, mut builder) = (sides[1].default_metric().clone(), ProfileBuilder::new());
         let [after, before] = ["after", "before"].map(|name| builder.metric(name, metric.unit));
-        let (functions, roots) = (match_functions(&sides, &mut builder), Roots::of(&sides));
+        let (functions, threads) =
+            (match_functions(&sides, &mut builder), match_threads(&sides, &mut builder));
         builder.about().thread_roots = ThreadRoots::ByCommand;
-        for ((mut side, functions), name) in
-            sides.into_iter().zip(functions).zip(["before", "after"])
+        for (((mut side, functions), threads), name) in
+            sides.into_iter().zip(functions).zip(threads).zip(["before", "after"])
         {
             side.redefine_metrics(&[MetricRecipe {
                 name: name.to_owned(),
                 unit: metric.unit,
                 sources: vec![side.default_metric],
             }])?;
+            forget_shared_inclusive_costs(&mut side, &functions);
             let mut translation = builder.translate_with(&side, functions);
+            translation.threads = threads;
             // Running lines move with every edit.
             for (id, frame) in side.frames.iter() {
                 translation.frames[id] = builder
                     .frame_at(translation.functions[frame.function], Site::of_kind(frame.kind));
             }
-            let threads: Table<ThreadId, _> = side
-                .threads
-                .values()
-                .map(|thread| roots.thread(thread_name(thread), &mut builder))
-                .collect();
-            let mut places = Table::filled((StackId::ROOT, None), side.stacks.len());
-            for (stack, node) in side.stacks.iter() {
-                let (parent, thread) = places[node.parent];
-                places[stack] = match roots.written_as_frame(&side, stack) {
-                    Some(name) => (StackId::ROOT, Some(roots.thread(name, &mut builder))),
-                    None => (builder.stack(parent, translation.frames[node.frame]), thread),
-                };
-            }
-            let target = builder.metric(name, metric.unit);
-            for (key, weight) in side.samples.weights(side.default_metric) {
-                let (stack, thread) = places[key.stack];
-                builder.add_sample(
-                    stack,
-                    thread.unwrap_or(threads[key.thread]),
-                    &[(target, weight)],
-                )?;
-            }
-            builder.copy_graph(&side, &translation)?;
+            builder.absorb_translated(&mut side, &translation)?;
         }
         Ok(Self { profile: builder.finish()?, before, after, metric, notes })
     }
@@ -135,22 +118,8 @@ fn match_functions(
     sides: &[Profile; 2],
     builder: &mut ProfileBuilder,
 ) -> [Table<FunctionId, FunctionId>; 2] {
-    // A frame of a saved baseline is best understood as the function that has that very label.
-    let mut by_label = BTreeMap::new();
-    for side in sides {
-        let labels = labels::of_functions(side);
-        let scripts = side.symbols().filter(|(_, symbol)| symbol.origin == Origin::Script);
-        by_label.extend(scripts.map(|(id, symbol)| (safe_label(&labels[id]), symbol)));
-    }
-    let symbols = sides.each_ref().map(|side| {
-        let source = |symbol: &Symbol<'_>| {
-            (symbol.origin == Origin::AsWritten).then(|| by_label.get(&safe_label(symbol.name)))?
-        };
-        side.symbols()
-            .map(|(_, symbol)| source(&symbol).map_or(symbol, |&source| source))
-            .collect::<Vec<_>>()
-    });
-
+    let symbols =
+        sides.each_ref().map(|side| side.symbols().map(|(_, symbol)| symbol).collect::<Vec<_>>());
     // Labels of native code leave the file out, and so do most recordings of it.
     let is_fileless =
         |symbol: &&Symbol<'_>| symbol.file.is_empty() && symbol.origin != Origin::Script;
@@ -182,76 +151,26 @@ fn match_functions(
         .map(|side| side.iter().map(|symbol| builder.function(shown[&key(symbol)])).collect())
 }
 
-/// How threads line up. Their ids never matter, and their names only if both sides have them.
-struct Roots {
-    /// Names that a folded baseline may have as its outermost frames.
-    names: BTreeSet<String>,
-    are_kept: bool,
+/// A name for each thread of each side. Ids never matter, and names only if both sides show them.
+fn match_threads(
+    sides: &[Profile; 2],
+    builder: &mut ProfileBuilder,
+) -> [Table<ThreadId, ThreadId>; 2] {
+    let are_shown =
+        sides.iter().all(|side| labels::thread_roots(side).values().any(Option::is_some));
+    let mut thread = |thread: &Thread| {
+        if !are_shown || *thread == Thread::default() {
+            return ThreadId::default();
+        }
+        let name = thread_name(thread);
+        builder.thread(Thread::named(safe_label(without_ids(name).as_deref().unwrap_or(name))))
+    };
+    sides.each_ref().map(|side| side.threads.values().map(&mut thread).collect())
 }
 
-impl Roots {
-    fn of(sides: &[Profile; 2]) -> Self {
-        let shows_roots =
-            |side: &&Profile| labels::thread_roots(side).values().any(Option::is_some);
-        let threads = sides.iter().filter(shows_roots).flat_map(|side| side.threads.values());
-        let mut roots = Self {
-            names: threads.map(|thread| safe_label(thread_name(thread))).collect(),
-            are_kept: false,
-        };
-        let has_roots = |side: &Profile| {
-            shows_roots(&side)
-                || side
-                    .stacks
-                    .iter()
-                    .any(|(stack, _)| roots.written_as_frame(side, stack).is_some())
-        };
-        roots.are_kept = sides.iter().all(has_roots);
-        roots
-    }
-
-    /// The name of the thread, if this stack is an outermost frame that stands for one.
-    fn written_as_frame<'a>(&self, side: &'a Profile, stack: StackId) -> Option<&'a str> {
-        let symbol = side.symbol(side.leaf_function(stack));
-        if side.stacks.node(stack).parent != StackId::ROOT || symbol.origin != Origin::AsWritten {
-            return None;
-        }
-        // We write `worker [7/9]`, py-spy `thread (9): worker`, and FlameGraph's scripts `worker-7/9`.
-        let is_ids = |text: &str| text.split('/').all(|id| id.parse::<i64>().is_ok() || id == "?");
-        let ours = || {
-            symbol
-                .name
-                .strip_suffix(']')?
-                .rsplit_once(" [")
-                .filter(|(_, ids)| is_ids(ids))
-                .map(|(name, _)| name)
-        };
-        let flame_graphs = || {
-            symbol
-                .name
-                .rsplit_once('-')
-                .filter(|(_, ids)| ids.contains('/') && is_ids(ids))
-                .map(|(name, _)| name)
-        };
-        let py_spys = || {
-            Some(
-                symbol
-                    .name
-                    .strip_prefix("thread (")?
-                    .split_once(')')?
-                    .1
-                    .strip_prefix(": ")
-                    .unwrap_or("thread"),
-            )
-        };
-        let known = self.names.contains(&safe_label(symbol.name)).then_some(symbol.name);
-        known.or_else(ours).or_else(py_spys).or_else(flame_graphs)
-    }
-
-    fn thread(&self, name: &str, builder: &mut ProfileBuilder) -> ThreadId {
-        if self.are_kept {
-            builder.thread(Thread::named(safe_label(name)))
-        } else {
-            ThreadId::default()
-        }
-    }
+/// Functions that become one may have called each other, so their inclusive costs do not add.
+fn forget_shared_inclusive_costs(side: &mut Profile, functions: &Table<FunctionId, FunctionId>) {
+    let mut members: BTreeMap<FunctionId, usize> = BTreeMap::new();
+    functions.values().for_each(|&function| *members.entry(function).or_default() += 1);
+    side.graph.inclusive.retain(|&(function, _), _| members[&functions[function]] == 1);
 }

@@ -12,7 +12,7 @@ use crate::warning::Warning;
 #[derive(Debug, Default)]
 pub struct Merger {
     sum: Sum,
-    /// How many of the profiles had each metric other than their default.
+    /// How many of the profiles had each metric.
     holders: BTreeMap<String, usize>,
     count: usize,
 }
@@ -38,14 +38,18 @@ impl Merger {
     /// If its default metric is unlike that of the profiles before it, in which case the merger is
     /// unchanged; or if a total overflows.
     pub fn add(&mut self, mut profile: Profile) -> Result<()> {
-        let so_far = match &self.sum {
+        let so_far = match &mut self.sum {
             Sum::Nothing => None,
-            Sum::One(first) => Some(&**first),
-            Sum::Several(builder) => Some(builder.so_far()),
+            Sum::One(first) => Some(&mut **first),
+            Sum::Several(builder) => Some(builder.so_far_mut()),
         };
-        let shared = so_far.map(|so_far| shared_default(so_far, &mut profile)).transpose()?;
+        let agree = |so_far: &mut Profile| {
+            agree_on_default(so_far, &mut profile);
+            shared_default(so_far, &profile)
+        };
+        let shared = so_far.map(agree).transpose()?;
         self.count += 1;
-        for (_, metric) in profile.metrics.iter().filter(|&(id, _)| id != profile.default_metric) {
+        for metric in profile.metrics() {
             *self.holders.entry(metric.name.clone()).or_default() += 1;
         }
         let (mut builder, shared) = match (std::mem::take(&mut self.sum), shared) {
@@ -86,9 +90,12 @@ impl Merger {
             }
             Sum::One(profile) => Ok(*profile),
             Sum::Several(mut builder) => {
-                for (name, holders) in
-                    self.holders.iter().filter(|&(_, &holders)| holders < self.count)
-                {
+                let sum = builder.so_far();
+                let is_partial = |(name, holders): &(&String, &usize)| {
+                    **holders < self.count
+                        && sum.find_metric(name).is_some_and(|id| id != sum.default_metric)
+                };
+                for (name, holders) in self.holders.iter().filter(is_partial).collect::<Vec<_>>() {
                     builder.warn(Warning::note(format!(
                         "the metric `{name}` covers only {holders} of the {} inputs",
                         self.count
@@ -100,15 +107,37 @@ impl Merger {
     }
 }
 
-/// The metric that two profiles' defaults are summed or compared in.
-pub(crate) fn shared_default(ours: &Profile, theirs: &mut Profile) -> Result<Metric> {
-    let first = ours.default_metric();
-    // Two recordings of the same events need not list them in the same order.
-    if ours.find_metric(&theirs.default_metric().name).is_some()
-        && let Some(same) = theirs.find_metric(&first.name)
+/// Two recordings of the same metrics need not have the same default. They get the one that comes
+/// first in the alphabet, whichever of them is given first.
+pub(crate) fn agree_on_default(first: &mut Profile, second: &mut Profile) {
+    let names = [&*first, &*second].map(|profile| profile.default_metric().name.clone());
+    if names[0] == names[1]
+        || first.find_metric(&names[1]).is_none()
+        || second.find_metric(&names[0]).is_none()
     {
-        theirs.default_metric = same;
+        return;
     }
+    let (profile, old, new) = if names[0] < names[1] {
+        (second, &names[1], &names[0])
+    } else {
+        (first, &names[0], &names[1])
+    };
+    profile.default_metric = profile.find_metric(new).unwrap_or(profile.default_metric);
+    // With several perf events, `samples` are those of the default.
+    if let Some((plain, other)) =
+        profile.find_metric(Metric::SAMPLES).zip(profile.find_metric(&format!("{new} samples")))
+    {
+        profile.metrics[plain].name = format!("{old} samples");
+        profile.metrics[other].name = Metric::SAMPLES.to_owned();
+    }
+    profile.warnings.push(Warning::note(format!(
+        "the inputs differ in their default metric; `{new}` is shown"
+    )));
+}
+
+/// The metric that two profiles' defaults are summed or compared in.
+pub(crate) fn shared_default(ours: &Profile, theirs: &Profile) -> Result<Metric> {
+    let first = ours.default_metric();
     let second = theirs.default_metric();
     let name = match first.unit.common_with(second.unit) {
         Some(unit) if first.name == second.name => Some((first.name.as_str(), unit)),

@@ -2,6 +2,8 @@
 
 mod app_code;
 #[cfg(feature = "cli")]
+mod baseline;
+#[cfg(feature = "cli")]
 mod compare;
 mod demangle;
 mod estimate;
@@ -24,6 +26,7 @@ pub(crate) use demangle::demangle;
 pub(crate) use estimate::estimate_stacks;
 #[cfg(feature = "cli")]
 pub(crate) use {
+    baseline::restore_baseline,
     compare::{Comparison, align_metrics},
     scale::scale,
     select::main_threads,

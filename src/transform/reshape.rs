@@ -52,6 +52,10 @@ fn keep_nodes(
             .values_mut()
             .filter(|to| to.stack == StackId::ROOT)
             .for_each(|to| to.stack = orphanage);
+        // Where call counts are the weight, they too have to stay in the total.
+        if profile.default_metric().counts_calls() {
+            destinations.values_mut().for_each(|to| to.calls = to.calls.or(Some(orphanage)));
+        }
         Ok(destinations)
     })
 }

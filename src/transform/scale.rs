@@ -1,9 +1,16 @@
-//! Multiplying every weight by a fraction, with each total rounded once.
-
-use std::collections::BTreeMap;
+//! Multiplying every weight by a fraction, and rounding the results fairly.
+//!
+//! Rounding each weight alone would lose the many small ones, and carrying remainders along one
+//! order would move them to a neighbour in it. Here the total is rounded to the nearest, and every
+//! function's self cost and every subtree's weight is its exact value rounded down or up.
 
 use crate::error::{Error, Result};
-use crate::model::{FunctionId, Profile, ProfileBuilder, SampleKey, round_keeping_total};
+use crate::model::{FunctionId, Id, Profile, ProfileBuilder, SampleKey, StackId, Unit};
+use crate::warning::Warning;
+
+/// Fractions are held in fixed point, with this many bits.
+const FRACTION_BITS: u32 = 40;
+const ONE: i64 = 1 << FRACTION_BITS;
 
 /// The result has no time order, since its samples are no longer those that were taken.
 pub(crate) fn scale(profile: Profile, numerator: u64, denominator: u64) -> Result<Profile> {
@@ -29,19 +36,39 @@ pub(crate) fn scale(profile: Profile, numerator: u64, denominator: u64) -> Resul
             .filter(|(key, _)| key.1 == metric)
             .map(|(key, &cost)| (key.0, cost))
             .collect();
-        let sampled_parts =
-            sampled.iter().map(|&(key, value)| (profile.leaf_function(key.stack), value));
-        let listed_parts =
-            listed.iter().map(|&(frame, value)| (profile.frames[frame].function, value));
-        let scaled = scale_by_function(sampled_parts.chain(listed_parts), numerator, denominator);
-        for (&(key, _), &value) in sampled.iter().zip(&scaled) {
+        let part = |stack, function, value: i64| {
+            let exact = i128::from(value) * numerator;
+            let fraction = (exact.rem_euclid(denominator) << FRACTION_BITS) / denominator;
+            Part {
+                stack,
+                function,
+                whole: exact.div_euclid(denominator) as i64,
+                fraction: fraction as i64,
+            }
+        };
+        let sampled_parts = sampled
+            .iter()
+            .map(|&(key, value)| part(key.stack, profile.leaf_function(key.stack), value));
+        let listed_parts = listed
+            .iter()
+            .map(|&(frame, value)| part(StackId::ROOT, profile.frames[frame].function, value));
+        let mut parts: Vec<Part> = sampled_parts.chain(listed_parts).collect();
+        // A microsecond is nothing, but a sample can be much.
+        if metric == profile.default_metric
+            && details.unit == Unit::Count
+            && parts.iter().any(|part| part.fraction != 0)
+        {
+            builder.warn(Warning::estimated("scaled counts are rounded, so that the total holds"));
+        }
+        round(&mut parts, rounded(details.total)?, &profile);
+        for (&(key, _), part) in sampled.iter().zip(&parts) {
             builder.add(
                 SampleKey { stack: stacks[key.stack], ..translation.key(key) },
-                &[(metric, value)],
+                &[(metric, part.whole)],
             )?;
         }
-        for (&(frame, _), &value) in listed.iter().zip(&scaled[sampled.len()..]) {
-            builder.add_own_cost(translation.frames[frame], metric, value)?;
+        for (&(frame, _), part) in listed.iter().zip(&parts[sampled.len()..]) {
+            builder.add_own_cost(translation.frames[frame], metric, part.whole)?;
         }
     }
     for (&(function, metric), &cost) in &profile.graph.inclusive {
@@ -53,27 +80,80 @@ pub(crate) fn scale(profile: Profile, numerator: u64, denominator: u64) -> Resul
     builder.finish()
 }
 
-/// Rounds each function's self cost first and then shares that among its parts. Rounding the parts
-/// directly could take every half from one function and give it to another.
-fn scale_by_function(
-    parts: impl Iterator<Item = (FunctionId, i64)>,
-    numerator: i128,
-    denominator: i128,
-) -> Vec<i64> {
-    let mut exact = Vec::new();
-    let mut members: BTreeMap<FunctionId, Vec<usize>> = BTreeMap::new();
-    for (function, value) in parts {
-        members.entry(function).or_default().push(exact.len());
-        exact.push(i128::from(value) * numerator);
+struct Part {
+    stack: StackId,
+    function: FunctionId,
+    whole: i64,
+    fraction: i64,
+}
+
+/// Clears the fractions' bits from the lowest up. The parts that have a bit set are paired twice:
+/// within functions and within subtrees. Along the chains that those pairs form, parts go up and
+/// down in turn, so a function or a subtree changes only by its one unpaired part.
+fn round(parts: &mut [Part], total: i64, profile: &Profile) {
+    let excess = |parts: &[Part]| {
+        let exact: i128 = parts
+            .iter()
+            .map(|part| i128::from(part.whole) * i128::from(ONE) + i128::from(part.fraction))
+            .sum();
+        exact - i128::from(total) * i128::from(ONE)
+    };
+    for bit in (0..FRACTION_BITS).map(|bit| 1 << bit) {
+        let odd: Vec<usize> =
+            (0..parts.len()).filter(|&at| parts[at].fraction & bit != 0).collect();
+        if odd.is_empty() {
+            continue;
+        }
+        let mut by_function = Pairs::new(odd.len(), profile.function_count() + 1);
+        let mut by_subtree = Pairs::new(odd.len(), profile.stacks.len());
+        for (member, &at) in odd.iter().enumerate() {
+            by_function.offer(parts[at].function.index() + 1, member);
+            by_subtree.offer(parts[at].stack.index(), member);
+        }
+        (1..=profile.function_count()).for_each(|function| by_function.pass_on(function, 0));
+        profile
+            .stacks
+            .iter()
+            .rev()
+            .for_each(|(stack, node)| by_subtree.pass_on(stack.index(), node.parent.index()));
+
+        // An odd number leaves one open chain, and the way that it starts moves the total.
+        let first_step = if excess(parts) < 0 { bit } else { -bit };
+        for start in by_subtree.waiting[0].into_iter().chain(0..odd.len()) {
+            let (mut next, mut step) = (Some(start), first_step);
+            while let Some(member) = next.filter(|&member| parts[odd[member]].fraction & bit != 0) {
+                parts[odd[member]].fraction += step;
+                next = if step == first_step { &by_function } else { &by_subtree }.partners[member];
+                step = -step;
+            }
+        }
     }
-    let sums: Vec<i128> =
-        members.values().map(|parts| parts.iter().map(|&at| exact[at]).sum()).collect();
-    let mut scaled: Vec<i64> =
-        exact.iter().map(|value| value.div_euclid(denominator) as i64).collect();
-    for (parts, target) in members.values_mut().zip(round_keeping_total(&sums, denominator)) {
-        let missing = target - parts.iter().map(|&at| scaled[at]).sum::<i64>();
-        parts.sort_by_key(|&at| std::cmp::Reverse(exact[at].rem_euclid(denominator)));
-        parts.iter().take(missing as usize).for_each(|&at| scaled[at] += 1);
+    parts.iter_mut().for_each(|part| part.whole += part.fraction / ONE);
+}
+
+/// Pairs members off within nested groups, of which group 0 holds all.
+struct Pairs {
+    partners: Vec<Option<usize>>,
+    waiting: Vec<Option<usize>>,
+}
+
+impl Pairs {
+    fn new(members: usize, groups: usize) -> Self {
+        Self { partners: vec![None; members], waiting: vec![None; groups] }
     }
-    scaled
+
+    fn offer(&mut self, group: usize, member: usize) {
+        match self.waiting[group].take() {
+            Some(other) => {
+                (self.partners[member], self.partners[other]) = (Some(other), Some(member))
+            }
+            None => self.waiting[group] = Some(member),
+        }
+    }
+
+    fn pass_on(&mut self, group: usize, outer: usize) {
+        if let Some(member) = self.waiting[group].take() {
+            self.offer(outer, member);
+        }
+    }
 }

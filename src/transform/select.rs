@@ -83,7 +83,10 @@ pub(crate) fn main_threads(profile: &Profile) -> Table<ThreadId, bool> {
         &|thread| {
             thread.role != ThreadRole::Idle && thread.pid.is_some() && thread.pid == thread.tid
         },
-        &|thread| MAIN_THREAD_NAMES.contains(&thread.name.as_str()),
+        &|thread| {
+            MAIN_THREAD_NAMES.contains(&thread.name.as_str())
+                || thread.name.ends_with("\"MainThread\"")
+        },
         &|_| profile.threads.len() == 1,
     ];
     let test = tests.into_iter().find(|test| profile.threads.values().any(test));
@@ -98,7 +101,13 @@ pub(super) fn main_thread(profile: Profile) -> Result<Profile> {
              or for perf use `perf script -F +pid`",
         ));
     }
-    retain(profile, Graph::Keep, |key| main[key.thread])
+    // An input that names no threads has only the one.
+    let kept: Table<ThreadId, bool> = profile
+        .threads
+        .iter()
+        .map(|(id, thread)| main[id] || *thread == Thread::default())
+        .collect();
+    retain(profile, Graph::Keep, |key| kept[key.thread])
 }
 
 pub(super) fn no_idle(mut profile: Profile) -> Result<Profile> {

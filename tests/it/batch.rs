@@ -66,3 +66,12 @@ fn many_files_need_few_descriptors() {
         "a;f 500"
     );
 }
+
+#[test]
+fn a_second_run_into_the_same_folder_replaces_the_first() {
+    let folder = Folder::with(&[("d/a.folded", "a;f 1\n")]);
+    for _ in 0..2 {
+        folder.run("d --out-dir d -t svg").clean();
+    }
+    assert_eq!(folder.files(), ["d/a.folded", "d/a.svg"]);
+}

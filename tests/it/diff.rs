@@ -59,7 +59,7 @@ fn outputs_hold_both_sides() {
     );
     let drawn = frames(&folder.read("d.svg"));
     let fill = |name: &str| drawn.iter().find(|frame| frame.title.starts_with(name)).unwrap().fill;
-    assert!(fill("slow")[0] > fill("slow")[2] && fill("m (")[2] > fill("m (")[0], "{drawn:?}");
+    assert!(fill("slow")[0] > fill("slow")[2] && fill("m (")[2] == fill("m (")[0], "{drawn:?}");
     assert!(folder.read("d.svg").contains("removed: gone"));
     assert_eq!(folder.run("diff old new -o d.callgrind").code, 2);
 }
@@ -141,4 +141,67 @@ fn growth_past_the_limit_exits_3() {
         [3, 0, 3, 0, 0, 3]
     );
     assert_eq!(code(&pair("a;f 10\n(idle) 1\n", "a;f 10\n(idle) 90\n"), "0"), 0);
+}
+
+#[test]
+fn options_treat_a_saved_baseline_as_they_treat_its_source() {
+    for (source, options) in [
+        (
+            "perf/threads.txt",
+            &[
+                "--invert",
+                "--merge-threads",
+                "--app-only",
+                "--focus libc",
+                "--thread worker",
+                "--main-thread",
+            ][..],
+        ),
+        (
+            "devtools/page-and-worker.json",
+            &["--main-thread", "--no-idle", "--app-only", "--invert"],
+        ),
+    ] {
+        let folder = Folder::with(&[]);
+        folder.write("new", std::fs::read(crate::support::project("golden").join(source)).unwrap());
+        folder.run("new -t folded -o old").clean();
+        for option in options {
+            assert_eq!(
+                folder.run(&format!("diff old new --json {option}")).ok().json()["functions"],
+                json!([]),
+                "{source} {option}"
+            );
+        }
+    }
+}
+
+#[test]
+fn ids_within_thread_names_are_no_change() {
+    for root in
+        ["process ID:\"app\";thread (ID)", "thread (0xID): worker", "[main tid=ID]", "app-ID/ID"]
+    {
+        let [old, new] = ["11", "21"].map(|id| root.replace("ID", id) + ";f 5\n");
+        assert_eq!(
+            pair(&old, &new).run("diff old new -t folded").clean().text().lines().count(),
+            1,
+            "{root}"
+        );
+    }
+}
+
+#[test]
+fn the_limit_looks_past_reshaping_and_rounding() {
+    let idle = pair("f (a.js:1) 10\n(idle) 90\n", "f (a.js:1) 20\n(idle) 80\n");
+    assert_eq!(idle.run("diff old new --app-only --fail-above 50").code, 3);
+    let runs = Folder::with(&[
+        ("old/1", "a;f 1\n"),
+        ("old/2", "a;f 2\n"),
+        ("new/1", "a;f 2\n"),
+        ("new/2", "a;f 2\n"),
+    ]);
+    assert_eq!(
+        ["33", "34"]
+            .map(|limit| runs.run(&format!("diff old new --average --fail-above {limit}")).code),
+        [3, 0]
+    );
 }

@@ -59,3 +59,41 @@ fn a_file_limit_counts_profiles_in_sorted_order() {
     ]);
     assert_eq!(folder.run("d --file-limit 2 -t folded").warns("0.txt").stacks(), "m;f 3");
 }
+
+#[test]
+fn each_input_keeps_its_own_main_thread() {
+    let folder = Folder::with(&[
+        ("lua", "3 m.lua,g,1\n"),
+        (
+            "perf",
+            "a 7/7 1.0: 500 cpu-clock: 401000 f (/a)\na 7/8 1.0: 9 cpu-clock: 401000 f (/a)\n",
+        ),
+    ]);
+    assert_eq!(folder.run("top lua perf --main-thread --json").ok().total("time"), 3_500);
+}
+
+#[test]
+fn the_order_of_events_does_not_choose_the_metric() {
+    let [cycles, misses] =
+        ["a 1 1.0: 100 cycles: 401000 f (/a)\n", "a 1 1.0: 8 misses: 401000 g (/a)\n"];
+    let folder = Folder::with(&[
+        ("one", &[cycles, cycles, misses].concat()),
+        ("two", &[misses, cycles].concat()),
+    ]);
+    for order in ["one two", "two one"] {
+        let report = folder.run(&format!("top {order} --json")).ok();
+        assert_eq!(report.json()["default_metric"], "cycles");
+        assert_eq!(
+            ["cycles", "samples", "misses samples"].map(|metric| report.total(metric)),
+            [300, 3, 2]
+        );
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_that_is_not_followed_is_warned_of() {
+    let folder = Folder::with(&[("d/a", "m;f 1\n"), ("other/b", "m;f 2\n")]);
+    std::os::unix::fs::symlink("../other", folder.path("d/latest")).unwrap();
+    assert_eq!(folder.run("d -t folded").warns("d/latest").stacks(), "m;f 1");
+}

@@ -224,3 +224,30 @@ fn the_order_of_merging_changes_no_figure() {
         },
     );
 }
+
+#[test]
+fn dividing_rounds_every_function_and_every_subtree_up_or_down() {
+    check(300, &(samples(), 2..9_i64), |(samples, divisor)| {
+        let divided = build(&samples, Unit::Count)
+            .apply(&Transform::Divide((divisor as u64).try_into().unwrap()))
+            .unwrap();
+        let (exact, rounded) = (expected_stacks(samples.clone()), stacks(&divided));
+        let sum = |stacks: &BTreeMap<String, i64>, counts: &dyn Fn(&str) -> bool| -> i64 {
+            stacks
+                .iter()
+                .filter(|(stack, _)| counts(&format!(";{stack};")))
+                .map(|(_, weight)| weight)
+                .sum()
+        };
+        let is_fair = |counts: &dyn Fn(&str) -> bool| {
+            (sum(&rounded, counts) * divisor - sum(&exact, counts)).abs() < divisor
+        };
+        assert_eq!(sum(&rounded, &|_| true), (sum(&exact, &|_| true) + divisor / 2) / divisor);
+        assert!(NAMES.iter().all(|name| is_fair(&|stack| stack.ends_with(&format!(";{name};")))));
+        for (names, _) in &samples {
+            assert!((1..=names.len()).all(|depth| is_fair(&|stack| {
+                stack.starts_with(&format!(";{};", names[..depth].join(";")))
+            })));
+        }
+    });
+}

@@ -144,3 +144,13 @@ fn a_source_map_restores_names_files_and_lines() {
     }
     folder.run("p.json -t folded --source-map maps/app.min.js.map").fails("not a source map");
 }
+
+#[test]
+fn call_counts_that_are_the_weight_stay_in_the_total() {
+    let log = std::fs::read(project("examples/shop.prof")).unwrap();
+    let report = top(&log, &["--metric", "calls", "--hide", "^price$"]).clean();
+    assert_eq!(
+        (report.total("calls"), &report.function("[unknown]")["self"]["calls"]),
+        (446, &json!(253))
+    );
+}

@@ -72,3 +72,13 @@ fn open_starts_the_viewer_or_says_how_to_get_it() {
     assert_eq!(open("x.callgrind").clean().text(), "# callgrind format\n");
     open("x.speedscope.json").fails("npm install -g speedscope");
 }
+
+#[test]
+fn options_may_come_before_a_subcommand() {
+    assert_eq!(
+        run("a;b 1\nbad\na;c 2\n", &["-q", "--focus", "b", "top", "-", "--json"])
+            .clean()
+            .total("samples"),
+        1
+    );
+}

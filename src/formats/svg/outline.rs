@@ -25,7 +25,10 @@ pub(super) fn merged(tree: &LabelTree, least: i64) -> Vec<Stretch> {
     };
     let mut totals: Table<NodeId, [i64; 2]> = tree.nodes().map(own_weights).collect();
     for (parent, child) in tree.links().rev() {
-        totals[parent] = [0, 1].map(|metric| totals[parent][metric] + totals[child][metric]);
+        // What is gone was no cost of its caller's own, and must not colour it.
+        if totals[child][0] != 0 {
+            totals[parent] = [0, 1].map(|metric| totals[parent][metric] + totals[child][metric]);
+        }
     }
     let children =
         Children::new(tree.len(), tree.links().filter(|&(_, child)| totals[child][0] >= least));

@@ -1,0 +1,114 @@
+//! Giving saved folded stacks back what their labels stand for, so that a comparison's options
+//! treat them as they treat the other side.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::error::Result;
+use crate::formats::folded::safe_label;
+use crate::model::{
+    FrameId, Origin, Profile, ProfileBuilder, Site, StackId, Symbol, Table, Thread, ThreadId,
+    ThreadRoots,
+};
+use crate::output::labels;
+
+/// How tools put ids in the name of a thread or a process, and what is left without them.
+const NAMES_WITH_IDS: [(&str, &str); 7] = [
+    (r"^(.+) \[-?\d+(/-?\d+)?\]$", "$1"),
+    (r"^(.+)-(\d+|\?)/\d+$", "$1"),
+    (r"^thread \((?:0x)?[[:xdigit:]]+\)(?:: (.+))?$", "thread $1"),
+    (r#"^(?:Process \d+ )?Thread (?:0x)?[[:xdigit:]]+ "(.*)"$"#, "thread $1"),
+    (r"^process \d+:(.*)$", "process $1"),
+    (r"^\[(.*?) ?tid=\d+\]$", "[$1]"),
+    (r"^([PT])[\d:]{3,}$", "$1"),
+];
+
+/// `None` if the name has no ids in it.
+pub(super) fn without_ids(name: &str) -> Option<String> {
+    static RULES: LazyLock<[Regex; 7]> = LazyLock::new(|| {
+        NAMES_WITH_IDS.map(|(pattern, _)| Regex::new(pattern).expect("the rules are valid"))
+    });
+    let (rule, (_, rest)) =
+        RULES.iter().zip(NAMES_WITH_IDS).find(|(rule, _)| rule.is_match(name))?;
+    Some(rule.replace(name, rest).trim_end().to_owned())
+}
+
+/// Frames become the functions of `other` that have their labels, and roots that name threads
+/// become threads. Those have ids only if every one is exactly one thread of `other`.
+pub(crate) fn restore_baseline(folded: Profile, other: &Profile) -> Result<Profile> {
+    let mut builder = ProfileBuilder::like(&folded);
+    builder.about().thread_roots = ThreadRoots::ByCommand;
+    let (frames, threads) =
+        (restore_frames(&folded, other, &mut builder), root_threads(&folded, other));
+    let mut places = Table::filled((StackId::ROOT, ThreadId::default()), folded.stacks.len());
+    for (stack, node) in folded.stacks.iter() {
+        let (parent, thread) = places[node.parent];
+        places[stack] = match threads.get(&stack) {
+            Some(thread) => (StackId::ROOT, builder.thread(thread.clone())),
+            None => (builder.stack(parent, frames[node.frame]), thread),
+        };
+    }
+    for (row, key) in folded.samples.rows() {
+        let (stack, thread) = places[key.stack];
+        builder.add_sample(stack, thread, &folded.samples.values(row).collect::<Vec<_>>())?;
+    }
+    builder.finish()
+}
+
+fn restore_frames(
+    folded: &Profile,
+    other: &Profile,
+    builder: &mut ProfileBuilder,
+) -> Table<FrameId, FrameId> {
+    let labels = labels::of_functions(other);
+    let namesakes: BTreeMap<String, FrameId> =
+        other.frames.iter().map(|(id, frame)| (safe_label(&labels[frame.function]), id)).collect();
+    let restore = |frame: &crate::model::Frame| {
+        let written = folded.symbol(frame.function);
+        // A process's frame is followed by its thread's.
+        let plain =
+            written.name.starts_with(['t', 'T']).then(|| without_ids(written.name)).flatten();
+        let (symbol, kind) = match (&plain, namesakes.get(&safe_label(written.name))) {
+            (Some(name), _) => (Symbol::as_written(name), frame.kind),
+            (None, Some(&id)) => (other.symbol(other.frames[id].function), other.frames[id].kind),
+            (None, None) => (written, frame.kind),
+        };
+        let function = builder.function(symbol);
+        builder.frame_at(function, Site::of_kind(kind))
+    };
+    folded.frames.values().map(restore).collect()
+}
+
+fn root_threads(folded: &Profile, other: &Profile) -> BTreeMap<StackId, Thread> {
+    let mut namesakes: BTreeMap<String, Vec<&Thread>> = BTreeMap::new();
+    for (id, root) in labels::thread_roots(other).iter() {
+        if let Some(root) = root {
+            namesakes.entry(safe_label(root)).or_default().push(&other.threads[id]);
+            namesakes.entry(safe_label(labels::thread_name(&other.threads[id]))).or_default();
+        }
+    }
+    let roots = folded.stacks.iter().filter(|(_, node)| node.parent == StackId::ROOT);
+    let roots: Vec<_> =
+        roots.map(|(stack, _)| (stack, folded.symbol(folded.leaf_function(stack)))).collect();
+    let namesakes =
+        |symbol: &Symbol<'_>| namesakes.get(&safe_label(symbol.name)).map(Vec::as_slice);
+    let are_identified = roots.iter().all(|(_, symbol)| matches!(namesakes(symbol), Some([_])));
+    // Where every stack starts with a command, so does one whose command is gone.
+    let are_commands = other.about.thread_roots == ThreadRoots::ByCommand
+        && other.threads.values().all(|thread| !thread.name.is_empty())
+        && !other.about.has_no_unit
+        && roots.iter().any(|(_, symbol)| namesakes(symbol).is_some());
+    let thread = |(stack, symbol): &(StackId, Symbol<'_>)| {
+        let thread = match (namesakes(symbol), without_ids(symbol.name)) {
+            (Some([only]), _) if are_identified => (*only).clone(),
+            (_, Some(name)) => Thread::named(name),
+            (Some(_), None) => Thread::named(symbol.name),
+            (None, None) => Some(Thread::named(symbol.name))
+                .filter(|_| are_commands && symbol.origin == Origin::AsWritten)?,
+        };
+        Some((*stack, thread))
+    };
+    roots.iter().filter_map(thread).collect()
+}
