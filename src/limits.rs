@@ -27,6 +27,7 @@ pub(crate) const OUTPUT_FRAMES: Limit = limit(4_000_000_000, "frames spelled out
 
 /// Decompression may yield this much whatever the ratio, and [`EXPANSION_RATIO`] beyond it.
 pub(crate) const FREE_EXPANSION: u64 = 2 << 30;
+pub(crate) const FREE_NESTED_EXPANSION: u64 = 64 << 20;
 pub(crate) const EXPANSION_RATIO: u64 = 1_000;
 
 impl Limit {

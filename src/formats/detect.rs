@@ -11,8 +11,8 @@ struct Verdict {
     reader: &'static Reader,
     /// The length of other output before a JSON document.
     banner: usize,
-    /// Another format that the input resembles more than the one that was forced.
-    rival: Option<&'static Format>,
+    /// The format that would have been chosen in place of the forced one, and whether it is surer.
+    rival: Option<(&'static Format, bool)>,
 }
 
 /// Reads `input` as the format that it is, or as the one that is forced.
@@ -32,7 +32,14 @@ pub(crate) fn read(
         Err(error) => matches!(error.kind(), ErrorKind::Malformed | ErrorKind::NotAProfile),
     };
     match rival {
-        Some(rival) if found_nothing => Err(wrongly_forced(format, rival)),
+        Some((rival, _)) if found_nothing => Err(wrongly_forced(format, rival)),
+        Some((rival, true)) => {
+            profile.warn(Warning::note(format!(
+                "read as {}, though it looks like {}",
+                format.name, rival.name
+            )));
+            outcome
+        }
         _ => outcome,
     }
 }
@@ -83,15 +90,20 @@ fn verdict(
         return Err(Error::unsupported(format!("{} can be written, but not read", format.name)));
     };
     let rival = best.filter(|(best, _)| best.name != format.name);
+    let own = if rival.is_some() { (reader.detect)(probe) } else { Match::Certain };
     // A lenient reader would find weights in another format's text, and they would be wrong.
     if let Some((rival, sureness @ (Match::Likely | Match::Certain))) = rival
-        && let own = (reader.detect)(probe)
         && (own == Match::No || sureness == Match::Certain && own < sureness)
     {
         return Err(wrongly_forced(format, rival));
     }
     let banner = probe.json.as_ref().filter(|_| reader.is_json).map_or(0, |json| json.start);
-    Ok(Verdict { format, reader, banner, rival: rival.map(|(rival, _)| rival) })
+    Ok(Verdict {
+        format,
+        reader,
+        banner,
+        rival: rival.map(|(rival, sureness)| (rival, sureness > own)),
+    })
 }
 
 fn wrongly_forced(forced: &Format, rival: &Format) -> Error {

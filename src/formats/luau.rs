@@ -25,8 +25,17 @@ fn detect(probe: &Probe<'_>) -> Match {
     let from_first_sample =
         probe.lines().filter(|line| !line.is_empty()).skip_while(|line| !is_sample(line)).take(200);
     let (samples, lines) =
-        (from_first_sample.clone().filter(is_sample).count(), from_first_sample.count());
-    Match::Likely.when(samples > 0 && samples * 2 >= lines || samples >= 3)
+        (from_first_sample.clone().filter(is_sample).count(), from_first_sample.clone().count());
+    // Rows of a CSV file can have the shape of one frame, but not a source's name in it.
+    let has_source = from_first_sample
+        .filter(is_sample)
+        .any(|line| line.find_byteset(b";./[=@").is_some() || line.ends_with(b"GC,GC,"));
+    let sureness = if has_source {
+        Match::Likely
+    } else {
+        Match::Maybe.when(probe.lines().all(|line| line.is_empty() || is_sample(&line)))
+    };
+    sureness.when(samples > 0 && samples * 2 >= lines || samples >= 3)
 }
 
 fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()> {
@@ -38,7 +47,7 @@ fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()> {
 /// `30 m.lua,g,5;m.lua,f,1`
 #[inline]
 fn split_weight(line: &[u8]) -> Option<(&[u8], &[u8])> {
-    let line = line.trim_ascii();
+    let line = lines::without_mark(line).trim_ascii();
     let (weight, stack) =
         line.split_at(line.iter().take_while(|byte| byte.is_ascii_digit()).count());
     Some((weight, stack.strip_prefix(b" ")?)).filter(|_| !weight.is_empty())
@@ -72,7 +81,10 @@ fn fields(frame: &[u8]) -> Option<(&[u8], &[u8], &[u8])> {
     );
     let rest = rest.strip_suffix(b",")?;
     let comma = rest.rfind_byte(b',')?;
-    Some((&rest[..comma], &rest[comma + 1..], line))
+    let name = &rest[comma + 1..];
+    // Neither `1,234,567` nor a line of prose has a name where a frame does.
+    let is_name = !name.first().is_some_and(|first| first.is_ascii_digit() || *first == b' ');
+    is_name.then_some((&rest[..comma], name, line))
 }
 
 #[derive(Clone)]

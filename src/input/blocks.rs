@@ -136,6 +136,9 @@ pub(crate) fn read_in_parallel<P: BlockParser>(
         let mut buffer = Vec::new();
         loop {
             let Some(block) = lock().next(&parser, &mut buffer) else { return parser };
+            if block.bytes.ends_with(b"\n") && block.bytes.trim_ascii_start().is_empty() {
+                continue;
+            }
             profile.start_block(block.offset);
             if let Err(error) = parser.parse(&block, profile) {
                 lock().fail(block.offset, error);

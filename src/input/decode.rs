@@ -52,8 +52,10 @@ pub(super) fn decode(raw: Stream, settings: &Settings) -> Result<Decoded> {
         layers += 1;
         limits::COMPRESSION_LAYERS.check(layers)?;
         let raw_bytes = Arc::clone(&raw_bytes);
+        let free_bytes =
+            if layers == 1 { limits::FREE_EXPANSION } else { limits::FREE_NESTED_EXPANSION };
         (head, stream) =
-            sniff(Box::new(Decompressed { inner, format, raw_bytes, plain_bytes: 0 }))?;
+            sniff(Box::new(Decompressed { inner, format, raw_bytes, free_bytes, plain_bytes: 0 }))?;
     }
     let mut verbatim = layers == 0;
     if let Some(encoding) = utf16_order(&head) {
@@ -136,6 +138,7 @@ struct Decompressed {
     inner: Stream,
     format: &'static str,
     raw_bytes: Arc<AtomicU64>,
+    free_bytes: u64,
     plain_bytes: u64,
 }
 
@@ -152,7 +155,7 @@ impl Read for Decompressed {
         })?;
         self.plain_bytes += count as u64;
         let earned = self.raw_bytes.load(Ordering::Relaxed).saturating_mul(limits::EXPANSION_RATIO);
-        if self.plain_bytes > limits::FREE_EXPANSION.max(earned) {
+        if self.plain_bytes > self.free_bytes.max(earned) {
             let cause = format!(
                 "over the limit of {} times growth by decompression; decompress it first if it is real",
                 limits::EXPANSION_RATIO

@@ -85,3 +85,9 @@ pub(crate) fn backwards(text: &[u8]) -> impl Iterator<Item = (std::ops::Range<us
 pub(super) fn count_feeds(text: &[u8]) -> u64 {
     memchr::memchr_iter(b'\n', text).count() as u64
 }
+
+/// Files that were joined end to end can each bring a byte-order mark.
+#[inline]
+pub(crate) fn without_mark(line: &[u8]) -> &[u8] {
+    line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line)
+}

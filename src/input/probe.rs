@@ -3,6 +3,9 @@
 use super::json::Outline;
 use super::lines;
 
+/// Every format looks through the lines, which for a file of line feeds would take seconds.
+pub(super) const MOST_LINES: usize = 200_000;
+
 pub(crate) struct Probe<'a> {
     /// The first plain bytes: at least 64 KiB, and more for as long as no format claims them.
     pub(crate) bytes: &'a [u8],
@@ -21,7 +24,7 @@ impl<'a> Probe<'a> {
     pub(crate) fn lines(&self) -> impl Iterator<Item = &'a [u8]> + Clone + use<'a> {
         let end =
             if self.is_whole { self.bytes.len() } else { super::blocks::whole_lines(self.bytes) };
-        lines::split(&self.bytes[..end]).map(<[u8]>::trim_ascii_end)
+        lines::split(&self.bytes[..end]).take(MOST_LINES).map(<[u8]>::trim_ascii_end)
     }
 
     /// Whether this is a JSON object with `key` at its top level.

@@ -98,6 +98,7 @@ fn round(parts: &mut [Part], total: i64, profile: &Profile) {
             .sum();
         exact - i128::from(total) * i128::from(ONE)
     };
+    let mut coin = 0_u64;
     for bit in (0..FRACTION_BITS).map(|bit| 1 << bit) {
         let odd: Vec<usize> =
             (0..parts.len()).filter(|&at| parts[at].fraction & bit != 0).collect();
@@ -117,9 +118,17 @@ fn round(parts: &mut [Part], total: i64, profile: &Profile) {
             .rev()
             .for_each(|(stack, node)| by_subtree.pass_on(stack.index(), node.parent.index()));
 
-        // An odd number leaves one open chain, and the way that it starts moves the total.
-        let first_step = if excess(parts) < 0 { bit } else { -bit };
-        for start in by_subtree.waiting[0].into_iter().chain(0..odd.len()) {
+        // With an odd number, one chain is open at both ends and moves the total.
+        let (open_end, excess) = (by_subtree.waiting[0], excess(parts));
+        for start in open_end.into_iter().chain(0..odd.len()) {
+            // A fraction such as a third is cut short, and steps that all went one way would add
+            // up to a whole unit.
+            coin = coin.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+            let mut first_step = if coin >> 63 == 0 { bit } else { -bit };
+            if Some(start) == open_end && (excess + i128::from(first_step)).abs() >= i128::from(ONE)
+            {
+                first_step = -first_step;
+            }
             let (mut next, mut step) = (Some(start), first_step);
             while let Some(member) = next.filter(|&member| parts[odd[member]].fraction & bit != 0) {
                 parts[odd[member]].fraction += step;

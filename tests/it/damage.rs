@@ -71,7 +71,19 @@ fn no_mutation_of_a_golden_input_panics() {
 fn every_fuzzing_find_is_harmless() {
     let finds = crate::support::files_below(&crate::support::project("tests/finds"));
     assert!(!finds.is_empty());
-    finds.iter().for_each(|path| exercise(&std::fs::read(path).unwrap()));
+    for path in finds {
+        exercise(&std::fs::read(&path).unwrap());
+        let stacks = |block: usize| {
+            let bytes = Cursor::new(std::fs::read(&path).unwrap());
+            let profile = ReadOptions::new()
+                .block_size(block.try_into().unwrap())
+                .read_from(bytes, "input")
+                .ok()?;
+            let mut text = Vec::new();
+            profconv::write(&profile, OutputFormat::Folded, &mut text).ok().map(|_| text)
+        };
+        assert!(stacks(48) == stacks(1 << 18), "{}", path.display());
+    }
 }
 
 #[test]
@@ -108,11 +120,16 @@ fn strict_writes_nothing_and_quiet_says_nothing() {
 
 #[test]
 fn what_is_no_profile_is_refused_with_the_likely_cause() {
-    let cases: [(&[u8], &str); 12] = [
+    let cases: [(&[u8], &str); 17] = [
         (b"", "empty"),
         (b" \n\n", "empty"),
         (b"The answer is 42\n", "no known format"),
         (b"Chapter 1\n\nIt was dark; the year was 1984\nand nobody knew why.\nPage 2\n", "no known format"),
+        (b"the answer is 42\n", "no known format"),
+        (b"2026-01-01 12:00:00 INFO retry 1\n2026-01-01 12:00:01 INFO retry 2\n", "no known format"),
+        (b"Changes:\n  add support (experimental)\n", "no known format"),
+        (b"#define WIDTH 132\n#define HEIGHT 60\n", "no known format"),
+        (b"address,city,zip\n12 Main St,Boston,02101\n7 Elm St,Salem,01970\n", "no known format"),
         (b"name,value\nload,12\n", "no known format"),
         (b"2026-01-02 10:00:01.500: worker 3: started\n2026-01-02 10:00:02.250: worker 4: started\n", "no known format"),
         (b"\x89PNG\r\n\x1a\n\0\0", "PNG image"),
@@ -139,8 +156,10 @@ fn no_reader_takes_the_file_of_another() {
             let outcome = ReadOptions::new()
                 .format(format)
                 .read_from(Cursor::new(input.bytes.clone()), "input");
-            let message =
-                outcome.map_or_else(|error| error.to_string(), |_| "it was read".to_owned());
+            let message = outcome.map_or_else(
+                |error| error.to_string(),
+                |profile| format!("{:?}", profile.warnings()),
+            );
             if !message.contains(&format!("looks like {}", family(&input.format))) {
                 wrong.push(format!("{} as {}: {message}", input.path.display(), format.name()));
             }

@@ -59,5 +59,8 @@ fn compression_within_compression_has_a_bound() {
     let layers =
         |count| (0..count).fold(b"a;b 1\n".to_vec(), |bytes, _| crate::support::gzip(bytes));
     assert_eq!(folded(layers(3), &[]).clean().stacks(), "a;b 1");
+    let megabyte = crate::support::gzip(format!("a;b 1\n#{}\n", " x".repeat(1 << 19)));
+    let bomb = megabyte.repeat(100);
+    folded(crate::support::gzip(bomb), &[]).fails("growth by decompression");
     folded(layers(4), &[]).fails("layers of compression");
 }

@@ -70,7 +70,7 @@ fn ordinary_variations_change_nothing() {
 fn program_output_before_the_data_changes_no_weight() {
     let mut differences = Vec::new();
     for (input, _) in text_inputs() {
-        let banner = b"$ ./run.sh --fast\n{\"level\":\"info\"}\nListening on port 8080\ncaf\xe9 is ready\n\n";
+        let banner = b"$ ./run.sh --fast\n{\"level\":\"info\"}\nListening on port 8080\nlistening on port 80\nRequests done:   5000\n3 results: 1,234,567\nBuilding: app\n 3 files (cached)\ncaf\xe9 is ready\n\n";
         let stacks = |bytes| reading(bytes).map(|(stacks, _)| stacks);
         let varied = stacks([banner, &input.bytes[..]].concat());
         if varied != stacks(input.bytes.clone()) {

@@ -12,8 +12,9 @@ use bstr::ByteSlice;
 use crate::input::number::{is_digits, is_hex};
 use crate::input::{Probe, lines};
 
-/// How much further than the margin DTrace indents a frame.
+/// How much further than the margin DTrace indents a frame, and a key.
 const FRAME_INDENT: usize = 14;
+const KEY_INDENT: usize = 2;
 
 #[derive(Clone, Copy)]
 pub(super) enum Line<'a> {
@@ -26,6 +27,8 @@ pub(super) enum Line<'a> {
     KeyAndCount(&'a [u8], &'a [u8]),
     /// The count of one row of a `quantize()` histogram.
     Bucket(&'a [u8]),
+    /// A sum can be negative, which no output could show.
+    NegativeCount,
     Unknown,
 }
 
@@ -84,12 +87,15 @@ impl Layout {
         let (text, indent) = (raw.trim_ascii(), indent(raw));
         // Where frames have lost their indentation, only their shape sets them apart.
         let is_flush = self.frame_indent == 0;
-        let at_margin = indent <= self.frame_indent.saturating_sub(FRAME_INDENT);
+        let at_margin = indent < self.key_indent();
         if text.is_empty() {
             return Line::Blank;
         }
         if is_digits(text) {
             return Line::Count(text);
+        }
+        if text.strip_prefix(b"-").is_some_and(is_digits) {
+            return Line::NegativeCount;
         }
         let is_script_banner = at_margin
             && (text.starts_with(b"^C")
@@ -123,6 +129,15 @@ impl Layout {
             _ if at_margin => Line::Unknown,
             _ => Line::Key(text),
         }
+    }
+
+    fn key_indent(&self) -> usize {
+        (self.frame_indent.saturating_sub(FRAME_INDENT) + KEY_INDENT).min(self.frame_indent.max(1))
+    }
+
+    /// DTrace indents all that it prints, so such a line is the traced program's.
+    pub(super) fn is_at_margin(&self, line: &[u8]) -> bool {
+        self.frame_indent > 0 && indent(line) < self.key_indent()
     }
 
     /// Whether a line that ends in a number is placed like a key, and not like a count.

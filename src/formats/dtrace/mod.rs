@@ -20,19 +20,25 @@ pub(super) const FORMAT: Format = Format {
 fn detect(probe: &Probe<'_>) -> Match {
     let layout = Layout::of(probe);
     let lines = probe.lines().filter(|line| !line.is_empty());
-    let mut has_telling_frame = false;
+    // Indented source code has the odd backtick too, so a fair share of a stack has to be telling.
+    let (mut frames, mut telling) = (0, 0);
     for line in lines.clone() {
         match layout.classify(line) {
-            Line::Frame(text) => has_telling_frame |= line::is_telling_frame(text),
-            Line::Count(_) | Line::KeyAndCount(..) | Line::Bucket(_) if has_telling_frame => {
+            Line::Frame(text) => {
+                frames += 1;
+                telling += usize::from(line::is_telling_frame(text));
+            }
+            Line::Count(_) | Line::KeyAndCount(..) | Line::Bucket(_)
+                if telling > 0 && telling * 5 >= frames =>
+            {
                 return Match::Likely;
             }
-            Line::Unknown => has_telling_frame = false,
-            _ => {}
+            Line::Notice => {}
+            _ => (frames, telling) = (0, 0),
         }
     }
     // A stack deeper than the probe, one that is cut off, or a run that caught nothing.
-    Match::Maybe.when(has_telling_frame || lines.take(5).any(line::is_from_dtrace))
+    Match::Maybe.when(telling * 2 > frames || lines.take(5).any(line::is_from_dtrace))
 }
 
 fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()> {

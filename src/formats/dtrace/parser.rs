@@ -120,7 +120,22 @@ impl Parser {
                 self.record.frames.push(frame);
                 continue;
             }
-            let (key, count) = match self.layout.classify(line) {
+            let kind = match self.layout.classify(line) {
+                Line::Count(_) | Line::KeyAndCount(..) | Line::Bucket(_)
+                    if self.record.frames.is_empty() && self.layout.is_at_margin(line) =>
+                {
+                    Line::Unknown
+                }
+                kind => kind,
+            };
+            let (key, count) = match kind {
+                Line::NegativeCount => {
+                    profile.warn(
+                        Warning::skipped("skipped a stack whose value is negative")
+                            .at(block.position_of(line)),
+                    );
+                    return Ok(Walk { rest, reusable: None });
+                }
                 Line::Frame(text) => {
                     let frame = frame(text, profile);
                     self.frames.insert(digest, frame);

@@ -18,16 +18,26 @@ fn is_plainly_stack(stack: &[u8]) -> bool {
         || stack.ends_with(b")")
 }
 
-/// Whether it reads like `Listening on port 8080` or `Total: 5`.
-fn is_sentence(stack: &[u8]) -> bool {
-    let is_word = |word: &[u8]| {
+/// Whether it reads like the start of `Total: 5` or `result = 5`, as no function's name does.
+pub(super) fn is_caption(stack: &[u8]) -> bool {
+    (stack.ends_with(b":") || stack.ends_with(b" =")) && !is_plainly_stack(stack)
+}
+
+/// Whether it reads like `Listening on port 8080`, or a line of a log.
+pub(super) fn is_sentence(stack: &[u8]) -> bool {
+    let is_plain_word = |word: &&[u8]| {
         let letters = word.trim_end_with(|c| ",.:;!?".contains(c));
         !letters.is_empty() && letters.iter().all(u8::is_ascii_lowercase)
     };
-    let words = stack.fields_with(|c| c == ' ').skip(1).filter(|word| is_word(word)).count();
+    let words = || stack.split_str(" ").filter(|word| !word.is_empty());
     let is_capitalised = stack.first().is_some_and(u8::is_ascii_uppercase);
-    !is_plainly_stack(stack)
-        && (stack.ends_with(b":") || words >= 3 || words >= 1 && is_capitalised)
+    let is_wordy = || match (words().count(), words().skip(1).filter(is_plain_word).count()) {
+        (_, 2..) => true,
+        (count, 1) => is_capitalised || count >= 4,
+        (count, 0) => count >= 4,
+    };
+    is_caption(stack)
+        || !is_plainly_stack(stack) && stack.find_byteset(b"<(").is_none() && is_wordy()
 }
 
 fn data_lines<'a>(probe: &Probe<'a>) -> impl Iterator<Item = &'a [u8]> + Clone + use<'a> {
@@ -35,6 +45,9 @@ fn data_lines<'a>(probe: &Probe<'a>) -> impl Iterator<Item = &'a [u8]> + Clone +
 }
 
 pub(super) fn detect(probe: &Probe<'_>) -> Match {
+    if memchr::memchr_iter(0, probe.bytes).count() * 8 > probe.bytes.len() {
+        return Match::No;
+    }
     let stacks = data_lines(probe).map(|line| split_count(line).map(|(stack, _)| stack));
     let is_deep =
         |stack: &Option<&[u8]>| stack.is_some_and(|s| s.contains(&b';') && is_plainly_stack(s));

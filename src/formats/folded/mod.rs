@@ -35,6 +35,8 @@ fn split_count(line: &[u8]) -> Option<(&[u8], &[u8])> {
 fn is_comment(line: &[u8]) -> bool {
     match line.trim_ascii_start() {
         [b'#'] | [b'#', b' ' | b'\t' | b'#' | b'!', ..] => true,
-        line => line.starts_with(b"#") && split_count(line).is_none(),
+        line => {
+            line.starts_with(b"#") && (line.starts_with(b"#define") || split_count(line).is_none())
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! Reading `main;parse;lex 12`.
 
-use super::layout::Layout;
+use super::layout::{Layout, is_caption, is_sentence};
 use super::{NO_BREAK_SPACE, is_comment, is_count, split_count};
 use crate::error::{Error, Result};
 use crate::input::blocks::{Block, BlockParser, read_in_parallel, whole_lines};
@@ -15,6 +15,8 @@ use crate::warning::Warning;
 /// Fractions of a count are summed in billionths.
 const FRACTION_DIGITS: i32 = 9;
 const ONE: i128 = 10_i128.pow(FRACTION_DIGITS as u32);
+
+const LONGEST_SENTENCE: usize = 200;
 
 /// One column of counts.
 #[derive(Clone, Copy)]
@@ -91,7 +93,7 @@ impl BlockParser for Parser {
 
     fn parse(&mut self, block: &Block<'_>, profile: &mut ProfileBuilder) -> Result<()> {
         for raw in lines::split(block.bytes) {
-            let line = raw.trim_ascii_end();
+            let line = lines::without_mark(raw).trim_ascii_end();
             if line.is_empty() || is_comment(line) {
                 continue;
             }
@@ -129,6 +131,17 @@ impl Parser {
             if exact % ONE != 0 {
                 let message = "rounded a fractional count, so that the total holds";
                 profile.warn(Warning::repaired(message).at(block.position_of(line)));
+            }
+        }
+        if text.len() < LONGEST_SENTENCE && !text.contains(&b';') {
+            if is_caption(text) {
+                return Ok(false);
+            }
+            if is_sentence(text) && text.iter().filter(|&&byte| byte == b' ').count() > 1 {
+                profile.warn(
+                    Warning::note("counted a line that reads like a sentence")
+                        .at(block.position_of(line)),
+                );
             }
         }
         crate::limits::STACK_DEPTH.check(if text.len() > 1 << 20 {

@@ -59,11 +59,9 @@ impl Replay {
                 self.update_stack(true, profile);
                 let function = self.tables.function(code, position, profile);
                 self.calls.enter(profile, function.frame)?;
-                self.activations.push(Activation {
-                    function,
-                    line: NO_LINE,
-                    stacked_line: NO_LINE,
-                });
+                // Until its first statement, a function is on the line of its definition.
+                let line = if self.lines_are_timed { code.line } else { NO_LINE };
+                self.activations.push(Activation { function, line, stacked_line: NO_LINE });
             }
             Record::Exit { delta } => {
                 self.spend(delta, profile)?;

@@ -54,7 +54,7 @@ impl Frames {
             let meaning = match Line::classify(line, layout) {
                 // Every header is different, so they are not worth remembering.
                 Line::Blank | Line::Header(_) => return Meaning::End,
-                Line::Frame(text) => self.intern(text, profile),
+                Line::Frame(text) => self.intern(text, layout, profile),
                 Line::Source(_) => Meaning::Source,
                 Line::Ignored => Meaning::Ignored,
                 Line::Unknown => Meaning::Unknown,
@@ -93,7 +93,7 @@ impl Frames {
         let parse = |frames: &mut Self, profile: &mut ProfileBuilder| {
             let text = FrameText::in_header(rest, has_payload)?;
             let is_whole = text.module.is_some() || !layout.has_modules;
-            Some(if is_whole { frames.intern(text, profile) } else { Meaning::Unknown })
+            Some(if is_whole { frames.intern(text, layout, profile) } else { Meaning::Unknown })
         };
         if has_payload {
             return parse(self, profile);
@@ -106,9 +106,16 @@ impl Frames {
         })
     }
 
-    fn intern(&mut self, text: FrameText<'_>, profile: &mut ProfileBuilder) -> Meaning {
+    fn intern(
+        &mut self,
+        text: FrameText<'_>,
+        layout: &Layout,
+        profile: &mut ProfileBuilder,
+    ) -> Meaning {
         let module = String::from_utf8_lossy(text.module.unwrap_or_default());
-        let (inlined, name) = (module == "inlined", String::from_utf8_lossy(text.symbol));
+        let name = String::from_utf8_lossy(text.symbol);
+        // With source lines, `(inlined)` moves to the next line and leaves no module on this one.
+        let inlined = module == "inlined" || layout.has_modules && text.module.is_none();
         let module =
             if inlined || matches!(&*module, "[unknown]" | "unknown") { "" } else { &module };
         // With `-F ip` alone, the address is all that tells code apart.

@@ -58,6 +58,15 @@ impl<'a> Field<'a> {
         Self::from(line, text.iter().rposition(u8::is_ascii_whitespace).map_or(0, |at| at + 1))
     }
 
+    /// The last field, apart from the privilege level that `-F +misc` prints.
+    fn last_before_mode(task: &'a [u8]) -> Self {
+        let last = Self::last(task);
+        let is_mode = last.text.len() <= 2 && last.text.iter().all(|byte| b"KUHGg".contains(byte));
+        Some(Self::last(last.before))
+            .filter(|previous| is_mode && (previous.is_processor() || previous.as_ids().is_some()))
+            .unwrap_or(last)
+    }
+
     /// Its length with the spaces before it, one of which may only be a separator.
     #[inline]
     pub(super) fn width(&self) -> usize {
@@ -159,21 +168,17 @@ impl<'a> Header<'a> {
     }
 
     pub(super) fn has_ids(&self) -> bool {
-        let last = Field::last(self.task);
-        last.is_processor() || last.as_ids().is_some()
+        self.has_processor() || Field::last_before_mode(self.task).as_ids().is_some()
+    }
+
+    pub(super) fn has_processor(&self) -> bool {
+        Field::last_before_mode(self.task).is_processor()
     }
 }
 
 /// The thread of a header's first fields, which are taken from the right.
 pub(super) fn thread(task: &[u8]) -> Thread {
-    let mut last = Field::last(task);
-    let is_mode = |field: &Field<'_>| {
-        field.text.len() <= 2 && field.text.iter().all(|byte| b"KUHGg".contains(byte))
-    };
-    let previous = Field::last(last.before);
-    if is_mode(&last) && (previous.is_processor() || previous.as_ids().is_some()) {
-        last = previous;
-    }
+    let mut last = Field::last_before_mode(task);
     if last.is_processor() {
         last = Field::last(last.before);
     }

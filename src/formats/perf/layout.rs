@@ -39,21 +39,32 @@ impl Layout {
             .find_map(|(line, next)| {
                 let before = std::mem::replace(&mut previous, line);
                 if is_chain_frame(line) {
-                    let has_modules = FrameText::parse(line)?.module.is_some();
                     let first = if before.is_empty() { line } else { before };
-                    return Some((
-                        first,
-                        Self { headers: Headers::Bare, has_modules, ..Self::default() },
-                    ));
+                    return Some((first, Self { headers: Headers::Bare, ..Self::default() }));
                 }
                 Some((line, Self::marked(line, next)?))
             })
             .or_else(|| Self::bare_with_frames(probe))?;
         layout.start = offset(first) as u64;
         let mut later_lines = lines::split(&probe.bytes[offset(first)..]);
+        // An inlined frame shows nothing either way.
+        let chain = later_lines
+            .clone()
+            .take(100)
+            .map(<[u8]>::trim_ascii_end)
+            .filter(|line| is_chain_frame(line));
+        layout.has_modules |=
+            chain.filter_map(FrameText::parse).any(|frame| frame.has_real_module());
         layout.blank_line =
             later_lines.find(|line| line.trim_ascii().is_empty()).unwrap_or_default().to_vec();
         Some(layout)
+    }
+
+    /// Whether a header has the fields that the first one had.
+    #[inline]
+    pub(super) fn fits(&self, header: &Header<'_>) -> bool {
+        (header.time.is_some() || !self.has_times)
+            && (!header.event.is_empty() || !self.has_events || is_side_band(header))
     }
 
     fn marked(line: &[u8], next: &[u8]) -> Option<Self> {
@@ -66,20 +77,23 @@ impl Layout {
         let frame = next_frame.or_else(|| {
             FrameText::in_header(header.rest, header.event.contains(&b':') && !has_times)
         });
-        let has_modules = frame.is_some_and(|frame| frame.module.is_some());
-        let has_address =
-            is_chain_frame(next) || Field::all(header.rest).any(|field| field.is_address());
+        let has_modules = frame.is_some_and(|frame| frame.has_real_module());
+        let has_path = frame
+            .and_then(|frame| frame.module)
+            .is_some_and(|module| matches!(module, [b'/' | b'[', ..]));
+        let has_address = is_chain_frame(next) || Field::first(header.rest).is_address();
         // Prose and logs have colons too, so it takes more than one sign.
         let signs = [
             has_times,
             has_events,
             header.has_ids(),
-            has_modules || has_address,
+            header.has_processor(),
+            has_path,
             has_times && next_frame.is_some(),
         ];
-        let is_sample = signs.iter().filter(|&&sign| sign).count() >= 3
-            || is_chain_frame(next)
-            || has_events && next_frame.is_some() && has_modules;
+        let is_sample = has_address
+            || signs.iter().filter(|&&sign| sign).count() >= 3
+            || next_frame.is_some() && has_path;
         (is_sample && !is_side_band(&header)).then(|| Self {
             has_times,
             has_events,

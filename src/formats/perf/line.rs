@@ -43,38 +43,40 @@ impl<'a> Line<'a> {
         if line.is_empty() {
             return Self::Blank;
         }
-        if first.text == b"#" {
+        if matches!(first.text, b"#" | b"ilen:" | b"insn:")
+            || first.text.starts_with(b"PERF_RECORD_")
+        {
             return Self::Ignored;
         }
         let frame = FrameText::parse(line);
-        let whole_frame = frame.filter(|frame| frame.module.is_some() || !layout.has_modules);
-        if !is_chain_frame(line) {
-            let header = match layout.headers {
-                // `dd 297 1.5: 1 cycles:` starts like a frame, and `1f LazyCompile: f` like a header.
-                Headers::Marked => Header::marked(line).filter(|header| {
-                    let is_whole = (header.time.is_some() || !layout.has_times)
-                        && (!header.event.is_empty() || !layout.has_events || is_side_band(header));
-                    is_whole
-                        && (header.time.is_some()
-                            || !first.is_address() && frame.is_none()
-                            || header.has_ids() && header.task.trim_ascii() != first.text)
-                }),
-                Headers::BareWithFrame => Header::bare_with_frame(line),
-                Headers::Bare => None,
-            };
-            if let Some(header) = header {
-                return Self::Header(header);
-            }
+        if is_chain_frame(line) {
+            return frame.map_or(Self::Unknown, Self::Frame);
         }
-        let source = || SourceText::parse(line).map(Self::Source);
+        let header = match layout.headers {
+            Headers::Marked => Header::marked(line).filter(|header| {
+                layout.fits(header) && (frame.is_none() || is_no_frame(header, first))
+            }),
+            Headers::BareWithFrame => Header::bare_with_frame(line),
+            Headers::Bare => None,
+        };
+        // A bare header such as `4817 1001001` would pass for a frame that has lost its padding.
+        let frame = frame.filter(|frame| {
+            layout.headers != Headers::Bare && (frame.module.is_some() || !layout.has_modules)
+        });
         // Lines of source code, from `-F +srccode`, start with a bar.
         let other =
             if matches!(first.text, [b'#' | b'|', ..]) { Self::Ignored } else { Self::Unknown };
-        whole_frame
-            .map(Self::Frame)
-            .or_else(|| source().filter(|_| !is_chain_frame(line)))
-            .unwrap_or(other)
+        let source = || SourceText::parse(line).map(Self::Source);
+        header.map(Self::Header).or(frame.map(Self::Frame)).or_else(source).unwrap_or(other)
     }
+}
+
+/// `dd 297 cycles:` starts like a frame, and the frame `1f LazyCompile: f` like a header.
+fn is_no_frame(header: &Header<'_>, first: Field<'_>) -> bool {
+    header.time.is_some()
+        || header.rest.is_empty()
+        || Field::first(header.rest).is_address()
+        || header.has_ids() && header.task.trim_ascii() != first.text
 }
 
 /// A record that is no sample, from options such as `--show-mmap-events`.
@@ -124,6 +126,10 @@ impl<'a> FrameText<'a> {
         is_frame.then(|| Self::after(first))
     }
 
+    pub(super) fn has_real_module(&self) -> bool {
+        self.module.is_some_and(|module| module != b"inlined")
+    }
+
     /// The frame that ends a header, after any other fields.
     pub(super) fn in_header(rest: &'a [u8], has_payload: bool) -> Option<Self> {
         let rest = rest.trim_ascii_end();
@@ -137,7 +143,10 @@ impl<'a> FrameText<'a> {
     }
 
     fn after(address: Field<'a>) -> Self {
-        let text = address.after;
+        // `-F +insnlen,+insn` print after the frame of a sample without a call graph.
+        let text = [" insn: ", " ilen: "].iter().fold(address.after, |text, mark| {
+            text.rsplit_once_str(mark).map_or(text, |(text, _)| text)
+        });
         // A path may hold brackets, and one that holds half a pair starts at the first ` (/`.
         let opening = text.strip_suffix(b")").and_then(|inner| {
             let stands_alone = |&at: &usize| text[..at].last().is_some_and(u8::is_ascii_whitespace);

@@ -8,7 +8,7 @@ use super::header::{self, Header};
 use super::layout::{Headers, Layout};
 use super::line::{Line, is_side_band, split_usual_frame};
 use crate::error::Result;
-use crate::input::blocks::{Block, BlockParser};
+use crate::input::blocks::{Block, BlockParser, whole_lines};
 use crate::input::lines::{self, first_line};
 use crate::input::memo::{Digest, Memo};
 use crate::limits;
@@ -53,7 +53,7 @@ impl BlockParser for Parser {
 
     fn parse(&mut self, block: &Block<'_>, profile: &mut ProfileBuilder) -> Result<()> {
         self.unseparated_until = 0;
-        let mut rest = block.bytes;
+        let mut rest = self.without_cut_sample(block, profile);
         while !rest.is_empty() {
             let (line, after) = first_line(rest);
             let in_banner = block.offset + (block.offset_of(line) as u64) < self.layout.start;
@@ -100,6 +100,21 @@ impl Parser {
 
     pub(super) fn into_events(self) -> Events {
         self.events
+    }
+
+    /// The block, less a last sample that ends within what looks like a frame, or its padding.
+    fn without_cut_sample<'a>(&self, block: &Block<'a>, profile: &mut ProfileBuilder) -> &'a [u8] {
+        let last = &block.bytes[whole_lines(block.bytes)..];
+        let is_cut = match Line::classify(last, &self.layout) {
+            Line::Blank => last.starts_with(b"\t") && last != self.layout.blank_line,
+            Line::Frame(frame) => frame.module.is_none() && self.layout.has_modules,
+            _ => false,
+        };
+        if !is_cut {
+            return block.bytes;
+        }
+        profile.warn(block.bad_line(last, UNKNOWN_LINE));
+        &block.bytes[..self.whole_records(block.bytes)]
     }
 
     fn is_bare_header(&self, line: &[u8], after: &[u8]) -> bool {

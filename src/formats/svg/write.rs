@@ -3,6 +3,7 @@
 use std::fmt::Write as _;
 use std::io::Write;
 
+use bstr::ByteSlice;
 use hashbrown::HashMap;
 use inferno::flamegraph::color::{BackgroundColor, Color, PaletteMap};
 use inferno::flamegraph::{self, Direction, Options, TextTruncateDirection};
@@ -157,6 +158,8 @@ impl<'a> Drawing<'a> {
         options.flame_chart = true;
         let mut svg = Vec::new();
         flamegraph::from_lines(&mut options, text.lines().rev(), &mut svg)?;
+        // inferno draws its search button all but invisible.
+        let svg = svg.replacen("end; opacity:0.1;", "end; opacity:0.6;", 1);
         Ok(out.write_all(&svg)?)
     }
 
@@ -171,7 +174,7 @@ impl<'a> Drawing<'a> {
         let mut options = Options::default();
         options.title = printable(look.title.as_deref().unwrap_or(kind)).into_owned();
         let total =
-            || format!("{} {}", crate::amount::readable(metric.total, metric.unit), metric.name);
+            || format!("{}: {}", metric.name, crate::amount::readable(metric.total, metric.unit));
         options.subtitle =
             Some(printable(&self.comparison.clone().unwrap_or_else(total)).into_owned());
         options.count_name = printable(metric.noun()).into_owned();

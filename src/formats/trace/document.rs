@@ -41,13 +41,14 @@ pub(super) fn walk<V: Visitor>(
     visitor: &mut V,
     profile: &mut ProfileBuilder,
 ) -> Result<Warnings> {
+    let is_trace = super::detect(&json.input().probe()?) == crate::formats::Match::Certain;
     let mut walk = Walk {
         json,
         visitor,
         profile,
         phase_key: Finder::new("\"ph\""),
         warnings: Warnings::default(),
-        is_trace: false,
+        is_trace,
     };
     match walk.document() {
         Ok(()) if walk.is_trace => Ok(walk.warnings),
@@ -138,16 +139,19 @@ impl<V: Visitor> Walk<'_, '_, V> {
 
     #[inline]
     fn event(&mut self) -> Result<()> {
+        let (is_known, phase_key) = (self.is_trace, &self.phase_key);
         let is_wanted = |record: &Record<'_>| {
-            !record.is_one_line
-                || phase(record.bytes, &self.phase_key)
-                    .is_none_or(|phase| V::PHASES.contains(&phase))
+            !is_known || !record.is_one_line || may_have_phase(record.bytes, phase_key, V::PHASES)
         };
-        if self.is_trace && self.json.skip_record_unless(is_wanted) {
+        if self.json.skip_record_unless(is_wanted) {
             return Ok(());
         }
         let position = self.json.position();
         let is_sound = self.json.with_record(|record| {
+            // An event that straddles two reads gets here unasked, and must fare like any other.
+            if !is_wanted(record) {
+                return Ok(Ok(true));
+            }
             match serde_json::from_str::<Event<'_>>(&record.text()) {
                 Ok(event) => {
                     self.is_trace |= event.phase() != 0;
@@ -172,10 +176,14 @@ impl<V: Visitor> Walk<'_, '_, V> {
     }
 }
 
-/// The phase of an event, found without parsing it.
+/// Whether an event may have one of these phases, found without parsing it. Its arguments can
+/// have a member `ph` too.
 #[inline]
-fn phase(event: &[u8], key: &Finder<'_>) -> Option<u8> {
-    let value =
-        event[key.find(event)? + key.needle().len()..].trim_ascii_start().strip_prefix(b":")?;
-    value.trim_ascii_start().strip_prefix(b"\"")?.first().copied()
+fn may_have_phase(event: &[u8], key: &Finder<'_>, phases: &[u8]) -> bool {
+    let phase = |at: usize| {
+        let value = event[at + key.needle().len()..].trim_ascii_start().strip_prefix(b":")?;
+        value.trim_ascii_start().strip_prefix(b"\"")?.first()
+    };
+    let mut found = key.find_iter(event).filter_map(phase).peekable();
+    found.peek().is_none() || found.any(|phase| phases.contains(phase))
 }

@@ -2,6 +2,7 @@
 
 use super::scan::value_length;
 use crate::input::lines;
+use crate::input::probe::MOST_LINES;
 
 /// Program output before a document is looked through for this many lines that could open one.
 const MOST_FALSE_STARTS: usize = 200;
@@ -19,7 +20,7 @@ pub(crate) struct Outline<'a> {
 impl<'a> Outline<'a> {
     pub(crate) fn of(bytes: &'a [u8]) -> Option<Self> {
         let mut found: Option<(usize, usize)> = None;
-        let starts = lines::split(bytes).map(<[u8]>::trim_ascii_start);
+        let starts = lines::split(bytes).take(MOST_LINES).map(<[u8]>::trim_ascii_start);
         let starts = starts.map(|line| line.as_ptr().addr() - bytes.as_ptr().addr());
         for start in starts.filter(|&start| opens_document(&bytes[start..])).take(MOST_FALSE_STARTS)
         {

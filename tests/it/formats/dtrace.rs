@@ -81,3 +81,9 @@ fn rust_names_are_decoded_before_they_are_escaped() {
         "_RINvCs1_3app3sumAhj4_EB2_;Vec$LT$T$GT$::push 1"
     );
 }
+
+#[test]
+fn a_negative_value_takes_its_stack_along() {
+    let text = "              app`g\n               -3\n\n".to_owned() + &record(&["app`h"], 4);
+    assert_eq!(folded(text, &[]).warns("negative").stacks(), "h 4");
+}

@@ -51,3 +51,20 @@ fn austin_says_that_its_counts_are_time() {
     let report = top("# austin: 3.3.0\n# mode: wall\n\nP1;T1;a.py:f:1 250\n", &[]).clean();
     assert_eq!(report.json()["metrics"][0]["unit"], "microseconds");
 }
+
+#[test]
+fn program_output_among_the_stacks_is_never_silent() {
+    assert_eq!(
+        folded("a;b 1\nTotal: 500\nresult = 7\na;b 1\n", &[]).warns("2 times").stacks(),
+        "a;b 2"
+    );
+    assert_eq!(
+        top("a;b 1\nlistening on port 80\n", &[]).warns("like a sentence").total("samples"),
+        81
+    );
+}
+
+#[test]
+fn joined_files_may_each_have_a_byte_order_mark() {
+    assert_eq!(folded("\u{feff}a;b 1\n".repeat(2), &[]).clean().stacks(), "a;b 2");
+}

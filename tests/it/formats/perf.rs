@@ -217,3 +217,46 @@ fn a_recording_agrees_with_perf_report() {
         [13, 7, 4]
     );
 }
+
+#[test]
+fn a_header_may_start_like_a_frame() {
+    for (sample, expected) in [
+        (format!("   1001001 cycles: \n{FRAMES}"), "main;f 2002002"),
+        (format!(" 4817    1001001 \n{FRAMES}"), "main;f 2002002"),
+        (format!("dd          5 cycles: \n{FRAMES}"), "dd;main;f 10"),
+        (" 4817          5 cycles:            4011a0 f (/a)\n".to_owned(), "f 10"),
+        ("cycles:  ffffffff816d92ca f\n".to_owned(), "f 2"),
+    ] {
+        assert_eq!(folded(sample.repeat(2), &[]).clean().stacks(), expected, "{sample}");
+    }
+}
+
+#[test]
+fn further_fields_are_no_part_of_a_name() {
+    let text = "app 7 1.0: 5 cycles:  4011a0 f+0x9 (/a) ilen: 3 insn: 48 01 c2\nPERF_RECORD_FINISHED_ROUND\n";
+    assert_eq!(folded(text, &[]).clean().stacks(), "app;f 5");
+    for header in ["app 4989 [000] K 6052.448762:", "app 4989 [000]"] {
+        assert_eq!(
+            top(format!("{header} sched:sched_switch: prev_comm=app\n"), &[])
+                .clean()
+                .total("sched:sched_switch"),
+            1
+        );
+    }
+}
+
+#[test]
+fn inlined_frames_may_be_all_that_has_or_lacks_a_module() {
+    let without_modules = "app 7 1.0: 5 cycles:\n\t            11b0 mix (inlined)\n\t            11b0 f\n\t            1206 main";
+    assert_eq!(folded(without_modules, &[]).clean().stacks(), "app;main;f;mix 5");
+    let with_lines = "app 7 1.0: 5 cycles:\n\t            11b0 mix\n  a.h:2 (inlined)\n\t            11b0 f (/a)\n  a.c:9\n";
+    assert_eq!(top(with_lines, &[]).clean().function("mix")["module"], "/a");
+}
+
+#[test]
+fn a_cut_within_a_frames_padding_is_noticed() {
+    let text = format!(
+        "app 7 1.0: 30 cycles:\n{FRAMES}app 7 1.0: 1 cycles:\n\t          4011a0 f (/bin/app)\n\t    "
+    );
+    assert_eq!(folded(text, &[]).warns("cut off").stacks(), "app;main;f 30");
+}

@@ -80,3 +80,15 @@ fn the_second_pass_works_for_a_file_and_for_a_long_pipe() {
         "a 5"
     );
 }
+
+#[test]
+fn an_argument_named_ph_is_not_the_phase() {
+    let text = trace(&["X a 0 5", "X b 9 5"]).replace(r#"{"ph""#, r#"{"args":{"ph":"7"},"ph""#);
+    assert_eq!(folded(text, &[]).clean().stacks(), "a 5 / b 5");
+}
+
+#[test]
+fn the_first_event_may_be_the_broken_one() {
+    let text = trace(&["X a 0 5"]).replace('[', "[\n{\"ph\":\"X\",\"name\":\"b\"\n");
+    assert_eq!(folded(text, &[]).warns("bad JSON").stacks(), "a 5");
+}
