@@ -12,6 +12,9 @@ use crate::error::{Error, Position, Result};
 use crate::model::ProfileBuilder;
 use crate::warning::Warning;
 
+/// Blocks are read one at a time, so more workers would only wait, each with tables of its own.
+const MOST_WORKERS: usize = 12;
+
 /// Whole records from one stretch of the input.
 pub(crate) struct Block<'a> {
     pub(crate) bytes: &'a [u8],
@@ -128,8 +131,11 @@ pub(crate) fn read_in_parallel<P: BlockParser>(
     profile: &mut ProfileBuilder,
 ) -> Result<Vec<P>> {
     let block_bytes = input.settings.block_bytes;
-    let helpers =
-        if input.peek(block_bytes + 1)?.len() > block_bytes { input.settings.jobs - 1 } else { 0 };
+    let helpers = if input.peek(block_bytes + 1)?.len() > block_bytes {
+        input.settings.jobs.min(MOST_WORKERS) - 1
+    } else {
+        0
+    };
     let dispenser = Mutex::new(Dispenser { input, failure: None });
     let lock = || dispenser.lock().unwrap_or_else(PoisonError::into_inner);
     let work = |mut parser: P, profile: &mut ProfileBuilder| {

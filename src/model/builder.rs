@@ -218,8 +218,10 @@ impl ProfileBuilder {
 
     /// Adding a sample checks these too. Call it in a loop that makes stacks without adding any.
     pub(crate) fn check_limits(&self) -> Result<()> {
-        let Profile { stacks, strings, metrics, samples, .. } = &self.profile;
+        let Profile { stacks, frames, threads, label_sets, strings, metrics, samples, .. } =
+            &self.profile;
         limits::STACKS.check(stacks.len())?;
+        limits::SYMBOLS.check(frames.len() + threads.len() + label_sets.len())?;
         limits::NAME_BYTES.check(strings.bytes())?;
         limits::METRICS.check(metrics.len())?;
         limits::VALUES.check(samples.len().saturating_mul(metrics.len()))

@@ -64,3 +64,10 @@ fn compression_within_compression_has_a_bound() {
     folded(crate::support::gzip(bomb), &[]).fails("growth by decompression");
     folded(layers(4), &[]).fails("layers of compression");
 }
+
+#[test]
+fn a_deeper_tree_than_the_limit_is_refused() {
+    let text = r#"{"head":{"hitCount":0,"functionName":"f","children":["#.to_owned()
+        + &r#"{"children":["#.repeat(1_000_001);
+    folded(text, &[]).fails("over the limit of 1000000 frames");
+}

@@ -11,6 +11,7 @@ use crate::model::ProfileBuilder;
 struct NestedNode {
     id: Option<i64>,
     parent: Option<usize>,
+    depth: u32,
     frame: CallFrame<'static>,
     has_call_frame: bool,
     own_weight: i64,
@@ -41,9 +42,12 @@ pub(in crate::formats) fn read(
         open = parent;
         if parent.is_some() && json.next_element()? {
             json.expect(b'{')?;
-            limits::STACKS.check(nodes.len())?;
+            let depth = parent.map_or(0, |parent| nodes[parent].depth + 1);
+            let within_limits =
+                limits::TREE_NODES.check(nodes.len()).and(limits::STACK_DEPTH.check(depth));
+            within_limits.map_err(|error| error.at(json.position()))?;
             open = Some(nodes.len());
-            nodes.push(NestedNode { parent, ..NestedNode::default() });
+            nodes.push(NestedNode { parent, depth, ..NestedNode::default() });
         }
     }
 

@@ -4,6 +4,7 @@ use hashbrown::HashMap;
 
 use super::node::{Node, Ticks};
 use crate::error::{Error, Result};
+use crate::limits;
 use crate::model::{FrameId, ProfileBuilder, StackId, Symbol, Table, UNKNOWN, id};
 
 id!(pub(in crate::formats) Slot);
@@ -57,6 +58,10 @@ impl Tree {
     #[inline(never)]
     fn sparse_or_new_slot(&mut self, id: i64) -> Slot {
         let known = self.sparse.get(&id).copied();
+        // The tree stops growing here, and is refused when it is placed.
+        if known.is_none() && limits::TREE_NODES.check(self.links.len()).is_err() {
+            return Slot::default();
+        }
         let slot = known.unwrap_or_else(|| self.unnamed_slot());
         match usize::try_from(id) {
             Ok(at) if at < self.links.len() * 8 + DENSE_SLACK => {
@@ -123,6 +128,7 @@ impl Tree {
         profile: &mut ProfileBuilder,
     ) -> Result<Table<Slot, Placed>> {
         const AT_ROOT: Placed = Placed { stack: StackId::ROOT, is_whole: true };
+        limits::TREE_NODES.check(self.links.len())?;
         let mut placed: Table<Slot, Option<Placed>> = Table::filled(None, self.links.len());
         let mut unplaced = Vec::new();
         for start in self.links.ids() {

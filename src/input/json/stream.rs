@@ -1,5 +1,7 @@
 //! Walking a JSON document of any size, one value at a time.
 
+use std::cell::Cell;
+
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::document::{bad_json, repaired, text_after_the_end};
@@ -203,7 +205,13 @@ impl<'a> Json<'a> {
     /// Reads an array of numbers, each multiplied by `10^shift`.
     pub(crate) fn numbers(&mut self, shift: u32, mut take: impl FnMut(i64)) -> Result<()> {
         self.expect(b'[')?;
+        let count = Cell::new(0_u64);
+        let mut take = |number| {
+            count.set(count.get() + 1);
+            take(number);
+        };
         loop {
+            limits::ARRAY_ENTRIES.check(count.get()).map_err(|error| error.at(self.position()))?;
             let length = plain_integers(self.input.buffered(), 10_i64.pow(shift), &mut take);
             self.input.advance(length);
             if !self.next_element()? {
