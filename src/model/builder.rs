@@ -1,9 +1,6 @@
 //! Putting a profile together.
 
-use std::collections::BTreeMap;
-
 use super::classify::kind_of;
-use super::graph::Call;
 use super::metric::{Metric, MetricId, Unit};
 use super::profile::{About, Profile};
 use super::samples::{Label, LabelSetId, RowId, RowInterner, SampleKey};
@@ -314,37 +311,4 @@ impl ProfileBuilder {
             (timeline, _) => *timeline = None,
         }
     }
-}
-
-/// Figures that come without stacks. See [`CallGraph`](super::CallGraph).
-impl ProfileBuilder {
-    pub(crate) fn add_own_cost(
-        &mut self,
-        frame: FrameId,
-        metric: MetricId,
-        cost: i64,
-    ) -> Result<()> {
-        self.profile.timeline = None;
-        self.profile.metrics[metric].count_in(cost)?;
-        add_entry(&mut self.profile.graph.own, (frame, metric), cost)
-    }
-
-    pub(crate) fn add_inclusive_cost(
-        &mut self,
-        function: FunctionId,
-        metric: MetricId,
-        cost: i64,
-    ) -> Result<()> {
-        add_entry(&mut self.profile.graph.inclusive, (function, metric), cost)
-    }
-
-    pub(crate) fn add_call_cost(&mut self, call: Call, metric: MetricId, cost: i64) -> Result<()> {
-        add_entry(&mut self.profile.graph.calls, (call, metric), cost)
-    }
-}
-
-pub(super) fn add_entry<K: Ord>(entries: &mut BTreeMap<K, i64>, key: K, cost: i64) -> Result<()> {
-    let sum = entries.entry(key).or_default();
-    *sum = sum.checked_add(cost).ok_or_else(Error::overflow)?;
-    limits::STACKS.check(entries.len())
 }

@@ -2,8 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use super::builder::ProfileBuilder;
 use super::metric::MetricId;
 use super::symbol::{FrameId, FunctionId};
+use crate::error::{Error, Result};
+use crate::limits;
 
 /// An edge of a call graph: a place in the caller, and the function that it calls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -30,4 +33,36 @@ impl CallGraph {
     pub(crate) fn is_empty(&self) -> bool {
         self.own.is_empty() && self.inclusive.is_empty() && self.calls.is_empty()
     }
+}
+
+impl ProfileBuilder {
+    pub(crate) fn add_own_cost(
+        &mut self,
+        frame: FrameId,
+        metric: MetricId,
+        cost: i64,
+    ) -> Result<()> {
+        self.profile.timeline = None;
+        self.profile.metrics[metric].count_in(cost)?;
+        add_entry(&mut self.profile.graph.own, (frame, metric), cost)
+    }
+
+    pub(crate) fn add_inclusive_cost(
+        &mut self,
+        function: FunctionId,
+        metric: MetricId,
+        cost: i64,
+    ) -> Result<()> {
+        add_entry(&mut self.profile.graph.inclusive, (function, metric), cost)
+    }
+
+    pub(crate) fn add_call_cost(&mut self, call: Call, metric: MetricId, cost: i64) -> Result<()> {
+        add_entry(&mut self.profile.graph.calls, (call, metric), cost)
+    }
+}
+
+pub(super) fn add_entry<K: Ord>(entries: &mut BTreeMap<K, i64>, key: K, cost: i64) -> Result<()> {
+    let sum = entries.entry(key).or_default();
+    *sum = sum.checked_add(cost).ok_or_else(Error::overflow)?;
+    limits::STACKS.check(entries.len())
 }

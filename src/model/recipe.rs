@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::builder::{ProfileBuilder, add_entry};
-use super::graph::CallGraph;
+use super::builder::ProfileBuilder;
+use super::graph::{CallGraph, add_entry};
 use super::metric::{Metric, MetricId, Unit};
 use super::profile::Profile;
 use super::samples::RowId;

@@ -29,7 +29,7 @@ pub(crate) struct Given {
     pub(crate) calls: Vec<(EdgeId, i64)>,
 }
 
-/// The [`CallGraph`](super::CallGraph) of a profile, indexed.
+/// The [`CallGraph`](super::graph::CallGraph) of a profile, indexed.
 pub(crate) struct Topology<'a> {
     pub(crate) profile: &'a Profile,
     pub(crate) edges: Table<EdgeId, Edge>,

@@ -71,3 +71,9 @@ fn a_deeper_tree_than_the_limit_is_refused() {
         + &r#"{"children":["#.repeat(1_000_001);
     folded(text, &[]).fails("over the limit of 1000000 frames");
 }
+
+#[test]
+fn one_sample_repeated_through_many_blocks_has_an_exact_total() {
+    let sample = "app 7 1.0: 3000000007 cycles:\n\t          4011a0 f (/a)\n\t          401100 main (/a)\n\n";
+    assert_eq!(folded(sample.repeat(200_000), &[]).clean().stacks(), "app;main;f 600000001400000");
+}

@@ -12,6 +12,7 @@ mod manual;
 mod merge;
 mod names;
 mod outputs;
+mod pprof_round_trip;
 mod properties;
 mod reports;
 mod support;

@@ -9,15 +9,26 @@ fn pages() -> Vec<(String, String)> {
 }
 
 /// Each `$ command` of a page's `console` blocks, and the lines after it.
-fn transcript(page: &str) -> Vec<(&str, String)> {
-    let mut steps: Vec<(&str, String)> = Vec::new();
+fn transcript<'a>(page: &'a str) -> Vec<(String, String)> {
+    let mut steps: Vec<(String, String)> = Vec::new();
     let blocks = page.split("```console\n").skip(1).map(|rest| rest.split("```").next().unwrap());
     for line in blocks.flat_map(str::lines) {
         match line.strip_prefix("$ ") {
-            Some(command) => steps.push((command, String::new())),
+            Some(command) => steps.push((command.to_owned(), String::new())),
             None => steps.last_mut().unwrap().1 += &format!("{line}\n"),
         }
     }
+    // Other shell blocks mix in commands that start a viewer or a build.
+    let blocks = page.split("```sh\n").skip(1).map(|rest| rest.split("```").next().unwrap());
+    let arguments = |line: &'a str| {
+        line.strip_prefix("cargo run --release -- ").or(line.strip_prefix("profconv "))
+    };
+    steps.extend(
+        blocks
+            .flat_map(str::lines)
+            .filter_map(arguments)
+            .map(|arguments| (format!("profconv {arguments}"), String::new())),
+    );
     steps
 }
 
@@ -78,12 +89,8 @@ fn every_command_prints_what_is_shown() {
 
 #[test]
 fn every_option_has_an_example() {
-    let pages = pages();
-    let used: Vec<&str> = pages
-        .iter()
-        .flat_map(|(_, page)| transcript(page))
-        .flat_map(|(command, _)| command.split(' '))
-        .collect();
+    let steps: Vec<_> = pages().iter().flat_map(|(_, page)| transcript(page)).collect();
+    let used: Vec<&str> = steps.iter().flat_map(|(command, _)| command.split(' ')).collect();
     for subcommand in [&[][..], &["top"], &["info"], &["diff"]] {
         let help = run("", &[subcommand, &["--help"]].concat()).text();
         let definitions =

@@ -4,7 +4,9 @@ use std::cell::Cell;
 
 use serde::de::{DeserializeOwned, IgnoredAny};
 
+use super::abridge::{AbridgedCopy, StringState};
 use super::document::{bad_json, repaired, text_after_the_end};
+use super::integers::plain_integers;
 use super::scan::{Scanner, value_length};
 use crate::error::{Error, Position, Result};
 use crate::input::{Input, number};
@@ -14,8 +16,6 @@ use crate::warning::Warning;
 
 /// A value up to this size is parsed where it lies. A larger one is copied without its long strings.
 const IN_PLACE_BYTES: usize = 4 << 20;
-/// A longer string is a screenshot or a source file, not a name.
-const STRING_BYTES: usize = 1 << 20;
 
 pub(crate) struct Json<'a> {
     input: &'a mut Input,
@@ -268,71 +268,5 @@ impl<'a> Json<'a> {
     /// Warns of anything that follows the document.
     pub(crate) fn finish(&mut self, profile: &mut ProfileBuilder) -> Result<()> {
         self.text_after_the_end().map(|warning| profile.warn(warning))
-    }
-}
-
-/// Takes short integers that each come after a comma, which is nearly all of a profile's samples.
-/// Returns how far it got.
-///
-/// Their lengths vary at random, so each is read as one word, with no branch on its length.
-#[inline]
-fn plain_integers(text: &[u8], scale: i64, take: &mut impl FnMut(i64)) -> usize {
-    const EACH_BYTE: u64 = u64::MAX / 0xff;
-    let mut at = 0;
-    while let Some([b',', window @ ..]) = text[at..].first_chunk::<9>() {
-        let values = u64::from_le_bytes(*window) ^ (EACH_BYTE * u64::from(b'0'));
-        let non_digits = (values | values.wrapping_add(EACH_BYTE * 6)) & (EACH_BYTE * 0xf0);
-        let length = non_digits.trailing_zeros() as usize / 8;
-        if length == 0 || window.get(length) != Some(&b',') {
-            break;
-        }
-        // Neighbours are joined into numbers of two digits, then four, then eight.
-        let ones = values << (64 - 8 * length);
-        let twos = (ones.wrapping_mul(10) + (ones >> 8)) & 0x00ff_00ff_00ff_00ff;
-        let fours = (twos.wrapping_mul(100) + (twos >> 16)) & 0x0000_ffff_0000_ffff;
-        take(i64::from((fours.wrapping_mul(10_000) + (fours >> 32)) as u32) * scale);
-        at += 1 + length;
-    }
-    at
-}
-
-#[derive(Default)]
-struct StringState {
-    inside: bool,
-    escaped: bool,
-}
-
-impl StringState {
-    /// Whether a string is still open after this byte.
-    fn step(&mut self, byte: u8) -> bool {
-        self.inside ^= byte == b'"' && !self.escaped;
-        self.escaped = byte == b'\\' && !self.escaped;
-        self.inside
-    }
-}
-
-/// JSON text in which every overlong string is empty.
-#[derive(Default)]
-struct AbridgedCopy {
-    bytes: Vec<u8>,
-    string: StringState,
-    string_start: usize,
-    string_length: usize,
-}
-
-impl AbridgedCopy {
-    fn extend(&mut self, piece: &[u8]) -> Result<()> {
-        for &byte in piece {
-            if !self.string.step(byte) {
-                (self.string_start, self.string_length) = (self.bytes.len() + 1, 0);
-            } else if self.string_length == STRING_BYTES {
-                self.bytes.truncate(self.string_start + 1);
-                continue;
-            } else {
-                self.string_length += 1;
-            }
-            self.bytes.push(byte);
-        }
-        limits::RECORD_BYTES.check(self.bytes.len())
     }
 }

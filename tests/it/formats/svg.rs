@@ -129,3 +129,11 @@ fn the_look_can_be_set() {
     assert!(svg.contains(">&lt;T&gt; &amp; --</text>") && svg.contains(r#"width="640""#));
     assert!(frames(&svg)[0].title.starts_with("b ("));
 }
+
+#[test]
+fn a_label_is_shortened_before_it_is_escaped() {
+    let svg =
+        convert(format!("{} 1\n", "<é".repeat(40)), "svg", &["--width", "100"]).clean().text();
+    assert_eq!(frames(&svg).len(), 2);
+    assert!(svg.contains("&lt;..</text>") || svg.contains("&lt;é..</text>"), "{svg}");
+}

@@ -1,13 +1,15 @@
 //! The command line. Help, completions and the man page all come from these definitions.
 
-use std::num::NonZeroUsize;
+mod load;
+mod values;
+
 use std::path::PathBuf;
-use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 
-use crate::input::number;
+pub(super) use self::load::LoadArgs;
+use self::values::{format_parser, output_format_parser, percentage};
 use crate::report::Style;
 use crate::report::top::Ranking;
 use crate::{FlameGraph, Format, OutputFormat, Palette, Pattern};
@@ -34,7 +36,6 @@ Exit codes: 0 done, 1 failed, 2 wrong usage, 3 a --fail-above limit was passed."
     arg_required_else_help = true,
     args_conflicts_with_subcommands = true,
     subcommand_negates_reqs = true,
-    disable_help_subcommand = true,
     max_term_width = 100
 )]
 pub(super) struct Cli {
@@ -200,101 +201,6 @@ pub(super) struct TableArgs {
     pub(super) style: StyleArgs,
 }
 
-/// Everything between the input files and the profile that is written or reported.
-#[derive(Args)]
-pub(super) struct LoadArgs {
-    #[command(flatten)]
-    pub(super) read: ReadArgs,
-    #[command(flatten)]
-    pub(super) select: SelectArgs,
-    #[command(flatten)]
-    pub(super) reshape: ReshapeArgs,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Reading")]
-pub(super) struct ReadArgs {
-    /// The input format, in place of detection; `profconv formats` lists them
-    #[arg(short, long, value_name = "FORMAT", value_parser = format_parser(Format::is_readable), hide_possible_values = true)]
-    pub(super) from: Option<&'static Format>,
-    /// The metric to show; `profconv info` lists them
-    #[arg(short, long, value_name = "NAME")]
-    pub(super) metric: Option<String>,
-    /// Divide merged inputs by their number
-    #[arg(long)]
-    pub(super) average: bool,
-    /// Stop after this many profiles
-    #[arg(long, value_name = "N")]
-    pub(super) file_limit: Option<NonZeroUsize>,
-    /// Leave Rust and C++ symbols mangled
-    #[arg(long)]
-    pub(super) no_demangle: bool,
-    /// Give minified JavaScript its original names, files and lines
-    #[arg(long, value_name = "FILE|DIR")]
-    pub(super) source_map: Vec<PathBuf>,
-    /// Fail on damaged input instead of salvaging it
-    #[arg(long)]
-    pub(super) strict: bool,
-    /// Print no warnings, progress or summary
-    #[arg(short, long)]
-    pub(super) quiet: bool,
-    /// The number of threads [default: all cores]
-    #[arg(short, long, value_name = "N")]
-    pub(super) jobs: Option<NonZeroUsize>,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Selecting")]
-pub(super) struct SelectArgs {
-    /// Keep this process; may be repeated
-    #[arg(long, value_name = "N", allow_negative_numbers = true)]
-    pub(super) pid: Vec<i64>,
-    /// Keep the threads whose name or id matches
-    #[arg(long, value_name = "REGEX")]
-    pub(super) thread: Option<Pattern>,
-    /// Keep the main thread; in a DevTools trace, that of the inspected page
-    #[arg(long)]
-    pub(super) main_thread: bool,
-    /// Keep a stretch of time, in seconds from the first sample
-    #[arg(long, num_args = 2, action = clap::ArgAction::Set, value_names = ["FROM", "TO"], value_parser = seconds)]
-    pub(super) window: Vec<Duration>,
-    /// Drop idle samples
-    #[arg(long)]
-    pub(super) no_idle: bool,
-    /// Keep samples that pass through a matching function, file or module
-    #[arg(long, value_name = "REGEX")]
-    pub(super) focus: Vec<Pattern>,
-    /// Drop samples that pass through one
-    #[arg(long, value_name = "REGEX")]
-    pub(super) ignore: Vec<Pattern>,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Reshaping")]
-pub(super) struct ReshapeArgs {
-    /// Take matching frames out of their stacks; their weight goes to the caller
-    #[arg(long, value_name = "REGEX")]
-    pub(super) hide: Vec<Pattern>,
-    /// Charge each sample to its nearest frame in your own code
-    #[arg(long)]
-    pub(super) app_only: bool,
-    /// What counts as your own code; implies --app-only
-    #[arg(long, value_name = "REGEX")]
-    pub(super) app: Option<Pattern>,
-    /// Fold recursive calls into the first
-    #[arg(long)]
-    pub(super) collapse_recursion: bool,
-    /// Turn stacks upside down, so that the hottest functions are the roots
-    #[arg(long)]
-    pub(super) invert: bool,
-    /// Fold subtrees under this percentage of the total into their parent
-    #[arg(long, value_name = "P", value_parser = percentage)]
-    pub(super) min_percent: Option<f64>,
-    /// Treat all threads as one
-    #[arg(long)]
-    pub(super) merge_threads: bool,
-}
-
 impl FlameArgs {
     pub(super) fn look(&self) -> FlameGraph {
         let Self { width, icicle, min_width, .. } = *self;
@@ -316,30 +222,4 @@ impl TableArgs {
     pub(super) fn limit(&self) -> usize {
         if self.limit == 0 { usize::MAX } else { self.limit }
     }
-}
-
-fn format_parser(allows: fn(&Format) -> bool) -> impl TypedValueParser<Value = &'static Format> {
-    let mut names: Vec<_> =
-        Format::all().filter(|format| allows(format)).map(Format::name).collect();
-    names.sort_unstable();
-    PossibleValuesParser::new(names).try_map(|name| Format::named(&name).ok_or("no such format"))
-}
-
-fn output_format_parser() -> impl TypedValueParser<Value = OutputFormat> {
-    let all = || OutputFormat::ALL.iter().copied();
-    PossibleValuesParser::new(all().map(OutputFormat::name))
-        .try_map(move |name| all().find(|format| format.name() == name).ok_or("no such format"))
-}
-
-fn percentage(text: &str) -> Result<f64, &'static str> {
-    let number = text.strip_suffix('%').unwrap_or(text).parse::<f64>().ok();
-    number
-        .filter(|number| number.is_finite() && *number >= 0.0)
-        .ok_or("expected a percentage, such as 0.5")
-}
-
-fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let nanoseconds =
-        number::decimal(text.as_bytes(), 9).and_then(|number| u64::try_from(number).ok());
-    nanoseconds.map(Duration::from_nanos).ok_or("expected seconds, such as 1.5")
 }
