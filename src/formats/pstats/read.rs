@@ -23,8 +23,11 @@ pub(super) fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()
     entries.retain(|(_, [key, _])| !matches!(sequence(&data, *key), [Value::Text(SAMPLED)]));
     let is_sampled = entries.len() < count;
     let time = profile.metric(Metric::TIME, Unit::Nanoseconds);
-    let counts =
-        profile.metric(if is_sampled { Metric::SAMPLES } else { Metric::CALLS }, Unit::Count);
+    let is_counted = |entry: Entry<'_>| entry.calls >= 0;
+    let counts = (entries.iter())
+        .any(|&(_, [key, value])| Entry::of(&data, key, value).is_some_and(is_counted))
+        .then_some(if is_sampled { Metric::SAMPLES } else { Metric::CALLS })
+        .map(|name| profile.metric(name, Unit::Count));
     let mut reader =
         Reader { data: &data, profile, time, counts, is_sampled, callers: 0, name_bytes: 0 };
     for (position, [key, value]) in entries {
@@ -153,7 +156,8 @@ struct Reader<'d, 'a> {
     data: &'d Unmarshaller<'a>,
     profile: &'d mut ProfileBuilder,
     time: MetricId,
-    counts: MetricId,
+    /// pyinstrument counts no calls, and writes -1 for each figure.
+    counts: Option<MetricId>,
     /// The two counts of calls are then the self and the inclusive samples.
     is_sampled: bool,
     /// These two grow faster than the file where it refers back to earlier objects.
@@ -175,12 +179,17 @@ impl Reader<'_, '_> {
         self.profile.add_own_cost(frame, self.time, nanoseconds(entry.own)?)?;
         self.profile.add_inclusive_cost(function, self.time, nanoseconds(entry.cumulative)?)?;
         let mut sample_seconds = None;
-        if self.is_sampled {
-            self.profile.add_own_cost(frame, self.counts, entry.primitive_calls)?;
-            self.profile.add_inclusive_cost(function, self.counts, entry.calls)?;
-            sample_seconds = Some(entry.cumulative / entry.calls.max(1) as f64);
-        } else {
-            self.profile.add_own_cost(frame, self.counts, entry.calls)?;
+        match self.counts.filter(|_| entry.calls >= 0) {
+            Some(samples) if self.is_sampled => {
+                self.profile.add_own_cost(frame, samples, entry.primitive_calls)?;
+                self.profile.add_inclusive_cost(function, samples, entry.calls)?;
+                sample_seconds = Some(entry.cumulative / entry.calls.max(1) as f64);
+            }
+            // yappi swaps the two counts. That of all calls is never the smaller.
+            Some(calls) => {
+                self.profile.add_own_cost(frame, calls, entry.calls.max(entry.primitive_calls))?;
+            }
+            None => {}
         }
         let callers = self.data.items(entry.callers).chunks_exact(2);
         self.callers += callers.len();
@@ -197,7 +206,9 @@ impl Reader<'_, '_> {
             let site = self.function(&caller.key)?;
             let call =
                 Call { site: self.profile.frame_at(site, Site::default()), callee: function };
-            self.profile.add_call_cost(call, self.counts, caller.count)?;
+            if let Some(counts) = self.counts.filter(|_| caller.count >= 0) {
+                self.profile.add_call_cost(call, counts, caller.count)?;
+            }
             let sampled = sample_seconds.map(|each| each * caller.count as f64);
             if let Some(seconds) = caller.cumulative.or(sampled) {
                 self.profile.add_call_cost(call, self.time, nanoseconds(seconds)?)?;

@@ -132,3 +132,23 @@ fn deep_nesting_and_stray_references_are_errors() {
     top([&start[..], &b")\x01".repeat(100_000)].concat(), &[]).fails("nested deeper");
     top([&start[..], b"r\x07\0\0\0"].concat(), &[]).fails("leads nowhere");
 }
+
+#[test]
+fn pyinstruments_placeholders_are_no_counts() {
+    let main = entry("main", [-1, -1, 10, 40], &[]);
+    let callee = entry("f", [-1, -1, 30, 30], &[timed("main", -1, 30)]);
+    let input = dict(&[main.clone(), callee.clone()]);
+    let report = top(&input, &[]).clean();
+    assert_eq!(report.cost("main", "time"), (10, 40));
+    assert!(!report.text().contains("calls"));
+    let view = View::of(&convert(input, "callgrind", &[]).clean().text());
+    assert_eq!(view.call("main", "f"), (1, 30));
+    let merged = dict(&[main, callee, entry("g", [5, 5, 1, 1], &[])]);
+    assert_eq!(top(merged, &[]).clean().total("calls"), 5);
+}
+
+#[test]
+fn yappis_swapped_counts_keep_recursive_calls() {
+    let input = dict(&[entry("fib", [25, 1, 40, 40], &[timed("fib", 24, 30)])]);
+    assert_eq!(top(input, &[]).clean().total("calls"), 25);
+}
