@@ -62,7 +62,7 @@ impl AddressStacks {
             if path.len() <= PATH_BYTES {
                 self.mappings.insert(start, (end, path));
             }
-        } else if let Some(address) = hex(first).filter(|_| first.starts_with("0x")) {
+        } else if let Some(address) = symbol_address(line) {
             self.symbols.insert(address, rest.to_owned());
         } else if let Some((name, value)) = line.split_once('=') {
             self.variables.insert(name.trim().to_owned(), value.trim().to_owned());
@@ -70,6 +70,15 @@ impl AddressStacks {
             return Ok(false);
         }
         Ok(true)
+    }
+
+    /// Whether a last line with no line break shows that Java's symbols were cut off: it leaves a
+    /// bracket open, or some address is still without a name.
+    pub(super) fn is_cut_among_symbols(&self, line: &str) -> bool {
+        let last = symbol_address(line);
+        let is_named = |address: &u64| last == Some(*address) || self.symbols.contains_key(address);
+        (last.is_some() || !self.symbols.is_empty())
+            && (line.rfind('(') > line.rfind(')') || !self.stacks.keys().flatten().all(is_named))
     }
 
     fn expanded(&self, path: &str) -> String {
@@ -103,6 +112,10 @@ impl AddressStacks {
         let module = mapping.filter(|(end, _)| address < *end).map_or("", |(_, path)| path);
         profile.frame(Symbol::native(&format!("{address:#x}")).in_module(module))
     }
+}
+
+fn symbol_address(line: &str) -> Option<u64> {
+    hex(first_word(line).0).filter(|_| line.starts_with("0x"))
 }
 
 fn first_word(text: &str) -> (&str, &str) {

@@ -59,7 +59,7 @@ pub(super) fn read(input: &mut Input, words: Words, profile: &mut ProfileBuilder
         let position = Position::Byte(input.offset());
         let (count, mut addresses) = match record(input, words)? {
             Record::Stack(count, addresses) => (count, addresses),
-            Record::End => break describe_addresses(input, &mut stacks)?,
+            Record::End => break describe_addresses(input, &mut stacks, profile)?,
             Record::Broken(warning) => break profile.warn(warning.at(position)),
         };
         // The signal's context and the unwinder can both report the running address.
@@ -96,10 +96,20 @@ fn record(input: &mut Input, words: Words) -> Result<Record> {
 }
 
 /// The format lets any other text stand among these lines.
-fn describe_addresses(input: &mut Input, stacks: &mut AddressStacks) -> Result<()> {
+fn describe_addresses(
+    input: &mut Input,
+    stacks: &mut AddressStacks,
+    profile: &mut ProfileBuilder,
+) -> Result<()> {
+    let start = Position::Byte(input.offset());
     let mut lines = Lines::new(input);
     while let Some(line) = lines.next_line()? {
-        stacks.describe(line.text().trim_start())?;
+        let text = line.text();
+        if !line.terminated && stacks.is_cut_among_symbols(text.trim_start()) {
+            profile.warn(Warning::cut_off("the names of the addresses are cut off").at(start));
+        } else {
+            stacks.describe(text.trim_start())?;
+        }
     }
     Ok(())
 }

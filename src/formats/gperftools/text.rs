@@ -21,13 +21,20 @@ struct Parser {
     stacks: AddressStacks,
     /// The sum of the rows' first figures.
     listed: i64,
+    /// The length of the shortest address in the rows so far, as it was written.
+    shortest_address: Option<usize>,
 }
 
 pub(super) fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()> {
     let mut lines = Lines::new(input);
     let heading = find_heading(&mut lines, profile)?;
-    let mut parser =
-        Parser { heading, section: Section::Settings, stacks: AddressStacks::default(), listed: 0 };
+    let mut parser = Parser {
+        heading,
+        section: Section::Settings,
+        stacks: AddressStacks::default(),
+        listed: 0,
+        shortest_address: None,
+    };
     let (mut end, mut has_skipped) = (None, false);
     while let Some(line) = lines.next_line()? {
         end = Some(line.position);
@@ -35,7 +42,10 @@ pub(super) fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()
             let cause = "a second profile starts here; pass each as a file of its own";
             return Err(Error::malformed(cause).at(line.position));
         }
-        if !parser.line(line.text().trim_start(), profile).map_err(|it| it.at(line.position))? {
+        let text = line.text();
+        let text = text.trim_start();
+        let is_cut = !line.terminated && parser.is_cut(text);
+        if is_cut || !parser.line(text, profile).map_err(|it| it.at(line.position))? {
             let warning = if line.terminated {
                 Warning::skipped("skipped a line that is not figures and a stack")
             } else {
@@ -45,7 +55,7 @@ pub(super) fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()
             has_skipped = true;
         }
     }
-    let Parser { heading, section, stacks, listed } = parser;
+    let Parser { heading, section, stacks, listed, .. } = parser;
     let lacks_rows = heading.total().is_some_and(|total| listed < total);
     if let Some(end) = end.filter(|_| lacks_rows && section == Section::Rows && !has_skipped) {
         profile
@@ -69,6 +79,17 @@ fn find_heading(lines: &mut Lines<'_>, profile: &mut ProfileBuilder) -> Result<H
 }
 
 impl Parser {
+    /// Whether a last line with no line break lacks more than that.
+    fn is_cut(&self, line: &str) -> bool {
+        match line.split_once('@') {
+            Some((before, stack)) if self.section == Section::Rows && figures(before).is_some() => {
+                let last = stack.split_ascii_whitespace().next_back().unwrap_or_default();
+                self.shortest_address.is_some_and(|shortest| last.len() < shortest)
+            }
+            _ => self.stacks.is_cut_among_symbols(line),
+        }
+    }
+
     /// False if the line means nothing.
     fn line(&mut self, line: &str, profile: &mut ProfileBuilder) -> Result<bool> {
         if matches!(line, "MAPPED_LIBRARIES:" | "--- Memory map: ---") {
@@ -101,6 +122,8 @@ impl Parser {
         let Some(values) = self.heading.values(&figures)? else { return Ok(false) };
         self.stacks.add(addresses, &values)?;
         self.listed = self.listed.saturating_add(figures.first().copied().unwrap_or(0));
+        let lengths = after.split_ascii_whitespace().map(str::len);
+        self.shortest_address = lengths.chain(self.shortest_address).min();
         self.section = Section::Rows;
         Ok(true)
     }

@@ -81,3 +81,25 @@ fn damaged_text_gives_one_warning() {
     }
     folded(format!("{heading}3 @ 0x1\n").repeat(2), &[]).fails("second profile");
 }
+
+#[test]
+fn a_row_that_ends_in_part_of_an_address_is_cut() {
+    let input = "--- contention:\n7 1 @ 0x401200 0x7f0000001000\n5 1 @ 0x401300 0x401100";
+    assert_eq!(top(input, &[]).clean().total("cycles"), 12);
+    for lost in ["0", "1100", " 0x401300 0x401100"] {
+        let cut = input.strip_suffix(lost).unwrap();
+        assert_eq!(top(cut, &[]).warns("cut off").total("cycles"), 7);
+    }
+}
+
+#[test]
+fn a_java_name_that_is_cut_short_is_not_believed() {
+    let binary = words(&[0, 3, 1, 10, 0, 2, 2, 7, 8, 0, 1, 0], 4, false);
+    let text = b"--- contentionz 1 ---\n 20 2 @ 0x7 0x8\n\n".to_vec();
+    for rows in [binary, text] {
+        let with = |names: &str| folded([&rows, names.as_bytes()].concat(), &[]);
+        assert_eq!(with(" 0x7 a.B.fib (B.java:12)\n 0x8 VM").clean().stacks(), "VM;a.B.fib 20");
+        assert_eq!(with(" 0x7 a.B.f").warns("cut off").stacks(), "0x8;0x7 20");
+        assert_eq!(with(" 0x8 VM\n 0x7 a.B.fib (B.j").warns("cut off").stacks(), "VM;0x7 20");
+    }
+}
