@@ -46,6 +46,14 @@ impl Title {
         }
     }
 
+    /// Whether the end of some title would make the line a whole one.
+    pub(super) fn may_start_with(line: &str) -> bool {
+        ["top 10 counts,", "inclusive on-cpu times (us),", "exclusive elapsed times (us),"]
+            .iter()
+            .flat_map(|title| (0..title.len()).map(|start| &title[start..]))
+            .any(|end| Self::parse(&format!("{line}{end}")).is_some())
+    }
+
     pub(super) fn is_of_time(self) -> bool {
         self != Self::Counts
     }

@@ -26,7 +26,15 @@ pub(super) struct Report {
 
 enum Body {
     Table(Table),
-    Histogram(FrameId),
+    Histogram(Histogram),
+}
+
+struct Histogram {
+    frame: FrameId,
+    start: Position,
+    has_counts: bool,
+    /// DTrace prints one empty bucket after the last that has a count.
+    is_whole: bool,
 }
 
 struct Table {
@@ -66,6 +74,9 @@ impl Report {
         {
             profile.warn(Warning::cut_off("a table ends before its total row").at(table.start));
         }
+        if let Some(Body::Histogram(Histogram { is_whole: false, start, .. })) = self.body {
+            profile.warn(Warning::cut_off("a histogram ends before its last bucket").at(start));
+        }
         self.close_body(profile)?;
         for (frame, [exclusive, inclusive]) in self.histogram_calls {
             let calls = profile.metric(Metric::CALLS, Unit::Count);
@@ -92,16 +103,22 @@ impl Report {
         }
         match &mut self.body {
             Some(Body::Table(table)) => return table.add_row(text, line, profile),
-            Some(Body::Histogram(frame)) => {
-                if let Some(count) = line::parse_bucket(text)? {
-                    let frame = *frame;
+            Some(Body::Histogram(histogram)) => {
+                // A count that the file ends in may lack digits.
+                let count = line::parse_bucket(text)?.filter(|&it| line.terminated || it == 0);
+                if let Some(count) = count {
+                    histogram.has_counts |= count != 0;
+                    histogram.is_whole = histogram.has_counts && count == 0;
+                    let frame = histogram.frame;
                     return self.add_bucket(frame, count, profile).map(|()| true);
                 }
             }
             None => {}
         }
         if let Some(subject) = self.title.and_then(|_| Subject::of_histogram(text)) {
-            self.body = Some(Body::Histogram(subject.frame(profile)));
+            let (frame, start) = (subject.frame(profile), line.position);
+            let histogram = Histogram { frame, start, has_counts: false, is_whole: false };
+            self.body = Some(Body::Histogram(histogram));
             return Ok(true);
         }
         Ok(line::is_histogram_heading(text))
@@ -133,8 +150,17 @@ impl Report {
                 false => Warning::cut_off("skipped the last line, which is not a whole row"),
             };
             profile.warn(warning.at(line.position));
+        } else if !line.terminated && self.may_open_section(text) {
+            profile
+                .warn(Warning::cut_off("the file ends at the start of a table").at(line.position));
         }
         if is_within_body { Ok(()) } else { self.close_body(profile) }
+    }
+
+    /// Whether a line is part of a title, or stands where a title's heading is due.
+    fn may_open_section(&self, text: &str) -> bool {
+        let follows_title = self.title.is_some() && self.body.is_none() && !self.follows_blank_line;
+        follows_title || Title::may_start_with(text)
     }
 
     fn open_section(

@@ -27,7 +27,7 @@ fn histograms_count_each_call_once_and_give_no_time() {
 fn histograms_of_the_top_functions_may_differ_by_section() {
     let input = "Top 1 elapsed times (us),\n PID=7, gc, Full GC\n 8 |@@ 2\n\n\
         Top 1 exclusive method elapsed times (us),\n PID=7, method, A.leaf\n 2 |@@ 5\n\n\
-        Top 1 inclusive method elapsed times (us),\n PID=7, method, A.main\n 64 |@@ 1\n";
+        Top 1 inclusive method elapsed times (us),\n PID=7, method, A.main\n 64 |@@ 1\n 128 | 0\n";
     assert_eq!(folded(input, &[]).clean().stacks(), "A.leaf 5 / A.main 1");
     assert_eq!(folded(input, &["--metric", "other_events"]).clean().stacks(), "Full GC 2");
 }
@@ -83,4 +83,30 @@ fn a_figure_that_is_cut_short_is_not_believed() {
 fn reports_are_summed_only_if_they_share_a_clock() {
     assert_eq!(top(SHELL.repeat(2), &[]).warns("further report").total("calls"), 18);
     top([SHELL, TCL].concat(), &[]).fails("on-CPU time and one of elapsed time");
+}
+
+#[test]
+fn a_cut_in_a_title_or_heading_is_noticed() {
+    let start = SHELL.find("Inclusive").unwrap();
+    let heading = start + SHELL[start..].find("TYPE").unwrap();
+    for end in [start + 3, start + 16, start + 30, heading] {
+        assert_eq!(top(&SHELL[..end], &[]).warns("start of a table").total("time"), 9031 + 900);
+    }
+    top(SHELL.trim_end(), &[]).clean();
+    top(format!("{SHELL}\nInclusive time is mostly tar"), &[]).clean();
+}
+
+#[test]
+fn a_histogram_without_its_empty_last_bucket_is_cut() {
+    let input = "Exclusive function on-CPU times (us),\n a.py, func, f\n 1 |@ 3\n 2 | 0\n\n\
+        a.py, func, g\n 1 | 0\n 2 |@@@@ 12\n 4 | 0";
+    assert_eq!(top(input, &[]).clean().total("calls"), 15);
+    for (lost, warning, calls) in [
+        (" 4 | 0", "last bucket", 15),
+        ("2\n 4 | 0", "last line", 3),
+        ("2 |@@@@ 12\n 4 | 0", "last bucket", 3),
+    ] {
+        let cut = input.strip_suffix(lost).unwrap();
+        assert_eq!(top(cut, &[]).warns(warning).total("calls"), calls);
+    }
 }
