@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use hashbrown::HashMap;
-
 use super::line::{Row, Step, Task, When};
 use crate::error::{Error, Position, Result};
 use crate::formats::shared::open_calls::OpenCalls;
+use crate::formats::shared::open_names::OpenNames;
 use crate::input::lines::Line;
 use crate::model::{FrameId, FunctionId, Metric, MetricId, ProfileBuilder, Symbol, Thread, Unit};
 use crate::warning::Warning;
@@ -34,9 +33,7 @@ pub(super) struct Replay {
 /// What is running on one thread.
 struct Flow {
     calls: OpenCalls,
-    /// The names of the open calls, outermost first, and how often each is among them.
-    names: Vec<FunctionId>,
-    open: HashMap<FunctionId, usize>,
+    names: OpenNames<FunctionId>,
     /// A shell's command, which runs until the next event.
     command: Option<FrameId>,
 }
@@ -53,13 +50,13 @@ impl Replay {
             let Task { pid, tid } = event.task;
             let thread = profile.thread(Thread { pid, tid, ..Thread::default() });
             let calls = OpenCalls::new(profile, thread, self.time, Some(self.calls));
-            Flow { calls, names: Vec::new(), open: HashMap::new(), command: None }
+            Flow { calls, names: OpenNames::default(), command: None }
         });
         let at_event = |error: Error| error.at(event.position);
         flow.pass_time(event, profile).map_err(at_event)?;
         match event.step {
             Step::Enter => flow.enter(event, profile).map_err(at_event)?,
-            Step::Leave if flow.is_open(event.name) => flow.leave(event, profile),
+            Step::Leave if flow.names.contains(event.name) => flow.leave(event, profile),
             Step::Leave if event.may_be_cut => {
                 let message = "skipped the last line, which returns from no open call";
                 profile.warn(Warning::cut_off(message).at(event.position));
@@ -133,20 +130,14 @@ impl Flow {
         Ok(())
     }
 
-    fn is_open(&self, name: FunctionId) -> bool {
-        self.open.get(&name).is_some_and(|&count| count > 0)
-    }
-
     fn enter(&mut self, event: &Event, profile: &mut ProfileBuilder) -> Result<()> {
-        self.names.push(event.name);
-        *self.open.entry(event.name).or_default() += 1;
+        self.names.push(event.name, ());
         self.calls.enter(profile, event.frame)
     }
 
     /// Ends the innermost call of the event's name, and any that an exception has left within it.
     fn leave(&mut self, event: &Event, profile: &mut ProfileBuilder) {
-        while let Some(name) = self.names.pop() {
-            self.open.entry(name).and_modify(|count| *count -= 1);
+        while let Some((name, ())) = self.names.pop() {
             self.calls.leave(profile);
             if name == event.name {
                 break;

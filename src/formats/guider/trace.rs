@@ -5,12 +5,13 @@
 
 use std::collections::BTreeMap;
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashSet;
 
 use super::frames;
 use super::title::Code;
 use super::trace_line::{Step, TraceLine};
 use crate::error::{Position, Result};
+use crate::formats::shared::open_names::OpenNames;
 use crate::input::lines::Line;
 use crate::limits;
 use crate::model::{
@@ -92,7 +93,7 @@ impl Trace {
             self.events.push(event(Action::Entry { frame, indent: indent(column), name }));
             self.is_indented |= is_indented;
         }
-        limits::VALUES.check(self.events.len())?;
+        limits::STACKS.check(self.events.len())?;
         profile.check_limits()
     }
 
@@ -143,8 +144,7 @@ impl Trace {
                     }
                 };
                 if self.timed.contains(&name) {
-                    flow.spans.push((name, stack));
-                    *flow.open.entry(name).or_default() += 1;
+                    flow.spans.push(name, stack);
                     limits::STACK_DEPTH.check(flow.spans.len())?;
                 }
                 let key = SampleKey::new(stack, event.thread);
@@ -163,9 +163,8 @@ impl Trace {
 struct Flow {
     /// The frames of the last entry's stack, with the indentation of each.
     outline: Vec<(isize, StackId)>,
-    /// The calls whose returns are to come, and how often each name is among them.
-    spans: Vec<(FunctionId, StackId)>,
-    open: HashMap<FunctionId, usize>,
+    /// The calls whose returns are to come.
+    spans: OpenNames<FunctionId, StackId>,
     now: i64,
 }
 
@@ -201,12 +200,11 @@ impl Flow {
     }
 
     fn leave(&mut self, name: FunctionId, position: Position, profile: &mut ProfileBuilder) {
-        if self.open.get(&name).is_none_or(|&count| count == 0) {
+        if !self.spans.contains(name) {
             let warning = Warning::skipped("skipped a return from a call that has no entry");
             return profile.warn(warning.at(position));
         }
         while let Some((innermost, _)) = self.spans.pop() {
-            self.open.entry(innermost).and_modify(|count| *count -= 1);
             if innermost == name {
                 break;
             }

@@ -4,3 +4,4 @@
 pub(super) mod bpf_stack;
 pub(super) mod indented_tree;
 pub(super) mod open_calls;
+pub(super) mod open_names;

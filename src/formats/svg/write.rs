@@ -183,6 +183,8 @@ impl<'a> Drawing<'a> {
         // Only the stand-in for narrow roots can still be too narrow.
         options.min_width = look.min_width.min(100.0) * 0.999;
         options.deterministic = true;
+        // With inferno's own figure, a label spills out of its frame where no script refits it.
+        options.font_width = 0.64;
         options.text_truncate_direction = TextTruncateDirection::Right;
         match look.colors.0 {
             Some(colors) => options.colors = colors,

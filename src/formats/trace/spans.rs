@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use hashbrown::HashMap;
-
 use super::document::Visitor;
 use super::event::{Event, ThreadKey};
 use super::nesting::{self, Span};
 use super::threads::Threads;
 use crate::error::{Position, Result};
+use crate::formats::shared::open_names::OpenNames;
 use crate::model::{FrameId, FrameKind, Metric, ProfileBuilder, Site, Symbol, Unit};
 use crate::warning::Warning;
 
@@ -104,8 +103,7 @@ impl Spans {
 #[derive(Default)]
 struct Pairing {
     spans: Vec<Span>,
-    open: Vec<Span>,
-    open_counts: HashMap<FrameId, usize>,
+    open: OpenNames<FrameId, Span>,
     /// Named ends at the present time that do not fit the innermost open span.
     early_ends: Vec<(FrameId, Mark)>,
     /// How many more ends there are than beginnings.
@@ -141,7 +139,8 @@ impl Pairing {
             }
             pairing.settle_early_ends(profile);
         }
-        for span in pairing.open.into_iter().chain(unfinished) {
+        unfinished.extend(std::iter::from_fn(|| pairing.open.pop()).map(|(_, span)| span));
+        for span in unfinished {
             profile.warn(
                 Warning::repaired("a span never ends, and lasts until its thread's last event")
                     .at(span.position),
@@ -154,14 +153,13 @@ impl Pairing {
     fn begin(&mut self, span: Span, profile: &mut ProfileBuilder) {
         if !self.take_early_end(span.frame) {
             self.settle_early_ends(profile);
-            *self.open_counts.entry(span.frame).or_default() += 1;
-            self.open.push(span);
+            self.open.push(span.frame, span);
         }
     }
 
     fn end(&mut self, name: Option<FrameId>, mark: Mark, profile: &mut ProfileBuilder) {
         match (name, self.open.last()) {
-            (Some(name), innermost) if innermost.is_none_or(|span| span.frame != name) => {
+            (Some(name), innermost) if innermost.is_none_or(|&(open, _)| open != name) => {
                 if self.early_ends.len() == MOST_EARLY_ENDS {
                     self.settle_early_ends(profile);
                 }
@@ -172,7 +170,7 @@ impl Pairing {
                 while self
                     .open
                     .last()
-                    .map(|span| span.frame)
+                    .map(|&(open, _)| open)
                     .is_some_and(|frame| self.take_early_end(frame))
                 {
                     self.close(mark.time);
@@ -194,7 +192,7 @@ impl Pairing {
     /// unless the thread has ends to spare.
     fn settle_early_ends(&mut self, profile: &mut ProfileBuilder) {
         for (name, mark) in std::mem::take(&mut self.early_ends) {
-            if self.open_counts.get(&name).is_some_and(|&count| count > 0) {
+            if self.open.contains(name) {
                 while self.close(mark.time).is_some_and(|closed| closed != name) {}
             } else if self.surplus_ends > 0 || self.close(mark.time).is_none() {
                 self.skip_end(mark, profile);
@@ -213,8 +211,7 @@ impl Pairing {
     }
 
     fn close(&mut self, time: i64) -> Option<FrameId> {
-        let span = self.open.pop()?;
-        self.open_counts.entry(span.frame).and_modify(|count| *count -= 1);
+        let (_, span) = self.open.pop()?;
         self.spans.push(Span { end: time, ..span });
         Some(span.frame)
     }
