@@ -59,7 +59,19 @@ fn races() -> Vec<Race> {
             "the same and `inferno-flamegraph`",
             "inferno-collapse-perf perf | inferno-flamegraph",
         ),
-        race("dtrace", "folded", "`inferno-collapse-dtrace`", "inferno-collapse-dtrace dtrace"),
+        Race {
+            // inferno takes all before the first blank line for a heading.
+            check: [
+                "profconv dtrace -t folded".to_owned(),
+                "{ echo; cat dtrace; } | inferno-collapse-dtrace".to_owned(),
+            ],
+            ..race(
+                "dtrace",
+                "folded",
+                "`inferno-collapse-dtrace`",
+                "inferno-collapse-dtrace dtrace",
+            )
+        },
         race("folded", "svg", "`inferno-flamegraph`", "inferno-flamegraph folded"),
         against_node("trace"),
         against_node("cpuprofile"),

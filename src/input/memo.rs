@@ -27,6 +27,15 @@ impl Digest {
             .unwrap_or_else(|_| XxHash3_128::oneshot(bytes));
         Self(hash as u64, (hash >> 64) as u64)
     }
+
+    /// Stands for two stretches of bytes and a tag, without the cost of putting them side by side.
+    #[inline]
+    pub(crate) fn then(self, next: Self, tag: u8) -> Self {
+        Self(
+            self.0.wrapping_add(next.1),
+            self.1.wrapping_add(next.0.rotate_left(17)) ^ u64::from(tag),
+        )
+    }
 }
 
 /// A bounded map from raw bytes to their meaning.

@@ -153,16 +153,24 @@ impl ProfileBuilder {
         // For each row of the source, the row for its weight and the row for its call counts.
         let mut rows: Table<RowId, [Option<RowId>; 2]> =
             Table::filled([None; 2], source.samples.len());
+        let mut values = Vec::new();
         for (row, key) in source.samples.rows() {
             let Some(destination) = place(key) else { continue };
-            for (metric, value) in source.samples.values(row) {
-                let is_calls = Some(metric) == calls;
-                let stack = if is_calls { destination.calls } else { Some(destination.stack) };
-                if let Some(stack) = stack {
-                    let value = translation.value(metric, value)?;
-                    let new_row =
-                        self.add_to_row(SampleKey { stack, ..translation.key(key) }, &[value])?;
-                    rows[row][usize::from(is_calls)] = Some(new_row);
+            let is_calls = |&(metric, _): &(MetricId, i64)| Some(metric) == calls;
+            for (part, stack) in
+                [Some(destination.stack), calls.and(destination.calls)].into_iter().enumerate()
+            {
+                let Some(stack) = stack else { continue };
+                values.clear();
+                for (metric, value) in
+                    source.samples.values(row).filter(|value| usize::from(is_calls(value)) == part)
+                {
+                    values.push(translation.value(metric, value)?);
+                }
+                if !values.is_empty() {
+                    rows[row][part] = Some(
+                        self.add_to_row(SampleKey { stack, ..translation.key(key) }, &values)?,
+                    );
                 }
             }
         }

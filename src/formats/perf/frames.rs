@@ -27,7 +27,6 @@ pub(super) enum Meaning {
 #[derive(Clone, Default)]
 pub(super) struct Frames {
     lines: Memo<Meaning>,
-    key: Vec<u8>,
     header_frames: Memo<Option<Meaning>>,
     groups: Table<GroupId, Vec<FrameId>>,
     group_ids: Interner<GroupId>,
@@ -49,7 +48,7 @@ impl Frames {
         if line.is_empty() {
             return Meaning::End;
         }
-        let digest = self.key(line);
+        let digest = key(line);
         self.lines.get(digest).unwrap_or_else(|| {
             let meaning = match Line::classify(line, layout) {
                 // Every header is different, so they are not worth remembering.
@@ -62,24 +61,6 @@ impl Frames {
             self.lines.insert(digest, meaning);
             meaning
         })
-    }
-
-    /// What decides a line's meaning. A function is sampled at many addresses and offsets, and a
-    /// memo without them is small enough to stay in the processor's cache.
-    #[inline]
-    fn key(&mut self, line: &[u8]) -> Digest {
-        let Some((address, text)) = split_usual_frame(line) else { return Digest::of(line) };
-        let (symbol, rest) = text.split_at(memchr::memrchr(b'+', text).unwrap_or(text.len()));
-        let digits = rest.strip_prefix(b"+0x").map_or(0, |digits| {
-            digits.iter().take_while(|digit| digit.is_ascii_hexdigit()).count()
-        });
-        let is_offset = digits > 0 && rest[3 + digits..].starts_with(b" (");
-        self.key.clear();
-        // No line holds a line feed, so no other line has this key.
-        self.key.extend([b'\n', is_kernel_address(address).into(), is_offset.into()]);
-        self.key.extend_from_slice(symbol);
-        self.key.extend_from_slice(if is_offset { &rest[3 + digits..] } else { rest });
-        Digest::of(&self.key)
     }
 
     /// The frame that a header ends in, if it has one.
@@ -210,6 +191,26 @@ impl Frames {
 
     pub(super) fn stack(&self, profile: &mut ProfileBuilder) -> StackId {
         profile.extend_stack(StackId::ROOT, self.chain.iter().rev().copied())
+    }
+}
+
+/// What decides a line's meaning. A function is sampled at many addresses and offsets, and a memo
+/// without them is small enough to stay in the processor's cache.
+#[inline]
+fn key(line: &[u8]) -> Digest {
+    let parts = split_usual_frame(line).and_then(|(address, text)| {
+        // A module can hold a plus too, as libstdc++ does.
+        let plus = memchr::memrchr_iter(b'+', text).find(|&at| text[at..].starts_with(b"+0x"))?;
+        let (symbol, offset) = (&text[..plus], &text[plus + 3..]);
+        let digits = offset.iter().take_while(|digit| digit.is_ascii_hexdigit()).count();
+        (digits > 0 && offset[digits..].starts_with(b" ("))
+            .then(|| (address, symbol, &offset[digits..]))
+    });
+    match parts {
+        Some((address, symbol, module)) => {
+            Digest::of(symbol).then(Digest::of(module), is_kernel_address(address).into())
+        }
+        None => Digest::of(line),
     }
 }
 

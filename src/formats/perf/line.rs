@@ -132,7 +132,10 @@ impl<'a> FrameText<'a> {
 
     /// The frame that ends a header, after any other fields.
     pub(super) fn in_header(rest: &'a [u8], has_payload: bool) -> Option<Self> {
-        let rest = rest.trim_ascii_end();
+        // `-F +insnlen,+insn` print after the frame.
+        let before =
+            |text: &'a [u8], mark| text.rsplit_once_str(mark).map_or(text, |(text, _)| text);
+        let rest = [" insn: ", " ilen: "].into_iter().fold(rest, before).trim_ascii_end();
         let padded = Field::all(rest)
             .filter(|field| field.is_address() && (!has_payload || !field.after.is_empty()))
             .last();
@@ -143,10 +146,7 @@ impl<'a> FrameText<'a> {
     }
 
     fn after(address: Field<'a>) -> Self {
-        // `-F +insnlen,+insn` print after the frame of a sample without a call graph.
-        let text = [" insn: ", " ilen: "].iter().fold(address.after, |text, mark| {
-            text.rsplit_once_str(mark).map_or(text, |(text, _)| text)
-        });
+        let text = address.after;
         // A path may hold brackets, and one that holds half a pair starts at the first ` (/`.
         let opening = text.strip_suffix(b")").and_then(|inner| {
             let stands_alone = |&at: &usize| text[..at].last().is_some_and(u8::is_ascii_whitespace);

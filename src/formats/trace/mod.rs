@@ -23,6 +23,7 @@ use crate::error::{Position, Result};
 use crate::input::json::Json;
 use crate::input::{Input, Probe};
 use crate::model::ProfileBuilder;
+use crate::warning::Warnings;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Weights {
@@ -56,21 +57,21 @@ pub(super) fn read(
         profile.about().formats = vec![super::trace_event::FORMAT.name];
     }
     profiles.finish(&threads, profile)?;
-    let warnings = if has_v8_samples {
-        warnings
-    } else if samples.has_any() {
-        samples.finish(&threads, profile)?;
-        warnings
-    } else {
-        input.restart()?;
-        let mut spans = Spans::default();
-        // This pass meets all the damage that the first did.
-        let warnings = document::walk(&mut Json::new(input), &mut spans, profile)?;
-        spans.finish(&threads, profile)?;
-        warnings
-    };
+    if has_v8_samples || samples.has_any() {
+        report(warnings, profile);
+        return if has_v8_samples { Ok(()) } else { samples.finish(&threads, profile) };
+    }
+    input.restart()?;
+    let mut spans = Spans::default();
+    // This pass meets all the damage that the first did.
+    let warnings = document::walk(&mut Json::new(input), &mut spans, profile)?;
+    report(warnings, profile);
+    input.breakage().into_iter().for_each(|breakage| profile.warn(breakage.clone()));
+    spans.finish(&threads, profile)
+}
+
+fn report(warnings: Warnings, profile: &mut ProfileBuilder) {
     warnings.into_vec().into_iter().for_each(|warning| profile.warn(warning));
-    Ok(())
 }
 
 struct FirstPass {

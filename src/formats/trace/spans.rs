@@ -9,7 +9,7 @@ use super::threads::Threads;
 use crate::error::{Position, Result};
 use crate::formats::shared::open_names::OpenNames;
 use crate::model::{FrameId, FrameKind, Metric, ProfileBuilder, Site, Symbol, Unit};
-use crate::warning::Warning;
+use crate::warning::{Warning, WarningKind};
 
 /// An end can be written just before its beginning when they have the same time. This many at a
 /// time are given that chance.
@@ -140,11 +140,13 @@ impl Pairing {
             pairing.settle_early_ends(profile);
         }
         unfinished.extend(std::iter::from_fn(|| pairing.open.pop()).map(|(_, span)| span));
+        // In a trace that is cut off this is to be expected, and the cut has had its warning.
+        let is_cut =
+            profile.so_far().warnings().iter().any(|warning| warning.kind == WarningKind::CutOff);
         for span in unfinished {
-            profile.warn(
-                Warning::repaired("a span never ends, and lasts until its thread's last event")
-                    .at(span.position),
-            );
+            let warning =
+                Warning::repaired("a span never ends, and lasts until its thread's last event");
+            profile.warn(warning.at(span.position).times((!is_cut).into()));
             pairing.spans.push(span);
         }
         pairing.spans

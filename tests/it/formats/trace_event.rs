@@ -92,3 +92,9 @@ fn the_first_event_may_be_the_broken_one() {
     let text = trace(&["X a 0 5"]).replace('[', "[\n{\"ph\":\"X\",\"name\":\"b\"\n");
     assert_eq!(folded(text, &[]).warns("bad JSON").stacks(), "a 5");
 }
+
+#[test]
+fn a_cut_that_leaves_spans_open_is_one_warning() {
+    let text = trace(&["B a 0", "X b 1 3", "E a 9"]);
+    assert_eq!(folded(&text[..text.len() - 9], &[]).warns("cut off").stacks(), "a 1 / a;b 3");
+}
