@@ -283,9 +283,11 @@ impl ProfileBuilder {
         key: SampleKey,
         values: &[(MetricId, i64)],
     ) -> Result<RowId> {
-        let row = match self.rows.find(key) {
+        // Passed whole, the key would go through memory, which stalls even the quick path.
+        let SampleKey { stack, thread, labels } = key;
+        let row = match self.rows.first(stack, thread, labels) {
             Some(row) => row,
-            None => self.new_row(key)?,
+            None => self.later_or_new_row(stack, thread, labels)?,
         };
         for &(metric, value) in values {
             self.profile.metrics[metric].count_in(value)?;
@@ -295,13 +297,21 @@ impl ProfileBuilder {
     }
 
     #[inline(never)]
-    fn new_row(&mut self, mut key: SampleKey) -> Result<RowId> {
-        if key.stack == StackId::ROOT {
+    fn later_or_new_row(
+        &mut self,
+        mut stack: StackId,
+        thread: ThreadId,
+        labels: LabelSetId,
+    ) -> Result<RowId> {
+        if stack == StackId::ROOT {
             let unknown = self.frame(Symbol::native(UNKNOWN));
-            key.stack = self.stack(StackId::ROOT, unknown);
+            stack = self.stack(StackId::ROOT, unknown);
         }
-        self.check_limits()?;
-        Ok(self.rows.find(key).unwrap_or_else(|| self.rows.insert(&mut self.profile.samples, key)))
+        let key = SampleKey { stack, thread, labels };
+        match self.rows.find(key) {
+            Some(row) => Ok(row),
+            None => self.check_limits().map(|()| self.rows.insert(&mut self.profile.samples, key)),
+        }
     }
 
     /// Supplies the order of weight that was added by row. `None` means that it has none.

@@ -94,14 +94,21 @@ pub(super) struct RowInterner {
 }
 
 impl RowInterner {
+    /// The row, if it is the first of its stack.
     #[inline(always)]
+    pub(super) fn first(
+        &self,
+        stack: StackId,
+        thread: ThreadId,
+        labels: LabelSetId,
+    ) -> Option<RowId> {
+        let (known_thread, known_labels, row) = (*self.first_row.get(stack)?)?;
+        (known_thread == thread && known_labels == labels).then_some(row)
+    }
+
+    #[inline]
     pub(super) fn find(&self, key: SampleKey) -> Option<RowId> {
-        let (thread, labels, row) = (*self.first_row.get(key.stack)?)?;
-        if (thread, labels) == (key.thread, key.labels) {
-            Some(row)
-        } else {
-            self.later_rows.get(&key).copied()
-        }
+        self.first(key.stack, key.thread, key.labels).or_else(|| self.later_rows.get(&key).copied())
     }
 
     pub(super) fn insert(&mut self, samples: &mut Samples, key: SampleKey) -> RowId {

@@ -61,9 +61,9 @@ impl Default for Decoder {
 }
 
 impl Decoder {
-    const ENTER: u8 = 0b00;
-    const EXIT: u8 = 0b01;
-    const LINE: u8 = 0b10;
+    /// The two bits of a record's type: 00 enter, 01 exit, 10 line, 11 any other.
+    const HIGH_BIT: u8 = 0b10;
+    const LOW_BIT: u8 = 0b01;
     const ADD_INFO: u8 = 0x13;
     const DEFINE_FILE: u8 = 0x23;
     const LINE_TIMES: u8 = 0x33;
@@ -75,26 +75,30 @@ impl Decoder {
     pub(super) fn next_record<'a>(&mut self, bytes: &mut &'a [u8]) -> Result<Record<'a>, Fault> {
         let mut fields = Fields(bytes);
         let first = fields.byte()?;
-        let record = match first & 0b11 {
-            Self::ENTER => Record::Enter {
-                code: Code {
-                    file: fields.number_from(first)? as u32,
-                    line: fields.number()? as u32,
-                },
-                delta: if self.frame_times { Some(fields.number()? as u32) } else { None },
-            },
-            Self::EXIT => Record::Exit {
-                delta: self.frame_times.then_some(fields.number_from(first)? as u32),
-            },
-            Self::LINE => Record::Line {
+        // Two tests are predicted better than one jump through a table.
+        let record = if first & Self::HIGH_BIT == 0 {
+            if first & Self::LOW_BIT == 0 {
+                Record::Enter {
+                    code: Code {
+                        file: fields.number_from(first)? as u32,
+                        line: fields.number()? as u32,
+                    },
+                    delta: if self.frame_times { Some(fields.number()? as u32) } else { None },
+                }
+            } else {
+                Record::Exit {
+                    delta: self.frame_times.then_some(fields.number_from(first)? as u32),
+                }
+            }
+        } else if first & Self::LOW_BIT == 0 {
+            Record::Line {
                 line: fields.number_from(first)? as u32,
                 delta: if self.line_times { Some(fields.number()? as u32) } else { None },
-            },
-            _ => {
-                let (record, rest) = self.declaration(first, fields)?;
-                fields = rest;
-                record
             }
+        } else {
+            let (record, rest) = self.declaration(first, fields)?;
+            fields = rest;
+            record
         };
         *bytes = fields.0;
         Ok(record)

@@ -101,10 +101,20 @@ impl OpenCalls {
 
     #[inline(always)]
     fn add(&self, profile: &mut ProfileBuilder, value: (MetricId, i64)) -> Result<()> {
-        let (key, start) = (SampleKey::new(self.stack, self.thread), self.now.unwrap_or(0));
-        if !profile.keeps_order() {
-            return profile.add_to_row(key, &[value]).map(drop);
+        if profile.keeps_order() {
+            return self.add_in_order(profile, value.0, value.1);
         }
-        profile.add_at(key, start.saturating_mul(self.nanoseconds), &[value])
+        profile.add_to_row(SampleKey::new(self.stack, self.thread), &[value]).map(drop)
+    }
+
+    #[inline(never)]
+    fn add_in_order(
+        &self,
+        profile: &mut ProfileBuilder,
+        metric: MetricId,
+        value: i64,
+    ) -> Result<()> {
+        let start = self.now.unwrap_or(0).saturating_mul(self.nanoseconds);
+        profile.add_at(SampleKey::new(self.stack, self.thread), start, &[(metric, value)])
     }
 }
