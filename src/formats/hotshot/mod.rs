@@ -1,7 +1,10 @@
+mod ledger;
 mod record;
 mod replay;
-mod tables;
+mod shortcuts;
+mod steps;
 
+use ledger::Ledger;
 use record::{Decoder, Fault, Record};
 use replay::Replay;
 
@@ -31,20 +34,11 @@ fn detect(probe: &Probe<'_>) -> Match {
 
 fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()> {
     let mut decoder = Decoder::default();
-    let mut replay = Replay::new(profile, is_timed_in_ticks(input.probe()?.bytes));
+    let mut replay = Replay::new(Ledger::new(profile, is_timed_in_ticks(input.probe()?.bytes)));
     let fault = loop {
-        let (block, offset) = (input.buffered(), input.offset());
-        let mut rest = block;
-        let fault = loop {
-            let position = Position::Byte(offset + (block.len() - rest.len()) as u64);
-            match decoder.next_record(&mut rest) {
-                Ok(record) => {
-                    replay.apply(record, position, profile).map_err(|e| e.at(position))?
-                }
-                Err(fault) => break fault,
-            }
-        };
-        input.advance(block.len() - rest.len());
+        let (used, fault) =
+            play(input.buffered(), input.offset(), &mut decoder, &mut replay, profile)?;
+        input.advance(used);
         let position = Position::Byte(input.offset());
         if fault == Fault::Invalid || !input.extend_record().map_err(|error| error.at(position))? {
             break fault;
@@ -58,6 +52,29 @@ fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()> {
         profile.warn(Warning::cut_off("skipped the last record, which is cut off").at(end));
     }
     replay.finish(profile, end)
+}
+
+/// Plays a block's records up to the first fault, and returns that with the length before it.
+#[inline(never)]
+fn play(
+    block: &[u8],
+    start: u64,
+    decoder: &mut Decoder,
+    replay: &mut Replay,
+    profile: &mut ProfileBuilder,
+) -> Result<(usize, Fault)> {
+    let mut rest = block;
+    loop {
+        let used = block.len() - rest.len();
+        // A `Position` would be copied through memory for each record, at a quarter of all the cost.
+        let offset = start + used as u64;
+        match decoder.next_record(&mut rest) {
+            Ok(record) => replay
+                .apply(record, offset, profile)
+                .map_err(|error| error.at(Position::Byte(offset)))?,
+            Err(fault) => return Ok((used, fault)),
+        }
+    }
 }
 
 /// Whether the info records that open the log give a tick rate, as they do on Windows.

@@ -5,7 +5,7 @@ use std::num::NonZeroU64;
 use crate::input::number;
 
 /// How a log refers to a function: by the number of its file, and its first line.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Code {
     pub(super) file: u32,
     pub(super) line: u32,

@@ -32,7 +32,6 @@ impl OpenCalls {
     }
 
     /// Lets time pass, in the unit of the time metric.
-    #[inline(always)]
     pub(crate) fn advance(&mut self, profile: &mut ProfileBuilder, elapsed: i64) -> Result<()> {
         if elapsed > 0 && self.depth > 0 {
             self.add(profile, (self.time, elapsed))?;
@@ -53,7 +52,6 @@ impl OpenCalls {
         Ok(elapsed >= 0)
     }
 
-    #[inline(always)]
     pub(crate) fn enter(&mut self, profile: &mut ProfileBuilder, frame: FrameId) -> Result<()> {
         self.depth += 1;
         limits::STACK_DEPTH.check(self.depth)?;
@@ -77,7 +75,6 @@ impl OpenCalls {
     }
 
     /// Ends the innermost call and returns its frame, or `None` if no call is open.
-    #[inline(always)]
     pub(crate) fn leave(&mut self, profile: &ProfileBuilder) -> Option<FrameId> {
         self.depth = self.depth.checked_sub(1)?;
         let node = profile.so_far().stacks.node(self.stack);
@@ -85,36 +82,22 @@ impl OpenCalls {
         Some(node.frame)
     }
 
-    /// Replaces the innermost frame, as when it moves to another line. Does nothing if none is open.
-    #[inline(always)]
-    pub(crate) fn move_to(&mut self, profile: &mut ProfileBuilder, frame: FrameId) {
-        if self.depth > 0 {
-            self.stack = profile.stack(profile.so_far().stacks.node(self.stack).parent, frame);
-        }
-    }
-
     /// Ends the log. Calls that are still open end with it, and are warned of.
     pub(crate) fn finish(self, profile: &mut ProfileBuilder, end: Position) {
-        let message = "a call was still open at the end, and ends at the last record";
-        profile.warn(Warning::cut_off(message).at(end).times(self.depth as u64));
+        profile.warn(still_open(self.depth).at(end));
     }
 
-    #[inline(always)]
     fn add(&self, profile: &mut ProfileBuilder, value: (MetricId, i64)) -> Result<()> {
-        if profile.keeps_order() {
-            return self.add_in_order(profile, value.0, value.1);
+        let key = SampleKey::new(self.stack, self.thread);
+        if !profile.keeps_order() {
+            return profile.add_to_row(key, &[value]).map(drop);
         }
-        profile.add_to_row(SampleKey::new(self.stack, self.thread), &[value]).map(drop)
+        profile.add_at(key, self.now.unwrap_or(0).saturating_mul(self.nanoseconds), &[value])
     }
+}
 
-    #[inline(never)]
-    fn add_in_order(
-        &self,
-        profile: &mut ProfileBuilder,
-        metric: MetricId,
-        value: i64,
-    ) -> Result<()> {
-        let start = self.now.unwrap_or(0).saturating_mul(self.nanoseconds);
-        profile.add_at(SampleKey::new(self.stack, self.thread), start, &[(metric, value)])
-    }
+/// The warning for a log that ends with this many calls open.
+pub(crate) fn still_open(calls: usize) -> Warning {
+    Warning::cut_off("a call was still open at the end, and ends at the last record")
+        .times(calls as u64)
 }

@@ -119,6 +119,33 @@ fn each_log_has_its_own_file_numbers() {
 }
 
 #[test]
+fn a_function_that_is_named_again_has_the_new_name_from_then_on() {
+    let stacks = folded(log(&[CALLS, b"\x43\x00\x05\x01h", CALLS].concat()), &[]).clean().stacks();
+    assert_eq!(stacks, "f (a.py:1) 10 / f (a.py:1);g (a.py:5) 4 / f (a.py:1);h (a.py:5) 4");
+}
+
+#[test]
+fn a_log_without_lines_gets_none_from_the_log_before_it() {
+    // In the first, f runs line 2 for 7.
+    let joined = [log(b"\x33\x01\x00\x01\x00\x0a\x00\x1d"), log(CALLS)].concat();
+    let costs = line_costs(joined);
+    assert!(costs.contains(&(2, 7)) && costs.contains(&(0, 5)), "{costs:?}");
+}
+
+#[test]
+fn each_of_many_stacks_keeps_its_own_time() {
+    // Twice over, f recurses 2,000 deep and at depth d calls g, which takes d % 30 + 1.
+    let level = |depth: usize| [0, 1, 0, 0, 5, 0, ((depth % 30 + 1) << 2 | 1) as u8];
+    let descent: Vec<u8> = (1..=2_000).flat_map(level).chain([1; 2_000]).collect();
+    let text = folded(log(&descent.repeat(2)), &[]).clean().text();
+    assert_eq!(text.lines().count(), 2_000);
+    for line in text.lines() {
+        let depth = line.matches(';').count();
+        assert!(line.ends_with(&format!("g (a.py:5) {}", 2 * (depth % 30 + 1))), "at {depth}");
+    }
+}
+
+#[test]
 fn records_may_straddle_blocks() {
     let report = top(log(&[CALLS, b"\x13\x01k\x02vv"].concat().repeat(50_000)), &[]).clean();
     assert_eq!((report.total("time"), report.total("calls")), (450_000, 100_000));
