@@ -24,6 +24,16 @@ const INPUTS: [(&str, Kind, i64); 7] = [
 
 const RECORD_GO_BUILD: &str = "CGO_ENABLED=0 perf record -q -F 4000 -g -o go.data go build -a net/http \
                                && perf script -i go.data > go-build.part && mv go-build.part go-build";
+/// Logs 2to3 at work on the standard library. Takes the log's name, and 1 to log lines as well.
+const RECORD_2TO3: &str = r#"python2 -c '
+import glob, hotshot, os, sys, lib2to3.refactor as r
+tool = r.RefactoringTool(r.get_fixers_from_package("lib2to3.fixes"))
+log = hotshot.Profile("log.part", int(sys.argv[2]))
+for path in sorted(glob.glob(os.path.dirname(os.__file__) + "/*.py"), key=os.path.getsize):
+    if os.path.getsize("log.part") < 1e7:
+        log.runcall(tool.refactor_file, path)
+log.close()
+os.rename("log.part", sys.argv[1])'"#;
 const JSON_PARSE: &str =
     r#"node -e 'j = JSON.parse(require("fs").readFileSync(process.argv[1], "utf8"))"#;
 const COUNT_SAMPLES: &str = "; console.log((j.traceEvents?.map(e => e.args.data?.cpuProfile) ?? [j]).reduce((n, p) => n + (p?.samples?.length ?? 0), 0))";
@@ -49,7 +59,10 @@ fn races() -> Vec<Race> {
         ],
         ..race(input, "callgrind", "Node's `JSON.parse` alone", &format!("{JSON_PARSE}' {input}"))
     };
-    let load_hotshot = r#"python2 -c 'import hotshot.stats as s; print(int(round(s.load("hotshot").total_tt * 1e6)))'"#;
+    let against_python = |input| {
+        let load = r#"python2 -c 'import hotshot.stats as s, sys; print(int(round(s.load(sys.argv[1]).total_tt * 1e6)))'"#;
+        race(input, "callgrind", "`hotshot.stats.load`", &format!("{load} {input}"))
+    };
     vec![
         race("perf", "folded", "`inferno-collapse-perf`", "inferno-collapse-perf perf"),
         race("go-build", "folded", "`inferno-collapse-perf`", "inferno-collapse-perf go-build"),
@@ -82,7 +95,9 @@ fn races() -> Vec<Race> {
             ],
             ..race("luau", "folded", "profconv, folded to folded", "profconv folded -t folded")
         },
-        race("hotshot", "callgrind", "`hotshot.stats.load`", load_hotshot),
+        against_python("hotshot"),
+        against_python("2to3"),
+        against_python("2to3-lines"),
     ]
 }
 
@@ -94,6 +109,11 @@ fn speed(shell: &Shell<'_>) {
     }
     if !shell.0.join("go-build").exists() && shell.has("perf") && shell.has("go") {
         shell.output(RECORD_GO_BUILD);
+    }
+    for (name, line_events) in [("2to3", 0), ("2to3-lines", 1)] {
+        if !shell.0.join(name).exists() && shell.has("python2") {
+            shell.output(&format!("{RECORD_2TO3} {name} {line_events}"));
+        }
     }
     println!(
         "| Input | To | profconv | Peak | Peer | Peer's time | Peer's peak | Ratio |\n|---|---|--:|--:|---|--:|--:|--:|"

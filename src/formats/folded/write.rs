@@ -41,7 +41,8 @@ pub(crate) fn write_differential(
 }
 
 /// A node stands for two runs of lines, which need not be adjacent: `f 1`, `f2 1`, `f;g 1`.
-#[derive(Clone, Copy, PartialEq)]
+/// Its own line comes first, as a space sorts before a semicolon.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Part {
     OwnLine,
     Subtree,
@@ -62,6 +63,9 @@ fn write_columns(profile: &Profile, metrics: &[MetricId], out: &mut dyn Write) -
         }
     };
     let order = |a: (NodeId, Part), b: (NodeId, Part)| -> Ordering {
+        if a.0 == b.0 {
+            return a.1.cmp(&b.1);
+        }
         let (first, second) = (tree.label(a.0).as_bytes(), tree.label(b.0).as_bytes());
         let shared = first.len().min(second.len());
         first[..shared].cmp(&second[..shared]).then_with(|| {

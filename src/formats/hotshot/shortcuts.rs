@@ -5,12 +5,11 @@ use std::hash::{BuildHasher, Hash};
 use hashbrown::DefaultHashBuilder;
 
 use crate::error::Result;
-use crate::model::{Id, StackId};
+use crate::model::{Id, StackId, Table};
 
 const FIRST_SLOTS: usize = 1 << 8;
-const MOST_SLOTS: usize = 1 << 18;
+const MOST_SLOTS: usize = 1 << 16;
 
-/// One that leads to the root is an empty slot.
 #[derive(Clone, Copy, Default)]
 struct Shortcut<E> {
     from: StackId,
@@ -18,9 +17,18 @@ struct Shortcut<E> {
     to: StackId,
 }
 
-/// Each shortcut has one possible slot, and displaces what was there. A hash map would probe, and
-/// every event of a log waits for the look-up before it.
+impl<E> Shortcut<E> {
+    /// No event leads to the root.
+    fn is_empty(&self) -> bool {
+        self.to == StackId::ROOT
+    }
+}
+
 pub(super) struct Shortcuts<E> {
+    /// The first from each stack. Most have no other, and the stacks of one path lie side by side.
+    firsts: Table<StackId, Shortcut<E>>,
+    /// Each later one has one possible slot, and displaces what was there. A hash map would probe,
+    /// and every event of a log waits for the look-up before it.
     slots: Vec<Shortcut<E>>,
     hasher: DefaultHashBuilder,
     misses: usize,
@@ -29,7 +37,7 @@ pub(super) struct Shortcuts<E> {
 impl<E: Copy + Default> Default for Shortcuts<E> {
     fn default() -> Self {
         let slots = vec![Shortcut::default(); FIRST_SLOTS];
-        Self { slots, hasher: DefaultHashBuilder::default(), misses: 0 }
+        Self { firsts: Table::default(), slots, hasher: DefaultHashBuilder::default(), misses: 0 }
     }
 }
 
@@ -41,8 +49,9 @@ impl<E: Copy + Default + Eq + Hash> Shortcuts<E> {
         event: E,
         work_out: impl FnOnce() -> Result<StackId>,
     ) -> Result<StackId> {
-        let known = &self.slots[self.slot(from, event)];
-        if known.from == from && known.event == event && known.to != StackId::ROOT {
+        let fits = |it: &&Shortcut<E>| it.from == from && it.event == event && !it.is_empty();
+        let later = || self.slots.get(self.slot(from, event)).filter(fits);
+        if let Some(known) = self.firsts.get(from).filter(fits).or_else(later) {
             return Ok(known.to);
         }
         let to = work_out()?;
@@ -58,14 +67,18 @@ impl<E: Copy + Default + Eq + Hash> Shortcuts<E> {
 
     #[inline(never)]
     fn remember(&mut self, shortcut: Shortcut<E>) {
+        let first = self.firsts.grown_to(shortcut.from);
+        if first.is_empty() {
+            *first = shortcut;
+            return;
+        }
         self.misses += 1;
         let mut displaced = Vec::new();
         if self.misses > self.slots.len() / 4 && self.slots.len() < MOST_SLOTS {
             let more = vec![Shortcut::default(); self.slots.len() * 4];
             displaced = std::mem::replace(&mut self.slots, more);
         }
-        for shortcut in displaced.into_iter().filter(|it| it.to != StackId::ROOT).chain([shortcut])
-        {
+        for shortcut in displaced.into_iter().filter(|it| !it.is_empty()).chain([shortcut]) {
             let slot = self.slot(shortcut.from, shortcut.event);
             self.slots[slot] = shortcut;
         }

@@ -27,6 +27,8 @@ pub(super) enum Meaning {
 #[derive(Clone, Default)]
 pub(super) struct Frames {
     lines: Memo<Meaning>,
+    /// By the whole line. A function has few call sites, so callers' lines repeat to the byte.
+    caller_lines: Memo<Meaning>,
     header_frames: Memo<Option<Meaning>>,
     groups: Table<GroupId, Vec<FrameId>>,
     group_ids: Interner<GroupId>,
@@ -59,6 +61,24 @@ impl Frames {
                 Line::Unknown => Meaning::Unknown,
             };
             self.lines.insert(digest, meaning);
+            meaning
+        })
+    }
+
+    /// The same as [`Self::meaning`], and quicker for a line that is not the first of its sample.
+    #[inline]
+    pub(super) fn meaning_of_caller(
+        &mut self,
+        line: &[u8],
+        layout: &Layout,
+        profile: &mut ProfileBuilder,
+    ) -> Meaning {
+        let digest = Digest::of(line);
+        self.caller_lines.get(digest).unwrap_or_else(|| {
+            let meaning = self.meaning(line, layout, profile);
+            if line.is_empty() || !matches!(meaning, Meaning::End) {
+                self.caller_lines.insert(digest, meaning);
+            }
             meaning
         })
     }

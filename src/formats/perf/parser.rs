@@ -249,7 +249,7 @@ impl Parser {
         let mut walk = Walk { rest: text, is_clean: true, is_cut: false };
         while !walk.rest.is_empty() {
             let (line, after) = first_line(walk.rest);
-            match self.frames.meaning(line, &self.layout, profile) {
+            match self.frames.meaning_of_caller(line, &self.layout, profile) {
                 Meaning::End => break,
                 Meaning::Unknown => {
                     profile.warn(block.bad_line(line, UNKNOWN_LINE));
