@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-const RUNS: usize = 5;
+const RUNS: usize = 9;
 
 /// Runs commands in one folder, where `profconv` is the binary under test.
 pub struct Shell<'a>(pub &'a Path);

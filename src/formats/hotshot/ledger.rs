@@ -5,7 +5,7 @@ use crate::model::{Clock, Metric, MetricId, MetricRecipe, ProfileBuilder, StackI
 
 const MICROSECONDS_A_SECOND: u64 = 1_000_000;
 
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 struct Tally {
     time: i64,
     calls: i64,
@@ -17,11 +17,11 @@ pub(super) struct Ledger {
     /// The length of one unit of `time`.
     nanoseconds: i64,
     stopwatch: Stopwatch,
-    /// The sum of all deltas. While it fits, so does every tally.
+    /// The sum of the deltas that are booked.
     now: i64,
     is_timed: bool,
-    /// Unless order is kept, sums wait here until the end. Adding to them needs no test for a
-    /// delta of zero, which no processor can predict.
+    /// Where order is not kept and deltas are microseconds, sums wait here until the end. Adding to
+    /// them needs no test for a delta of zero, which no processor can predict.
     tallies: Option<Table<StackId, Tally>>,
 }
 
@@ -35,13 +35,22 @@ impl Ledger {
             stopwatch: Stopwatch::new(unit),
             now: 0,
             is_timed: false,
-            tallies: (!profile.keeps_order()).then(Table::default),
+            tallies: (!profile.keeps_order() && !is_timed_in_ticks).then(Table::default),
         }
     }
 
     /// Deltas are microseconds, unless a log gives a rate of its own.
-    pub(super) fn set_tick_rate(&mut self, ticks_a_second: Option<u64>) {
-        self.stopwatch.set_rate(ticks_a_second.unwrap_or(MICROSECONDS_A_SECOND));
+    pub(super) fn start_log(&mut self) {
+        self.stopwatch.set_rate(MICROSECONDS_A_SECOND);
+    }
+
+    pub(super) fn set_tick_rate(
+        &mut self,
+        ticks_a_second: u64,
+        profile: &mut ProfileBuilder,
+    ) -> Result<()> {
+        self.stopwatch.set_rate(ticks_a_second);
+        self.book_tallies(profile)
     }
 
     #[inline(always)]
@@ -51,13 +60,13 @@ impl Ledger {
         ticks: u32,
         profile: &mut ProfileBuilder,
     ) -> Result<()> {
-        let elapsed = self.stopwatch.elapse(ticks)?;
-        let then = self.now.checked_add(elapsed).ok_or_else(Error::overflow)?;
-        match &mut self.tallies {
-            Some(tallies) => tallies.grown_to(stack).time += elapsed,
-            None => self.add_in_order(stack, self.time, elapsed, profile)?,
-        }
-        (self.now, self.is_timed) = (then, true);
+        self.is_timed = true;
+        let Some(tallies) = &mut self.tallies else {
+            let elapsed = self.stopwatch.elapse(ticks)?;
+            return self.book(stack, Tally { time: elapsed, calls: 0 }, profile);
+        };
+        let time = &mut tallies.grown_to(stack).time;
+        *time = time.checked_add(ticks.into()).ok_or_else(Error::overflow)?;
         Ok(())
     }
 
@@ -69,31 +78,32 @@ impl Ledger {
     ) -> Result<()> {
         match &mut self.tallies {
             Some(tallies) => tallies.grown_to(stack).calls += 1,
-            None => self.add_in_order(stack, self.calls, 1, profile)?,
+            None => self.book(stack, Tally { time: 0, calls: 1 }, profile)?,
         }
         Ok(())
     }
 
     #[inline(never)]
-    fn add_in_order(
-        &self,
-        stack: StackId,
-        metric: MetricId,
-        value: i64,
-        profile: &mut ProfileBuilder,
-    ) -> Result<()> {
-        if value == 0 || !has_weight(stack) {
-            return Ok(());
-        }
-        profile.add_at(stack, self.now.saturating_mul(self.nanoseconds), &[(metric, value)])
-    }
-
-    pub(super) fn close(self, profile: &mut ProfileBuilder) -> Result<()> {
-        for (stack, &Tally { time, calls }) in self.tallies.unwrap_or_default().iter() {
-            if has_weight(stack) && (time, calls) != (0, 0) {
-                profile.add(stack, &[(self.time, time), (self.calls, calls)])?;
+    fn book(&mut self, stack: StackId, tally: Tally, profile: &mut ProfileBuilder) -> Result<()> {
+        let start = self.now.saturating_mul(self.nanoseconds);
+        self.now = self.now.saturating_add(tally.time);
+        for (metric, value) in [(self.time, tally.time), (self.calls, tally.calls)] {
+            // Time that passes while no call is open is not weight.
+            if value != 0 && stack != StackId::ROOT {
+                profile.add_at(stack, start, &[(metric, value)])?;
             }
         }
+        Ok(())
+    }
+
+    /// From then on, each record is booked as it comes.
+    fn book_tallies(&mut self, profile: &mut ProfileBuilder) -> Result<()> {
+        let tallies = self.tallies.take().unwrap_or_default();
+        tallies.iter().try_for_each(|(stack, &tally)| self.book(stack, tally, profile))
+    }
+
+    pub(super) fn close(mut self, profile: &mut ProfileBuilder) -> Result<()> {
+        self.book_tallies(profile)?;
         if self.is_timed {
             profile.about().clock = Clock::Intervals(self.time);
             profile.note_time(0);
@@ -105,11 +115,6 @@ impl Ledger {
         let (name, sources) = (Metric::CALLS.to_owned(), vec![self.calls]);
         profile.redefine_metrics(&[MetricRecipe { name, unit: Unit::Count, sources }])
     }
-}
-
-/// Time that passes while no call is open is not weight.
-fn has_weight(stack: StackId) -> bool {
-    stack != StackId::ROOT
 }
 
 /// Turns ticks into the unit of time, and carries the fractions so that the total holds.

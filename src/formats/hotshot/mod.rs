@@ -65,14 +65,12 @@ fn play(
 ) -> Result<(usize, Fault)> {
     let mut rest = block;
     loop {
-        let used = block.len() - rest.len();
-        // A `Position` would be copied through memory for each record, at a quarter of all the cost.
-        let offset = start + used as u64;
+        let left = rest.len();
+        // Made for each record, positions would take a quarter of all the time.
+        let position = move || Position::Byte(start + (block.len() - left) as u64);
         match decoder.next_record(&mut rest) {
-            Ok(record) => replay
-                .apply(record, offset, profile)
-                .map_err(|error| error.at(Position::Byte(offset)))?,
-            Err(fault) => return Ok((used, fault)),
+            Ok(record) => replay.apply(record, position, profile).map_err(|e| e.at(position()))?,
+            Err(fault) => return Ok((block.len() - left, fault)),
         }
     }
 }

@@ -43,7 +43,7 @@ impl Replay {
     pub(super) fn apply(
         &mut self,
         record: Record<'_>,
-        offset: u64,
+        position: impl Fn() -> Position,
         profile: &mut ProfileBuilder,
     ) -> Result<()> {
         match record {
@@ -51,7 +51,7 @@ impl Replay {
                 self.spend(delta, profile)?;
                 self.depth += 1;
                 limits::STACK_DEPTH.check(self.depth)?;
-                self.stack = self.steps.call(self.stack, code, offset, profile)?;
+                self.stack = self.steps.call(self.stack, code, position, profile)?;
                 self.ledger.count_call(self.stack, profile)?;
                 if self.lines == Lines::Timed {
                     // Until its first statement, a function is on the line of its definition.
@@ -65,20 +65,20 @@ impl Replay {
                     self.stack = profile.so_far().stacks.node(self.stack).parent;
                 } else {
                     let message = "skipped the return from a call that began before the log";
-                    profile.warn(Warning::skipped(message).at(Position::Byte(offset)));
+                    profile.warn(Warning::skipped(message).at(position()));
                 }
             }
             Record::Line { line, delta } => {
                 self.lines = if delta.is_some() { Lines::Timed } else { Lines::Untimed };
                 self.spend(delta, profile)?;
-                if self.depth > 0 {
+                if self.stack != StackId::ROOT {
                     self.stack = self.steps.at_line(self.stack, line, profile)?;
                 }
             }
             Record::File { number, path } => self.steps.define_file(number, path),
             Record::Function { code, name } => self.steps.define_function(code, name, profile)?,
-            Record::Start => self.start_log(offset, profile),
-            Record::TickRate(rate) => self.ledger.set_tick_rate(Some(rate.get())),
+            Record::Start => self.start_log(position(), profile),
+            Record::TickRate(rate) => self.ledger.set_tick_rate(rate.get(), profile)?,
             Record::Other => {}
         }
         Ok(())
@@ -94,7 +94,7 @@ impl Replay {
         let Some(ticks) = delta else { return Ok(()) };
         let mut running = self.stack;
         // Where lines have no deltas of their own, this one spans any number of them.
-        if self.lines == Lines::Untimed && self.depth > 0 {
+        if self.lines == Lines::Untimed && running != StackId::ROOT {
             running = self.steps.at_line(running, NO_LINE, profile)?;
         }
         self.ledger.spend(running, ticks, profile)
@@ -102,11 +102,11 @@ impl Replay {
 
     /// Logs can be joined end to end, and each has its own numbers and its own clock.
     #[cold]
-    fn start_log(&mut self, offset: u64, profile: &mut ProfileBuilder) {
+    fn start_log(&mut self, position: Position, profile: &mut ProfileBuilder) {
         let warning = Warning::repaired("a call was still open where the next log starts");
-        profile.warn(warning.at(Position::Byte(offset)).times(self.depth as u64));
+        profile.warn(warning.at(position).times(self.depth as u64));
         (self.stack, self.depth, self.lines) = (StackId::ROOT, 0, Lines::Absent);
         self.steps = Steps::default();
-        self.ledger.set_tick_rate(None);
+        self.ledger.start_log();
     }
 }

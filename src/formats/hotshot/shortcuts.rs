@@ -17,7 +17,11 @@ struct Shortcut<E> {
     to: StackId,
 }
 
-impl<E> Shortcut<E> {
+impl<E: Eq> Shortcut<E> {
+    fn is_for(&self, event: E) -> bool {
+        self.event == event && !self.is_empty()
+    }
+
     /// No event leads to the root.
     fn is_empty(&self) -> bool {
         self.to == StackId::ROOT
@@ -49,9 +53,12 @@ impl<E: Copy + Default + Eq + Hash> Shortcuts<E> {
         event: E,
         work_out: impl FnOnce() -> Result<StackId>,
     ) -> Result<StackId> {
-        let fits = |it: &&Shortcut<E>| it.from == from && it.event == event && !it.is_empty();
-        let later = || self.slots.get(self.slot(from, event)).filter(fits);
-        if let Some(known) = self.firsts.get(from).filter(fits).or_else(later) {
+        let first = self.firsts.get(from).filter(|it| it.is_for(event));
+        let later = || {
+            Some(&self.slots[self.slot(from, event)])
+                .filter(|it| it.from == from && it.is_for(event))
+        };
+        if let Some(known) = first.or_else(later) {
             return Ok(known.to);
         }
         let to = work_out()?;

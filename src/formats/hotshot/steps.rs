@@ -40,10 +40,10 @@ impl Steps {
         &mut self,
         caller: StackId,
         code: Code,
-        offset: u64,
+        position: impl Fn() -> Position,
         profile: &mut ProfileBuilder,
     ) -> Result<StackId> {
-        self.calls.follow(caller, code, || self.names.call(caller, code, offset, profile))
+        self.calls.follow(caller, code, || self.names.call(caller, code, position(), profile))
     }
 
     /// The stack with its innermost frame at another line. It must have a frame.
@@ -84,14 +84,11 @@ impl Names {
         &mut self,
         caller: StackId,
         code: Code,
-        offset: u64,
+        position: Position,
         profile: &mut ProfileBuilder,
     ) -> Result<StackId> {
         let frame = self.functions.get(&code).copied().unwrap_or_else(|| {
-            profile.warn(
-                Warning::repaired("a function is called but never named")
-                    .at(Position::Byte(offset)),
-            );
+            profile.warn(Warning::repaired("a function is called but never named").at(position));
             self.define(code, UNKNOWN, profile)
         });
         profile.check_limits().map(|()| profile.stack(caller, frame))

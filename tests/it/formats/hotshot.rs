@@ -101,6 +101,14 @@ fn ticks_become_nanoseconds_and_keep_their_total() {
 }
 
 #[test]
+fn a_log_in_ticks_can_follow_one_in_microseconds() {
+    // At 500,000 ticks a second, the second log's deltas count double.
+    let rate = b"\x13\x1ereported-performance-frequency\x06500000";
+    let joined = [&log(CALLS)[..], START, rate, FLAGS, NAMES, CALLS].concat();
+    assert_eq!(folded(joined, &[]).clean().stacks(), "f (a.py:1) 15 / f (a.py:1);g (a.py:5) 12");
+}
+
+#[test]
 fn a_coverage_log_has_calls_and_no_time() {
     let input = [START, b"\x53\x00\x33\x00", NAMES, b"\x00\x01\x0a\x00\x05\x01\x01"].concat();
     let report = top(input, &[]).clean();
