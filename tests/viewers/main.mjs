@@ -37,6 +37,10 @@ async function check(name, body) {
 
 const prettier = join(TOOLS, "node_modules/.bin/prettier");
 await check("prettier", () => output(prettier, ["--check", "tests/viewers"]));
+const eslint = join(TOOLS, "node_modules/.bin/eslint");
+const eslintOptions = ["--config", "tests/viewers/eslint.config.mjs"];
+await check("eslint", () => output(eslint, [...eslintOptions, "tests/viewers", "examples"]));
+await check("pyflakes", () => output("pyflakes3", ["examples"]));
 for (const script of SCRIPTS) {
   await check(`shellcheck: ${script}`, () => output("shellcheck", [script]));
 }

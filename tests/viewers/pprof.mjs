@@ -5,7 +5,7 @@ import { posix } from "node:path";
 import { output } from "./tools.mjs";
 
 // A name may hold line breaks, so a row ends only where the next one's figures start.
-const FIGURES = /\n *(\d+)[a-zA-Z]* +\S+% +\S+% +(\d+)[a-zA-Z]* +\S+%  /;
+const FIGURES = /\n *(\d+)[a-zA-Z]* +\S+% +\S+% +(\d+)[a-zA-Z]* +\S+% {2}/;
 
 export function checkPprof(subject) {
   const file = subject.write("profile.pb.gz");
