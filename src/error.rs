@@ -47,6 +47,8 @@ pub enum ErrorKind {
     Unsupported,
     /// Strict reading met something that would have been skipped or repaired.
     Strict,
+    /// The caller passed something invalid, such as a pattern that does not compile.
+    InvalidArgument,
 }
 
 /// Why a profile could not be read, transformed or written.
@@ -77,6 +79,10 @@ impl Error {
 
     pub(crate) fn unsupported(cause: impl Into<String>) -> Self {
         Self::new(ErrorKind::Unsupported, cause)
+    }
+
+    pub(crate) fn invalid_argument(cause: impl Into<String>) -> Self {
+        Self::new(ErrorKind::InvalidArgument, cause)
     }
 
     pub(crate) fn overflow() -> Self {

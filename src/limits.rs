@@ -15,11 +15,13 @@ const fn limit(most: u64, what: &'static str) -> Limit {
 
 pub(crate) const RECORD_BYTES: Limit = limit(256 << 20, "bytes in one line or record");
 pub(crate) const DOCUMENT_BYTES: Limit = limit(1 << 30, "bytes in a file that is read whole");
+pub(crate) const DOCUMENT_VALUES: Limit = limit(60_000_000, "values in JSON that is read whole");
 pub(crate) const SPAN_SPLITS: Limit = limit(10_000_000, "overlaps among the spans of one thread");
 pub(crate) const FLAME_GRAPH_BYTES: Limit = limit(1 << 30, "bytes of stacks in one flame graph");
 pub(crate) const STACK_DEPTH: Limit = limit(1_000_000, "frames in one stack");
 pub(crate) const STACKS: Limit = limit(20_000_000, "stack nodes, call graph entries or spans");
-pub(crate) const SYMBOLS: Limit = limit(5_000_000, "distinct frames, threads and label sets");
+pub(crate) const SYMBOLS: Limit = limit(5_000_000, "distinct frames and label sets");
+pub(crate) const THREADS: Limit = limit(1_000_000, "threads");
 pub(crate) const TREE_NODES: Limit = limit(5_000_000, "nodes in one V8 profile");
 pub(crate) const ARRAY_ENTRIES: Limit = limit(100_000_000, "numbers in one JSON array");
 pub(crate) const NAME_BYTES: Limit = limit(1 << 30, "bytes of distinct names");

@@ -17,6 +17,8 @@ const BLOCK_BYTES: usize = 256 << 10;
 
 /// Reads a profile in any format, compressed or not, with the default [`ReadOptions`].
 ///
+/// For a `perf.data` file, and for no other, this runs a program: `perf script`.
+///
 /// # Errors
 /// If the file cannot be read, is no profile, or holds no weight.
 pub fn read(path: impl AsRef<Path>) -> Result<Profile> {
@@ -82,7 +84,8 @@ impl ReadOptions {
     }
 
     /// Adds to `bytes` as the input is consumed, for another thread to show progress.
-    pub fn count_bytes(mut self, bytes: Arc<AtomicU64>) -> Self {
+    #[cfg(feature = "cli")]
+    pub(crate) fn count_bytes(mut self, bytes: Arc<AtomicU64>) -> Self {
         self.settings.progress = Some(bytes);
         self
     }

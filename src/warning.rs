@@ -109,7 +109,7 @@ impl Warnings {
         let is_cut = new.kind == WarningKind::CutOff;
         match same_file.find(|old| old.kind == new.kind && (is_cut || old.message == new.message)) {
             // A file is cut once, however many layers notice.
-            Some(_) if is_cut => {}
+            Some(old) if old.message != new.message => {}
             Some(old) => {
                 old.count = old.count.saturating_add(new.count);
                 old.position = old.position.into_iter().chain(new.position).min();

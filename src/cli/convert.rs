@@ -56,29 +56,7 @@ pub(super) fn write(
     }
     let look = FlameGraph { chart: args.flame_chart, colors: args.colors, ..args.flame.look() };
     let options = WriteOptions::new().flame_graph(look).aggregate(args.aggregate);
-    let mut warnings =
-        destination::write_all(destinations, |format, out| options.write(profile, format, out))?;
-
-    let carries_one =
-        |to: &&Destination| !matches!(to.format, OutputFormat::Callgrind | OutputFormat::Pprof);
-    let left_out: Vec<&str> = profile
-        .about
-        .events
-        .iter()
-        .map(String::as_str)
-        .filter(|&event| event != metric.name)
-        .collect();
-    if let Some(to) = destinations
-        .iter()
-        .find(carries_one)
-        .filter(|_| args.load.read.metric.is_none() && !left_out.is_empty())
-    {
-        let (format, shown, left_out) = (to.format, &metric.name, left_out.join(", "));
-        warnings.push(Warning::note(format!(
-            "{format} holds one event, so it has {shown} and not {left_out}; --metric picks another"
-        )));
-    }
-    Ok(warnings)
+    destination::write_all(destinations, |format, out| options.write(profile, format, out))
 }
 
 fn summary(profile: &Profile, destinations: &[Destination]) -> String {

@@ -1,5 +1,6 @@
 //! The `diff` command.
 
+use std::collections::HashSet;
 use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 
@@ -35,7 +36,7 @@ pub(super) fn run(args: &DiffArgs) -> Result<Outcome> {
     };
     let ((old, old_files), (new, new_files)) = (load(&args.old)?, load(&args.new)?);
     let restore = |side: Profile, other: &Profile| {
-        if side.about.has_no_unit { restore_baseline(side, other) } else { Ok(side) }
+        if side.about.is_folded() { restore_baseline(side, other) } else { Ok(side) }
     };
     let old = restore(old, &new)?;
     let new = restore(new, &old)?;
@@ -57,23 +58,23 @@ pub(super) fn run(args: &DiffArgs) -> Result<Outcome> {
         let side = loader.filter(side)?;
         // Reshaping can take away the frames that show a sample to be idle.
         let busy = side.default_metric().total - side.weight_of_kind(FrameKind::Idle);
+        let side = loader.reshape(side)?;
+        let side = if args.load.reshape.min_percent.is_some() { with_stacks(side)? } else { side };
         Ok((
-            scale(loader.reshape(side)?, numerator, denominator)?,
+            scale(side, numerator, denominator)?,
             busy as f64 * numerator as f64 / denominator as f64,
         ))
     };
     let ((old, old_busy), (new, new_busy)) = (finish(old, factors[0])?, finish(new, factors[1])?);
     let (sides, busy) = ([old, new], [old_busy, new_busy]);
-    warn_once(&loader, sides.iter().flat_map(Profile::warnings));
+    warn(args, &loader, &sides);
 
     if !destinations.is_empty() {
         write(args, &loader, sides.clone(), &destinations)?;
     }
     if !destinations.iter().any(Destination::is_stdout) {
-        print(
-            Diff::new(&Comparison::new(sides, notes)?, args.table.limit())
-                .render(args.table.style.style())?,
-        )?;
+        let comparison = Comparison::new(sides, notes)?.pruned(args.load.reshape.min_percent)?;
+        print(Diff::new(&comparison, args.table.limit()).render(args.table.style.style())?)?;
     }
     if args.outputs.open {
         open::all(&destinations)?;
@@ -81,10 +82,20 @@ pub(super) fn run(args: &DiffArgs) -> Result<Outcome> {
     Ok(args.fail_above.map_or(Outcome::Done, |limit| judge(busy, limit)))
 }
 
-/// Both sides go through the same filters, which would otherwise say everything twice.
-fn warn_once<'a>(loader: &Loader<'_>, warnings: impl Iterator<Item = &'a Warning>) {
-    let mut said = std::collections::HashSet::new();
-    loader.console.warn(warnings.filter(|warning| said.insert(warning.to_string())));
+/// Says once what holds for both sides, and names the side for what does not.
+fn warn(args: &DiffArgs, loader: &Loader<'_>, sides: &[Profile; 2]) {
+    let texts = sides
+        .each_ref()
+        .map(|side| side.warnings().iter().map(Warning::to_string).collect::<HashSet<_>>());
+    let is_shared =
+        |warning: &&Warning| texts.iter().all(|side| side.contains(&warning.to_string()));
+    loader.console.warn(sides[0].warnings().iter().filter(is_shared));
+    for (side, path) in sides.iter().zip([&args.old, &args.new]) {
+        for mut warning in side.warnings().iter().filter(|warning| !is_shared(warning)).cloned() {
+            warning.file.get_or_insert_with(|| path.clone());
+            loader.console.warn([&warning]);
+        }
+    }
 }
 
 fn write(
@@ -98,8 +109,8 @@ fn write(
         with_stacks(side)
     });
     let sides = [old?, new?];
-    warn_once(loader, sides.iter().flat_map(Profile::warnings));
-    let comparison = Comparison::new(sides, Vec::new())?;
+    warn(args, loader, &sides);
+    let comparison = Comparison::new(sides, Vec::new())?.pruned(args.load.reshape.min_percent)?;
     let mut profile = comparison.profile.clone();
     profile.metrics[comparison.after].name.clone_from(&comparison.metric.name);
     let warnings = destination::write_all(destinations, |format, out| {

@@ -12,7 +12,7 @@ use super::args::LoadArgs;
 use super::console::Console;
 use super::files::{self, InputFile};
 use super::{Usage, parallel};
-use crate::{Error, ErrorKind, Merger, Pattern, Profile, ReadOptions, Transform, Warning};
+use crate::{Error, ErrorKind, Merger, Profile, ReadOptions, Transform, Warning};
 
 /// More threads than this only cost memory.
 const MOST_JOBS: usize = 256;
@@ -107,7 +107,8 @@ impl<'a> Loader<'a> {
     }
 
     fn takes_any_metric(&self, profile: &Profile) -> bool {
-        self.is_comparing && profile.about.has_no_unit && profile.metrics.len() == 1
+        let is_plain = profile.about.has_no_unit && profile.metrics.len() == 1;
+        self.is_comparing && profile.about.is_folded() && is_plain
     }
 
     /// The warning for a file that was only found in a directory, if this error is reason to skip it.
@@ -171,7 +172,8 @@ impl<'a> Loader<'a> {
             .into_iter()
             .collect();
         by_id.extend((select.main_thread && self.is_comparing).then_some(Transform::MainThread));
-        if self.takes_any_metric(&profile)
+        if self.is_comparing
+            && profile.about.is_folded()
             && profile.threads.values().all(|thread| thread.ids().is_none())
             && !by_id.is_empty()
         {
@@ -195,34 +197,26 @@ impl<'a> Loader<'a> {
     }
 
     /// Keeps the stacks that were asked for.
-    pub(super) fn filter(&self, profile: Profile) -> crate::Result<Profile> {
+    pub(super) fn filter(&self, mut profile: Profile) -> crate::Result<Profile> {
         let select = &self.args.select;
-        let ignored = select.ignore.iter().cloned().map(Transform::Ignore);
-        let transforms: Vec<_> =
-            any_of(&select.focus)?.map(Transform::Focus).into_iter().chain(ignored).collect();
-        transforms.iter().try_fold(profile, Profile::apply)
+        if !select.focus.is_empty() {
+            profile = crate::transform::focus(profile, &select.focus)?;
+        }
+        let mut ignored = select.ignore.iter().cloned().map(Transform::Ignore);
+        ignored.try_fold(profile, |profile, transform| profile.apply(&transform))
     }
 
     pub(super) fn reshape(&self, profile: Profile) -> crate::Result<Profile> {
         let (reshape, mut transforms) = (&self.args.reshape, Vec::new());
         transforms.extend(reshape.hide.iter().cloned().map(Transform::Hide));
-        transforms.extend(
-            (reshape.app_only || reshape.app.is_some())
-                .then(|| Transform::AppOnly(reshape.app.clone())),
-        );
+        let app = reshape.app.clone().map(Transform::App);
+        transforms.extend(app.or(reshape.app_only.then_some(Transform::AppOnly)));
         transforms.extend(reshape.collapse_recursion.then_some(Transform::CollapseRecursion));
         transforms.extend(reshape.merge_threads.then_some(Transform::MergeThreads));
         transforms.extend(reshape.invert.then_some(Transform::Invert));
-        transforms.extend(reshape.min_percent.map(Transform::MinPercent));
+        // Pruned apart, the sides of a comparison would differ where nothing has changed.
+        let min_percent = reshape.min_percent.filter(|_| !self.is_comparing);
+        transforms.extend(min_percent.map(Transform::MinPercent));
         transforms.iter().try_fold(profile, Profile::apply)
     }
-}
-
-fn any_of(patterns: &[Pattern]) -> crate::Result<Option<Pattern>> {
-    if let [] | [_] = patterns {
-        return Ok(patterns.first().cloned());
-    }
-    let alternatives: Vec<String> =
-        patterns.iter().map(|pattern| format!("(?:{pattern})")).collect();
-    Pattern::new(&alternatives.join("|")).map(Some)
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::{Builder, TempPath};
 
-/// KCachegrind adds in every file whose name starts with the one that it opens, so a temporary
+/// KCachegrind takes `out.callgrind.tmp` for one more part of `out.callgrind`, so a temporary
 /// name must have nothing of the output's.
 const PREFIX: &str = ".profconv-";
 

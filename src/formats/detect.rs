@@ -11,8 +11,13 @@ struct Verdict {
     reader: &'static Reader,
     /// The length of other output before a JSON document.
     banner: usize,
-    /// The format that would have been chosen in place of the forced one, and whether it is surer.
-    rival: Option<(&'static Format, bool)>,
+    /// The format that would have been chosen in place of the forced one.
+    rival: Option<Rival>,
+}
+
+struct Rival {
+    format: &'static Format,
+    is_surer: bool,
 }
 
 /// Reads `input` as the format that it is, or as the one that is forced.
@@ -32,8 +37,8 @@ pub(crate) fn read(
         Err(error) => matches!(error.kind(), ErrorKind::Malformed | ErrorKind::NotAProfile),
     };
     match rival {
-        Some((rival, _)) if found_nothing => Err(wrongly_forced(format, rival)),
-        Some((rival, true)) => {
+        Some(rival) if found_nothing => Err(wrongly_forced(format, rival.format)),
+        Some(Rival { format: rival, is_surer: true }) => {
             profile.warn(Warning::note(format!(
                 "read as {}, though it looks like {}",
                 format.name, rival.name
@@ -102,7 +107,7 @@ fn verdict(
         format,
         reader,
         banner,
-        rival: rival.map(|(rival, sureness)| (rival, sureness > own)),
+        rival: rival.map(|(format, sureness)| Rival { format, is_surer: sureness > own }),
     })
 }
 

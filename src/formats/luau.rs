@@ -1,7 +1,7 @@
 use bstr::ByteSlice;
 
 use super::{Detail, Format, Match, Reader};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::input::blocks::{Block, BlockParser, read_in_parallel, whole_lines};
 use crate::input::memo::{Digest, Memo};
 use crate::input::{Input, Probe, lines, number};
@@ -44,7 +44,7 @@ fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()> {
     read_in_parallel(input, Parser { time, stacks, frames, chain }, profile).map(drop)
 }
 
-/// `30 m.lua,g,5;m.lua,f,1`
+/// `120 game.luau,step,14;game.luau,loop,3`
 #[inline]
 fn split_weight(line: &[u8]) -> Option<(&[u8], &[u8])> {
     let line = lines::without_mark(line).trim_ascii();
@@ -102,13 +102,13 @@ impl BlockParser for Parser {
 
     fn parse(&mut self, block: &Block<'_>, profile: &mut ProfileBuilder) -> Result<()> {
         for line in lines::split(block.bytes).filter(|line| !line.trim_ascii().is_empty()) {
-            if self
-                .add_line(line, profile)
-                .map_err(|error| error.at(block.position_of(line)))?
-                .is_none()
-            {
-                profile
-                    .warn(block.bad_line(line, "skipped a line that is not a weight and a stack"));
+            let placed = |error: Error| error.at(block.position_of(line));
+            match self.sample(line, profile).map_err(placed)? {
+                Some((stack, weight)) => {
+                    profile.add(stack, &[(self.time, weight)]).map_err(placed)?
+                }
+                None => profile
+                    .warn(block.bad_line(line, "skipped a line that is not a weight and a stack")),
             }
         }
         Ok(())
@@ -116,8 +116,12 @@ impl BlockParser for Parser {
 }
 
 impl Parser {
-    /// `None` if the line is no sample.
-    fn add_line(&mut self, line: &[u8], profile: &mut ProfileBuilder) -> Result<Option<()>> {
+    /// A line's stack and weight, if it has them.
+    fn sample(
+        &mut self,
+        line: &[u8],
+        profile: &mut ProfileBuilder,
+    ) -> Result<Option<(StackId, i64)>> {
         let Some((weight, text)) = split_weight(line) else { return Ok(None) };
         let digest = Digest::of(text);
         let stack = match self.stacks.get(digest) {
@@ -134,7 +138,7 @@ impl Parser {
                 stack
             }
         };
-        number::weight(weight)?.map(|weight| profile.add(stack, &[(self.time, weight)])).transpose()
+        Ok(number::weight(weight)?.map(|weight| (stack, weight)))
     }
 }
 

@@ -188,7 +188,7 @@ impl Format {
         self.summary
     }
 
-    /// Its manual in Markdown: how to record it, what is kept and what is lost.
+    /// Its manual in Markdown: recording, reading, writing and limits.
     pub fn page(&self) -> &'static str {
         self.page
     }

@@ -138,28 +138,32 @@ pub(crate) fn read_in_parallel<P: BlockParser>(
     };
     let dispenser = Mutex::new(Dispenser { input, failure: None });
     let lock = || dispenser.lock().unwrap_or_else(PoisonError::into_inner);
-    let work = |mut parser: P, profile: &mut ProfileBuilder| {
-        let mut buffer = Vec::new();
-        loop {
-            let Some(block) = lock().next(&parser, &mut buffer) else { return parser };
-            if block.bytes.ends_with(b"\n") && block.bytes.trim_ascii_start().is_empty() {
-                continue;
+    let work =
+        |mut parser: P, profile: &mut ProfileBuilder, goes_on: &dyn Fn(&ProfileBuilder) -> bool| {
+            let mut buffer = Vec::new();
+            while goes_on(profile) {
+                let Some(block) = lock().next(&parser, &mut buffer) else { break };
+                if block.bytes.ends_with(b"\n") && block.bytes.trim_ascii_start().is_empty() {
+                    continue;
+                }
+                profile.start_block(block.offset);
+                if let Err(error) = parser.parse(&block, profile) {
+                    lock().fail(block.offset, error);
+                }
             }
-            profile.start_block(block.offset);
-            if let Err(error) = parser.parse(&block, profile) {
-                lock().fail(block.offset, error);
-            }
-        }
-    };
+            parser
+        };
+    // The limits bound the memory of one profile, so together the helpers keep to a quarter of them.
+    let is_small = |profile: &ProfileBuilder| !profile.is_too_large_for(helpers * 4);
     let (own, others) = std::thread::scope(|scope| {
         let spawn = |_| {
             let (parser, mut profile, work) = (parser.clone(), profile.clone(), &work);
-            let run = move || (work(parser, &mut profile), profile);
+            let run = move || (work(parser, &mut profile, &is_small), profile);
             // With fewer threads than asked for, the result is the same.
             std::thread::Builder::new().spawn_scoped(scope, run).ok()
         };
         let handles: Vec<_> = (0..helpers).map_while(spawn).collect();
-        let own = work(parser, profile);
+        let own = work(parser, profile, &|_| true);
         let joined = handles.into_iter().map(|handle| handle.join());
         let others: Vec<_> = joined
             .map(|done| done.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))

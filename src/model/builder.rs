@@ -11,13 +11,12 @@ use super::table::{Id, Interner, Table};
 use super::thread::{Thread, ThreadId};
 use super::timeline::Timeline;
 use crate::error::{Error, ErrorKind, Result};
-use crate::limits;
+use crate::limits::{self, Limit};
 use crate::warning::Warning;
 
 /// Builds a [`Profile`] from frames, stacks and samples.
 ///
-/// Equal things get equal ids. An id means something only to the builder that gave it out;
-/// another builder may panic on it.
+/// Equal things get equal ids. An id means something only to the builder that gave it out.
 ///
 /// ```
 /// use profconv::{ProfileBuilder, StackId, Symbol, ThreadId, Unit};
@@ -102,25 +101,33 @@ impl ProfileBuilder {
     /// Adds weight to a stack. Weight on [`StackId::ROOT`] goes to a function `[unknown]`.
     ///
     /// # Errors
-    /// If a metric's total overflows, or the profile outgrows a limit.
+    /// If a metric's total overflows, the profile outgrows a limit, or an id is unknown.
     pub fn add_sample(
         &mut self,
         stack: StackId,
         thread: ThreadId,
         values: &[(MetricId, i64)],
     ) -> Result<()> {
+        let Profile { stacks, threads, metrics, .. } = &self.profile;
+        require_known(stack.index() < stacks.len() && thread.index() < threads.len())?;
+        require_known(values.iter().all(|(metric, _)| metric.index() < metrics.len()))?;
         self.add(SampleKey::new(stack, thread), values)
     }
 
     /// Ends the building.
     ///
     /// # Errors
-    /// If no metric was declared, or the profile is past a limit.
+    /// If no metric was declared, the profile is past a limit, or a stack was made of unknown ids.
     pub fn finish(mut self) -> Result<Profile> {
         if self.profile.metrics.len() == 0 {
             return Err(Error::new(ErrorKind::Empty, "the profile has no samples"));
         }
         self.check_limits()?;
+        let Profile { stacks, frames, .. } = &self.profile;
+        let is_sound = |(stack, node): (StackId, StackNode)| {
+            node.parent < stack && node.frame.index() < frames.len()
+        };
+        require_known(stacks.iter().all(is_sound))?;
         if let (first, last) = self.times
             && first < last
         {
@@ -132,16 +139,15 @@ impl ProfileBuilder {
     }
 }
 
+fn require_known(are_known: bool) -> Result<()> {
+    are_known.then_some(()).ok_or_else(|| Error::invalid_argument("an id is not from this builder"))
+}
+
 /// Functions, labels and facts about the recording.
 impl ProfileBuilder {
     /// What has been built so far. Its tables are in order of arrival.
     pub(crate) fn so_far(&self) -> &Profile {
         &self.profile
-    }
-
-    /// For changes to names and facts. The tables themselves must stay as they were interned.
-    pub(crate) fn so_far_mut(&mut self) -> &mut Profile {
-        &mut self.profile
     }
 
     pub(crate) fn function(&mut self, symbol: Symbol<'_>) -> FunctionId {
@@ -215,13 +221,28 @@ impl ProfileBuilder {
 
     /// Adding a sample checks these too. Call it in a loop that makes stacks without adding any.
     pub(crate) fn check_limits(&self) -> Result<()> {
+        self.sizes().into_iter().try_for_each(|(limit, size)| limit.check(size))?;
+        limits::METRICS.check(self.profile.metrics.len())
+    }
+
+    /// Whether this many builders like it would pass a limit between them.
+    pub(crate) fn is_too_large_for(&self, builders: usize) -> bool {
+        self.sizes()
+            .into_iter()
+            .any(|(limit, size)| size.saturating_mul(builders) as u64 > limit.most)
+    }
+
+    #[inline]
+    fn sizes(&self) -> [(Limit, usize); 5] {
         let Profile { stacks, frames, threads, label_sets, strings, metrics, samples, .. } =
             &self.profile;
-        limits::STACKS.check(stacks.len())?;
-        limits::SYMBOLS.check(frames.len() + threads.len() + label_sets.len())?;
-        limits::NAME_BYTES.check(strings.bytes())?;
-        limits::METRICS.check(metrics.len())?;
-        limits::VALUES.check(samples.len().saturating_mul(metrics.len()))
+        [
+            (limits::STACKS, stacks.len()),
+            (limits::SYMBOLS, frames.len() + label_sets.len()),
+            (limits::THREADS, threads.len()),
+            (limits::NAME_BYTES, strings.bytes()),
+            (limits::VALUES, samples.len().saturating_mul(metrics.len())),
+        ]
     }
 }
 

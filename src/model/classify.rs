@@ -24,27 +24,31 @@ pub(super) fn kind_of(symbol: &Symbol<'_>) -> FrameKind {
         "(garbage collector)" | "(garbage collection)" => FrameKind::Gc,
         "GC" if symbol.origin == Origin::AsWritten => FrameKind::Gc,
         "idle" if in_kernel => FrameKind::Idle,
-        "swapper"
-        | "do_idle"
-        | "cpu_idle"
-        | "cpu_idle_loop"
-        | "cpu_idle_mwait"
-        | "default_idle"
-        | "cpuidle_enter"
-        | "intel_idle"
-        | "poll_idle"
-        | "native_safe_halt"
-        | "pv_native_safe_halt"
-        | "machine_idle"
-        | "sched_idletd"
-            if may_be_kernel =>
-        {
-            FrameKind::Idle
-        }
+        name if may_be_kernel && is_idle_loop(name) => FrameKind::Idle,
         _ if in_kernel => FrameKind::Kernel,
         _ if name.ends_with("_[j]") || is_jit_module(symbol.module) => FrameKind::Jit,
         _ => FrameKind::Ordinary,
     }
+}
+
+/// Whether a kernel's function of this name runs only when there is nothing to do.
+pub(crate) fn is_idle_loop(name: &str) -> bool {
+    matches!(
+        name,
+        "swapper"
+            | "do_idle"
+            | "cpu_idle"
+            | "cpu_idle_loop"
+            | "cpu_idle_mwait"
+            | "default_idle"
+            | "cpuidle_enter"
+            | "intel_idle"
+            | "poll_idle"
+            | "native_safe_halt"
+            | "pv_native_safe_halt"
+            | "machine_idle"
+            | "sched_idletd"
+    )
 }
 
 fn is_kernel_module(module: &str) -> bool {

@@ -34,7 +34,7 @@ pub use symbol::{FrameId, Symbol};
 pub use thread::{Thread, ThreadId};
 
 pub(crate) use absorb::Destination;
-pub(crate) use classify::is_jit_module;
+pub(crate) use classify::{is_idle_loop, is_jit_module};
 pub(crate) use fit::Fit;
 pub(crate) use graph::Call;
 pub(crate) use profile::ThreadRoots;

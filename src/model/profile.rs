@@ -18,7 +18,7 @@ pub(crate) enum ThreadRoots {
     /// One root per thread, if there are several.
     #[default]
     IfSeveral,
-    /// Always, one root per command name, as FlameGraph's scripts do for perf.
+    /// Always, one root per command name, which is what `stackcollapse-perf.pl` gives.
     ByCommand,
 }
 
@@ -31,10 +31,18 @@ pub(crate) struct About {
     pub(crate) duration: Option<i64>,
     pub(crate) thread_roots: ThreadRoots,
     pub(crate) clock: Clock,
-    /// The metrics that were sampled apart from each other, if there are several.
+    /// The metrics that were sampled apart from each other, if there are several and none has been
+    /// chosen.
     pub(crate) events: Vec<String>,
     /// The input did not say what its counts are, so they may be of anything.
     pub(crate) has_no_unit: bool,
+}
+
+impl About {
+    /// Whether all that is known of functions and threads is their labels.
+    pub(crate) fn is_folded(&self) -> bool {
+        self.formats == ["folded"]
+    }
 }
 
 /// Weighted stacks in one or more metrics: what every reader makes and every writer takes.
@@ -98,6 +106,7 @@ impl Profile {
             let names: Vec<&str> = self.metrics().map(|metric| metric.name.as_str()).collect();
             Error::unsupported(format!("no metric `{name}`; the profile has: {}", names.join(", ")))
         })?;
+        self.about.events.clear();
         Ok(())
     }
 

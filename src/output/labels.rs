@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 
 use crate::model::{FunctionId, Id, Origin, Profile, Symbol, Table, Thread, ThreadId, ThreadRoots};
 
-/// `name` for native code and `name (file:line)` for scripts, with more where two would collide.
+/// A script's function gets its position, and more if that leaves it ambiguous; others are bare.
 pub(crate) fn of_functions(profile: &Profile) -> Table<FunctionId, String> {
     let mut labels: Table<FunctionId, String> =
         profile.symbols().map(|(_, symbol)| label(&symbol)).collect();

@@ -98,6 +98,15 @@ impl WriteOptions {
                 metric.name
             )));
         }
+        let events = profile.about.events.iter().map(String::as_str);
+        let left_out: Vec<&str> = events.filter(|&event| event != metric.name).collect();
+        if !left_out.is_empty() && !matches!(format, OutputFormat::Callgrind | OutputFormat::Pprof)
+        {
+            let (shown, left_out) = (&metric.name, left_out.join(", "));
+            warnings.push(Warning::note(format!(
+                "{format} holds one event, so it has {shown} and not {left_out}; --metric picks another"
+            )));
+        }
         let writer = match format {
             OutputFormat::Callgrind => formats::callgrind::write,
             OutputFormat::Folded => formats::folded::write,

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{Column, Grid, Page, Report, json, position};
 use crate::amount::{percent, readable};
-use crate::model::{Symbol, Unit};
+use crate::model::{Cost, FunctionId, MetricId, Profile, Symbol, Table, Unit};
 use crate::transform::Comparison;
 
 #[derive(Serialize)]
@@ -64,20 +64,32 @@ impl Change {
     }
 }
 
+const NO_COST: Cost = Cost { own: Some(0), inclusive: Some(0) };
+
+/// The cost of each function that ran on one side.
+fn presences(profile: &Profile, side: MetricId) -> Table<FunctionId, Option<Cost>> {
+    let has_cost = |cost: &Cost| [cost.own, cost.inclusive].iter().any(|it| it.unwrap_or(0) != 0);
+    let mut costs: Table<FunctionId, Option<Cost>> =
+        profile.costs(side).values().map(|&cost| Some(cost).filter(has_cost)).collect();
+    // A caller in a graph may have neither cost of its own nor a known inclusive one.
+    for (&(call, metric), &cost) in &profile.graph.calls {
+        if metric == side && cost != 0 {
+            costs[profile.frames[call.site].function].get_or_insert_default();
+        }
+    }
+    costs
+}
+
 impl<'a> Diff<'a> {
     /// The `limit` largest changes in self cost, then in inclusive cost.
     pub(crate) fn new(comparison: &'a Comparison, limit: usize) -> Self {
         let Comparison { profile, before, after, .. } = comparison;
-        let [old, new] = [before, after].map(|&metric| profile.costs(metric));
+        let [old, new] = [before, after].map(|&metric| presences(profile, metric));
         let row = |(id, symbol)| {
-            let (old, new): (crate::Cost, crate::Cost) = (old[id], new[id]);
-            let [was_there, is_there] = [old, new]
-                .map(|cost| cost.own.unwrap_or(0) != 0 || cost.inclusive.unwrap_or(0) != 0);
+            let [was_there, is_there] = [&old, &new].map(|side| side[id].is_some());
             // A function that is absent costs nothing, but one that is present may not say.
-            let inclusive = old
-                .inclusive
-                .or((!was_there).then_some(0))
-                .zip(new.inclusive.or((!is_there).then_some(0)));
+            let [old, new]: [Cost; 2] = [&old, &new].map(|side| side[id].unwrap_or(NO_COST));
+            let inclusive = old.inclusive.zip(new.inclusive);
             let status = (was_there != is_there).then_some(if is_there {
                 Status::Added
             } else {

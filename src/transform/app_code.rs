@@ -16,7 +16,8 @@ const LIBRARY_FILES: &str = r"(?x)
   | [/\\] lib(32|64)? [/\\] ((python|pypy) [\d.]* t? | ruby | perl5?) [/\\]
   | (?i: [/\\] python [\d.]* [/\\] lib [/\\] )
   | ^ (<frozen\x20 | <built-in | <internal: | ~$ | \[C\]$ | <cfunc>$)
-  | ^ (/rustc/ | /usr/include/ | /usr/lib/go | /usr/local/go/) | /\.cargo/registry/ | /pkg/mod/";
+  | ^ (/rustc/ | /usr/include/ | /usr/lib/go | /usr/local/go/) | /\.cargo/registry/ | /pkg/mod/
+  | @v\d+\.\d+\.\d+ [^/]* / .* \.go $";
 
 /// Binaries that are part of the system.
 const SYSTEM_MODULES: &str = r"(?x)
@@ -28,6 +29,14 @@ const SYSTEM_MODULES: &str = r"(?x)
 /// Runtimes whose functions are known by their names.
 const RUNTIME_NAMES: &str =
     r"^(L?(runtime|java|javax|jdk|sun)[./]|(Builtins?|BytecodeHandler|Stub)[:_])";
+
+/// The packages of Go's standard library, whose sources can be anywhere.
+const GO_PACKAGES: &str = r"(?x) ^ (
+    archive | bufio | bytes | cmp | compress | container | context | crypto | database | debug | embed
+  | encoding | errors | expvar | flag | fmt | go | hash | html | image | index | internal | io | iter
+  | log | maps | math | mime | net | os | path | plugin | reflect | regexp | slices | sort | strconv
+  | strings | structs | sync | syscall | testing | text | time | unicode | unique | vendor | weak
+  ) (/ | \. [^/\[]* (\[ | $))";
 
 pub(super) fn frames(profile: &Profile) -> Table<FrameId, bool> {
     let functions: Table<FunctionId, bool> =
@@ -44,11 +53,16 @@ pub(super) fn frames(profile: &Profile) -> Table<FrameId, bool> {
 }
 
 fn is_app(symbol: &Symbol<'_>) -> bool {
-    static RULES: LazyLock<[Regex; 3]> = LazyLock::new(|| {
-        [LIBRARY_FILES, SYSTEM_MODULES, RUNTIME_NAMES]
+    static RULES: LazyLock<[Regex; 4]> = LazyLock::new(|| {
+        [LIBRARY_FILES, SYSTEM_MODULES, RUNTIME_NAMES, GO_PACKAGES]
             .map(|rule| Regex::new(rule).expect("the rules are valid"))
     });
-    let [library_files, system_modules, runtime_names] = &*RULES;
+    let [library_files, system_modules, runtime_names, go_packages] = &*RULES;
+    if [".go", ".s"].iter().any(|ending| symbol.file.ends_with(ending))
+        && go_packages.is_match(symbol.name)
+    {
+        return false;
+    }
     let is_placed = match symbol.origin {
         // A script's function without a file is a built-in.
         Origin::Script => !symbol.file.is_empty(),
@@ -90,6 +104,21 @@ mod tests {
         ] {
             assert!(!is_app(&Symbol::script("f", file, 1)), "{file}");
         }
+    }
+
+    #[test]
+    fn the_library_of_go_is_told_by_its_packages() {
+        let go = |name, file| is_app(&Symbol { file, ..Symbol::native(name) });
+        for name in
+            ["slices.insertionSort[go.shape.*net/url.URL]", "math/rand.(*Rand).Intn", "os.Open"]
+        {
+            assert!(!go(name, "/sdk/src/a.go"), "{name}");
+        }
+        for name in ["main.main", "go.shop.test/cart.Add", "example.com/log.Print", "timer.Tick"] {
+            assert!(go(name, "/srv/a.go"), "{name}");
+        }
+        assert!(!go("example.com/x.F", "example.com/x@v1.2.3/f.go"));
+        assert!(go("sort.isra.0", "sort.c"));
     }
 
     #[test]

@@ -98,7 +98,7 @@ fn root_threads(folded: &Profile, other: &Profile) -> BTreeMap<StackId, Thread> 
     // Where every stack starts with a command, so does one whose command is gone.
     let are_commands = other.about.thread_roots == ThreadRoots::ByCommand
         && other.threads.values().all(|thread| !thread.name.is_empty())
-        && !other.about.has_no_unit
+        && !other.about.is_folded()
         && roots.iter().any(|(_, symbol)| namesakes(symbol).is_some());
     let thread = |(stack, symbol): &(StackId, Symbol<'_>)| {
         let thread = match (namesakes(symbol), without_ids(symbol.name)) {

@@ -2,15 +2,21 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use hashbrown::HashSet;
+
 use super::baseline::without_ids;
-use super::merge::{agree_on_default, shared_default};
+use super::census::{Census, Column};
+use super::reshape::min_percent;
 use crate::error::{Error, Result};
 use crate::formats::folded::safe_label;
 use crate::model::{
     FunctionId, Metric, MetricId, MetricRecipe, Origin, Profile, ProfileBuilder, Site, Symbol,
-    Table, Thread, ThreadId, ThreadRoots,
+    Table, Thread, ThreadId, ThreadRoots, Topology,
 };
 use crate::output::labels::{self, thread_name};
+
+/// After this many, functions are taken to overlap, so that a comparison stays quick.
+const MOST_SEARCH_STEPS: u32 = 50_000_000;
 
 /// Two profiles as two metrics of one. The default is `after`.
 pub(crate) struct Comparison {
@@ -30,23 +36,21 @@ pub(crate) fn align_metrics(old: &mut Profile, new: &mut Profile) -> Result<Vec<
         if old.about.has_no_unit { (&mut *old, &*new) } else { (&mut *new, &*old) };
     let (own, others) = (&mut unitless.metrics[unitless.default_metric], other.default_metric());
     if unitless.about.has_no_unit && own.name != others.name {
-        notes.push(format!("Folded counts have no unit, and are taken as {others}"));
+        notes.push(format!("One side's counts have no unit, and are taken as {others}"));
         (own.name, own.unit) = (others.name.clone(), others.unit);
     }
-    agree_on_default(old, new);
-    let Metric { name, unit, .. } = shared_default(old, new)?;
-    for profile in [old, new] {
-        let recipe = |id| MetricRecipe {
-            name: profile.metrics[id].name.clone(),
-            unit: profile.metrics[id].unit,
-            sources: vec![id],
-        };
-        let mut recipes =
-            vec![MetricRecipe { name: name.clone(), unit, ..recipe(profile.default_metric) }];
+    let (mut census, columns) = (Census::default(), [&*old, &*new].map(Column::all_of));
+    columns.iter().try_for_each(|columns| census.add(columns))?;
+    let Some(agreement) = census.agreement() else { return Ok(notes) };
+    for (profile, columns) in [old, new].into_iter().zip(columns) {
+        agreement
+            .choice_of_default()
+            .into_iter()
+            .for_each(|warning| profile.warnings.push(warning));
+        let mut recipes = agreement.recipes(&columns);
+        let default = recipes[0].name.clone();
         // Estimating stacks can need the call counts.
-        recipes.extend(
-            profile.calls_metric().filter(|&calls| calls != profile.default_metric).map(recipe),
-        );
+        recipes.retain(|recipe| recipe.name == default || recipe.name == Metric::CALLS);
         profile.redefine_metrics(&recipes)?;
     }
     Ok(notes)
@@ -68,7 +72,7 @@ impl Comparison {
                 unit: metric.unit,
                 sources: vec![side.default_metric],
             }])?;
-            forget_shared_inclusive_costs(&mut side, &functions);
+            forget_overlapping_costs(&mut side, &functions)?;
             let mut translation = builder.translate_with(&side, functions);
             translation.threads = threads;
             // Running lines move with every edit.
@@ -79,6 +83,13 @@ impl Comparison {
             builder.absorb_translated(&mut side, &translation)?;
         }
         Ok(Self { profile: builder.finish()?, before, after, metric, notes })
+    }
+
+    /// Folds into its parent each subtree that is small on both sides. There must be no call graph.
+    pub(crate) fn pruned(self, percent: Option<f64>) -> Result<Self> {
+        let Some(percent) = percent else { return Ok(self) };
+        let profile = min_percent(self.profile, percent, &[self.before, self.after])?;
+        Ok(Self { profile, ..self })
     }
 
     /// New minus old, as one signed metric.
@@ -168,9 +179,30 @@ fn match_threads(
     sides.each_ref().map(|side| side.threads.values().map(&mut thread).collect())
 }
 
-/// Functions that become one may have called each other, so their inclusive costs do not add.
-fn forget_shared_inclusive_costs(side: &mut Profile, functions: &Table<FunctionId, FunctionId>) {
-    let mut members: BTreeMap<FunctionId, usize> = BTreeMap::new();
-    functions.values().for_each(|&function| *members.entry(function).or_default() += 1);
-    side.graph.inclusive.retain(|&(function, _), _| members[&functions[function]] == 1);
+/// The inclusive costs of functions that become one add up only if none runs within another.
+fn forget_overlapping_costs(
+    side: &mut Profile,
+    functions: &Table<FunctionId, FunctionId>,
+) -> Result<()> {
+    let mut groups: BTreeMap<FunctionId, Vec<FunctionId>> = BTreeMap::new();
+    functions.iter().for_each(|(member, &group)| groups.entry(group).or_default().push(member));
+    groups.retain(|_, members| members.len() > 1);
+    // A flat table does not say who calls whom.
+    if !side.graph.calls.is_empty() {
+        let (graph, mut steps) = (Topology::of(side)?, 0..MOST_SEARCH_STEPS);
+        groups.retain(|&group, members| {
+            let (mut pending, mut seen) = (members.clone(), HashSet::new());
+            while let Some(caller) = pending.pop() {
+                for callee in graph.outgoing[caller].iter().map(|&edge| graph.edges[edge].callee) {
+                    if functions[callee] == group || steps.next().is_none() {
+                        return true;
+                    }
+                    pending.extend(seen.insert(callee).then_some(callee));
+                }
+            }
+            false
+        });
+    }
+    side.graph.inclusive.retain(|&(function, _), _| !groups.contains_key(&functions[function]));
+    Ok(())
 }

@@ -99,7 +99,7 @@ mod tests {
             ("__ZN2ns1fEi@plt", "ns::f(int)@plt"),
             ("_ZN4shop3fib17h0123456789abcdefE", "shop::fib"),
             ("_RNvCs1234_4shop3fib", "shop::fib"),
-            ("Vec$LT$T$GT$::push", "Vec<T>::push"),
+            ("Queue$LT$Job$GT$::take", "Queue<Job>::take"),
             ("_$LT$a..B$u20$as$u20$c..D$GT$::f::h0123456789abcdef (.llvm.17)", "<a::B as c::D>::f"),
             ("shop::gr$uf6$sse", "shop::gr\u{f6}sse"),
         ] {

@@ -3,6 +3,7 @@
 mod app_code;
 #[cfg(feature = "cli")]
 mod baseline;
+mod census;
 #[cfg(feature = "cli")]
 mod compare;
 mod demangle;
@@ -29,7 +30,7 @@ pub(crate) use {
     baseline::restore_baseline,
     compare::{Comparison, align_metrics},
     scale::scale,
-    select::main_threads,
+    select::{focus, main_threads},
 };
 
 use crate::error::Result;
@@ -57,8 +58,10 @@ pub enum Transform {
     Ignore(Pattern),
     /// Takes such frames out of their stacks. Their weight stays, with the caller.
     Hide(Pattern),
-    /// Takes out every frame that is not the user's own code, or that does not match.
-    AppOnly(Option<Pattern>),
+    /// Takes out every frame that is not the user's own code.
+    AppOnly,
+    /// The same, where the user's own code is what matches.
+    App(Pattern),
     /// Folds each call of a function that is already on the stack back into its first call.
     CollapseRecursion,
     /// Turns every stack upside down, so that the hottest functions are the roots.
@@ -87,13 +90,17 @@ impl Profile {
             Transform::MainThread => select::main_thread(self),
             Transform::Window(range) => window::window(self, range),
             Transform::NoIdle => select::no_idle(self),
-            Transform::Focus(pattern) => select::focus(with_stacks(self)?, pattern),
+            Transform::Focus(pattern) => select::focus(self, std::slice::from_ref(pattern)),
             Transform::Ignore(pattern) => select::ignore(with_stacks(self)?, pattern),
             Transform::Hide(pattern) => reshape::hide(with_stacks(self)?, pattern),
-            Transform::AppOnly(pattern) => reshape::app_only(with_stacks(self)?, pattern.as_ref()),
+            Transform::AppOnly => reshape::app_only(with_stacks(self)?, None),
+            Transform::App(pattern) => reshape::app_only(with_stacks(self)?, Some(pattern)),
             Transform::CollapseRecursion => reshape::collapse_recursion(with_stacks(self)?),
             Transform::Invert => reshape::invert(with_stacks(self)?),
-            Transform::MinPercent(percent) => reshape::min_percent(with_stacks(self)?, *percent),
+            Transform::MinPercent(percent) => {
+                let metrics = [self.default_metric];
+                reshape::min_percent(with_stacks(self)?, *percent, &metrics)
+            }
             Transform::MergeThreads => reshape::merge_threads(self),
             Transform::Divide(divisor) => scale::scale(self, 1, divisor.get()),
             #[cfg(feature = "source-maps")]

@@ -19,7 +19,7 @@ impl Pattern {
     /// # Errors
     /// If it is not a valid regular expression.
     pub fn new(pattern: &str) -> Result<Self> {
-        Regex::new(pattern).map(Self).map_err(|error| Error::malformed(error.to_string()))
+        Regex::new(pattern).map(Self).map_err(|error| Error::invalid_argument(error.to_string()))
     }
 
     pub(crate) fn matches(&self, text: &str) -> bool {

@@ -5,8 +5,8 @@ use super::{Pattern, app_code};
 use crate::error::Result;
 use crate::limits;
 use crate::model::{
-    Destination, FrameId, FunctionId, Profile, ProfileBuilder, StackId, Symbol, Table, Thread,
-    ThreadRoots, UNKNOWN,
+    Destination, FrameId, FunctionId, MetricId, Profile, ProfileBuilder, StackId, Symbol, Table,
+    Thread, ThreadRoots, UNKNOWN,
 };
 
 const NO_APP_FRAME: &str = "[no app frame]";
@@ -73,10 +73,8 @@ pub(super) fn app_only(mut profile: Profile, pattern: Option<&Pattern>) -> Resul
     keep_nodes(profile, NO_APP_FRAME, |_, frame| is_app[frame])
 }
 
-pub(super) fn min_percent(profile: Profile, percent: f64) -> Result<Profile> {
-    let mut sizes = profile.stack_weights(profile.default_metric);
-    sizes.values_mut().for_each(|weight| *weight = weight.abs());
-    let sizes = profile.stacks.roll_up(sizes);
+/// Keeps the subtrees that are large enough in any of these metrics.
+pub(super) fn min_percent(profile: Profile, percent: f64, metrics: &[MetricId]) -> Result<Profile> {
     // One function at several lines is one box in a viewer, so it is those boxes that are sized.
     let mut outline = ProfileBuilder::new();
     let box_frames: Table<FunctionId, FrameId> =
@@ -84,14 +82,21 @@ pub(super) fn min_percent(profile: Profile, percent: f64) -> Result<Profile> {
     let boxes = profile.stacks.derive(StackId::ROOT, |parent, frame| {
         outline.stack(parent, box_frames[profile.frames[frame].function])
     });
-    let mut box_sizes = Table::filled(0_i64, outline.so_far().stacks.len());
-    profile.stacks.iter().for_each(|(stack, _)| box_sizes[boxes[stack]] += sizes[stack]);
-    // In billionths of a percent, so that a subtree of exactly 0.7% is not lost to a float.
-    let least =
-        ((percent.clamp(0.0, 101.0) * 1e9).round() as i128) * i128::from(sizes[StackId::ROOT]);
-    keep_nodes(profile, OTHER, |stack, _| {
-        i128::from(box_sizes[boxes[stack]]) * 100_000_000_000 >= least
-    })
+    let mut is_large = Table::filled(false, outline.so_far().stacks.len());
+    for &metric in metrics.iter().filter(|&&metric| profile.metrics[metric].magnitude > 0) {
+        let mut sizes = Table::filled(0_i64, is_large.len());
+        for (stack, weight) in profile.stack_weights(metric).iter() {
+            sizes[boxes[stack]] += weight.abs();
+        }
+        let sizes = outline.so_far().stacks.roll_up(sizes);
+        // In billionths of a percent, so that a subtree of exactly 0.7% is not lost to a float.
+        let least =
+            ((percent.clamp(0.0, 101.0) * 1e9).round() as i128) * i128::from(sizes[StackId::ROOT]);
+        for (stack, &size) in sizes.iter() {
+            is_large[stack] |= i128::from(size) * 100_000_000_000 >= least;
+        }
+    }
+    keep_nodes(profile, OTHER, |stack, _| is_large[boxes[stack]])
 }
 
 pub(super) fn collapse_recursion(profile: Profile) -> Result<Profile> {

@@ -58,7 +58,9 @@ pub(crate) fn scale(profile: Profile, numerator: u64, denominator: u64) -> Resul
             && details.unit == Unit::Count
             && parts.iter().any(|part| part.fraction != 0)
         {
-            builder.warn(Warning::estimated("scaled counts are rounded, so that the total holds"));
+            builder.warn(Warning::estimated(
+                "scaled counts are rounded up or down, to keep the total",
+            ));
         }
         round(&mut parts, rounded(details.total)?, &profile);
         for (&(key, _), part) in sampled.iter().zip(&parts) {

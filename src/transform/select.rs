@@ -1,9 +1,12 @@
 //! Keeping some samples and dropping the others.
 
-use super::Pattern;
+use std::collections::BTreeSet;
+
+use super::{Pattern, with_stacks};
 use crate::error::{Error, Result};
 use crate::model::{
-    FrameKind, Profile, ProfileBuilder, SampleKey, Table, Thread, ThreadId, ThreadRole,
+    Frame, FrameId, FrameKind, FunctionId, Profile, ProfileBuilder, SampleKey, Table, Thread,
+    ThreadId, ThreadRole,
 };
 use crate::warning::Warning;
 
@@ -111,15 +114,26 @@ pub(super) fn main_thread(profile: Profile) -> Result<Profile> {
 }
 
 pub(super) fn no_idle(mut profile: Profile) -> Result<Profile> {
+    let idle_frames = profile.frames.values().filter(|frame| frame.kind == FrameKind::Idle);
+    let idle: BTreeSet<FunctionId> = idle_frames.map(|frame| frame.function).collect();
+    let runs_idle = |frames: &Table<FrameId, Frame>, id| idle.contains(&frames[id].function);
+    // Where idle code calls or is called, only stacks can tell what it adds to other functions.
+    let mut calls = profile.graph.calls.keys();
+    if calls.any(|(call, _)| idle.contains(&call.callee) || runs_idle(&profile.frames, call.site)) {
+        return no_idle(with_stacks(profile)?);
+    }
+    profile.graph.own.retain(|&(frame, _), _| !runs_idle(&profile.frames, frame));
+    profile.graph.inclusive.retain(|(function, _), _| !idle.contains(function));
     let is_idle = profile.sample_is(FrameKind::Idle);
-    let frames = &profile.frames;
-    profile.graph.own.retain(|&(frame, _), _| frames[frame].kind != FrameKind::Idle);
     retain(profile, Graph::Keep, |key| !is_idle(key))
 }
 
-pub(super) fn focus(mut profile: Profile, pattern: &Pattern) -> Result<Profile> {
-    let matches = stack_matches(&mut profile, pattern, "focus");
-    retain(profile, Graph::Drop, matches)
+/// Keeps the samples that any of the patterns matches.
+pub(crate) fn focus(profile: Profile, patterns: &[Pattern]) -> Result<Profile> {
+    let mut profile = with_stacks(profile)?;
+    let tests: Vec<_> =
+        patterns.iter().map(|pattern| stack_matches(&mut profile, pattern, "focus")).collect();
+    retain(profile, Graph::Drop, |key| tests.iter().any(|matches| matches(key)))
 }
 
 pub(super) fn ignore(mut profile: Profile, pattern: &Pattern) -> Result<Profile> {

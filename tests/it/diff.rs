@@ -205,3 +205,52 @@ fn the_limit_looks_past_reshaping_and_rounding() {
         [3, 0]
     );
 }
+
+#[test]
+fn counts_without_a_unit_keep_their_threads() {
+    let stacks = |busy: u32| {
+        format!(
+            "    work\n    -                app (41)\n        {busy}\n\n    query\n    -                db (42)\n        5\n"
+        )
+    };
+    let folder = Folder::with(&[("old", &stacks(10)), ("new", &stacks(20))]);
+    folder.run("diff old new --pid 42 --fail-above 0").clean();
+    assert_eq!(
+        folder.run("diff old new -t folded").clean().text(),
+        "app;work 10 20\ndb;query 5 5\n"
+    );
+    folder.run("diff old new -m nonsense").fails("no metric `nonsense`");
+}
+
+#[test]
+fn pruning_keeps_what_is_large_on_either_side() {
+    let folder =
+        Folder::with(&[("old", "m;a 80\nm;b 19\nm;c 1\n"), ("new", "m;a 78\nm;b 21\nm;c 1\n")]);
+    let run = folder.run("diff old new --min-percent 20 -t folded").clean();
+    assert_eq!(run.text(), "m 1 1\nm;a 80 78\nm;b 19 21\n");
+    let report = folder.run("diff old new --min-percent 20 --json").clean();
+    assert_eq!(report.json()["functions"].as_array().unwrap().len(), 2);
+    assert_eq!(report.function("b")["self"]["change"], 2);
+}
+
+#[test]
+fn a_pattern_that_one_side_lacks_is_reported_for_that_side() {
+    let folder = Folder::with(&[("old", "m;a 1\n"), ("new", "m;a 1\nm;c 2\n")]);
+    folder.run("diff old new --focus ^c$").warns("old: the focus pattern");
+}
+
+#[test]
+fn namesakes_in_a_graph_have_an_inclusive_cost_unless_one_calls_the_other() {
+    let folder = Folder::with(&[
+        ("apart", "m (a.py:1);f (a.py:5);w (a.py:20) 10\nm (a.py:1);f (a.py:9);w (a.py:20) 20\n"),
+        ("slower", "m (a.py:1);f (a.py:5);w (a.py:20) 15\nm (a.py:1);f (a.py:9);w (a.py:20) 22\n"),
+        ("nested", "m (a.py:1);f (a.py:5);x (a.py:30);f (a.py:9);w (a.py:20) 10\n"),
+    ]);
+    for name in ["apart", "slower", "nested"] {
+        folder.run(&format!("{name} -o {name}.callgrind")).clean();
+    }
+    let report = folder.run("diff apart.callgrind slower.callgrind --json").ok();
+    assert_eq!(report.function("f")["inclusive"]["change"], 7);
+    let report = folder.run("diff nested.callgrind nested --json").ok().json();
+    assert_eq!(report["functions"].as_array().unwrap().len(), 0, "{report}");
+}

@@ -1,6 +1,8 @@
 //! Errors and warnings as data.
 
-use profconv::{ErrorKind, Position, ReadOptions, WarningKind};
+use profconv::{
+    ErrorKind, Position, ProfileBuilder, ReadOptions, StackId, ThreadId, Unit, WarningKind,
+};
 
 #[test]
 fn an_error_has_a_kind_a_file_and_a_position() {
@@ -28,4 +30,27 @@ fn a_warning_has_a_kind_a_count_and_a_position() {
         ReadOptions::new().strict(true).read_from(text, "p").unwrap_err().kind(),
         ErrorKind::Strict
     );
+}
+
+#[test]
+fn ids_that_a_builder_never_gave_are_errors() {
+    let (mut builder, thread) = (ProfileBuilder::new(), ThreadId::default());
+    let error = builder.add_sample(StackId::ROOT, thread, &[(Default::default(), 1)]).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::InvalidArgument);
+
+    let (time, stack) =
+        (builder.metric("time", Unit::Count), builder.stack(StackId::ROOT, Default::default()));
+    builder.add_sample(stack, thread, &[(time, 1)]).unwrap();
+    assert_eq!(builder.finish().unwrap_err().kind(), ErrorKind::InvalidArgument);
+}
+
+#[test]
+fn a_merger_that_overflowed_gives_no_partial_sum() {
+    let weighing = |weight: i64| {
+        ReadOptions::new().read_from(std::io::Cursor::new(format!("m;f {weight}\n")), "in").unwrap()
+    };
+    let mut merger = profconv::Merger::new();
+    merger.add(weighing(i64::MAX)).unwrap();
+    assert_eq!(merger.add(weighing(1)).unwrap_err().kind(), ErrorKind::Limit);
+    assert!(merger.add(weighing(1)).is_err() && merger.finish().is_err());
 }

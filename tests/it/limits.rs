@@ -77,3 +77,17 @@ fn one_sample_repeated_through_many_blocks_has_an_exact_total() {
     let sample = "app 7 1.0: 3000000007 cycles:\n\t          4011a0 f (/a)\n\t          401100 main (/a)\n\n";
     assert_eq!(folded(sample.repeat(200_000), &[]).clean().stacks(), "app;main;f 600000001400000");
 }
+
+#[test]
+fn helpers_that_stop_early_lose_nothing() {
+    // With twelve jobs, a helper stops at some 23,000 threads.
+    let text: String =
+        (0..300_000).map(|tid| format!("a {tid} 1.0: 3 cycles: 401000 f (/a)\n")).collect();
+    assert_eq!(folded(text, &["--jobs", "12"]).clean().stacks(), "a;f 900000");
+}
+
+#[test]
+fn json_that_is_read_whole_has_a_bound_on_its_values() {
+    let text = format!(r#"{{"gc_samples":0,"raw":[{}1]}}"#, "1,".repeat(60_000_000));
+    folded(text, &[]).fails("60000000 values");
+}

@@ -1,4 +1,4 @@
-//! Tests of the real binary and of the public library, linked once.
+//! All integration tests, as one program so that they are linked once.
 
 mod batch;
 mod damage;

@@ -97,3 +97,65 @@ fn a_link_that_is_not_followed_is_warned_of() {
     std::os::unix::fs::symlink("../other", folder.path("d/latest")).unwrap();
     assert_eq!(folder.run("d -t folded").warns("d/latest").stacks(), "m;f 1");
 }
+
+/// perf text with one sample of each of these events, of period 10, in a function of its name.
+fn events(names: &[&str]) -> String {
+    let sample = |name| format!("app 7/7 1.0: 10 {name}: 401000 in_{name} (/a)\n");
+    names.iter().map(sample).collect()
+}
+
+fn recordings() -> Folder {
+    Folder::with(&[
+        ("ci", &events(&["cycles", "instructions", "instructions"])),
+        ("ic", &events(&["instructions", "instructions", "instructions", "cycles"])),
+        ("c", &events(&["cycles"])),
+        ("i", &events(&["instructions"])),
+    ])
+}
+
+#[test]
+fn samples_of_different_events_stay_apart_whichever_metric_is_shown() {
+    let folder = recordings();
+    for inputs in ["ci ic", "ic ci"] {
+        assert_eq!(
+            folder.run(&format!("{inputs} -m samples -t folded")).ok().stacks(),
+            "app;in_cycles 2"
+        );
+        folder.run(&format!("diff {inputs} -m samples --fail-above 0")).ok();
+        for metric in ["", " -m cycles", " -m instructions"] {
+            let report = folder.run(&format!("top {inputs} --json{metric}")).ok();
+            assert_eq!((report.total("samples"), report.total("instructions samples")), (2, 5));
+        }
+    }
+    let report = folder.run("top ci i --json -m instructions").ok();
+    assert_eq!((report.total("samples"), report.total("instructions samples")), (1, 3));
+    folder.run("top ci i -m samples").fails("instructions samples (count) is unlike samples");
+    assert_eq!(folder.run("top c i --json -m samples").ok().total("samples"), 2);
+}
+
+#[test]
+fn order_decides_neither_a_refusal_nor_a_warning() {
+    let folder = recordings();
+    for inputs in ["ic i ci", "ic ci i", "i ci ic", "ci ic c", "c ci ic"] {
+        folder.run(&format!("info {inputs}")).fails("is unlike");
+    }
+    for inputs in ["c ci", "ci c"] {
+        let run = folder.run(&format!("{inputs} -t folded")).ok();
+        assert!(run.stderr.contains("has cycles and not instructions"), "{}", run.stderr);
+    }
+    for inputs in ["ci ic", "ic ci"] {
+        folder.run(&format!("top {inputs}")).warns("`cycles` is shown");
+    }
+}
+
+#[test]
+fn defaults_of_time_add_up_in_any_order() {
+    let (first, second) = (
+        events(&["cpu-clock", "task-clock", "task-clock"]),
+        events(&["task-clock", "task-clock", "task-clock", "cpu-clock"]),
+    );
+    let folder = Folder::with(&[("a", &first), ("b", &second), ("lua", "3 m.lua,g,1\n")]);
+    for inputs in ["a b lua", "a lua b", "lua b a"] {
+        assert_eq!(folder.run(&format!("top {inputs} --json")).ok().total("time"), 10 + 30 + 3_000);
+    }
+}

@@ -149,8 +149,8 @@ fn reshaping_conserves_weight() {
     let pattern = |text| Pattern::new(text).unwrap();
     let transforms = vec![
         Transform::Hide(pattern("^f")),
-        Transform::AppOnly(Some(pattern("main|g"))),
-        Transform::AppOnly(None),
+        Transform::App(pattern("main|g")),
+        Transform::AppOnly,
         Transform::CollapseRecursion,
         Transform::Invert,
         Transform::MinPercent(15.0),

@@ -93,3 +93,18 @@ fn info_lists_what_the_filters_take() {
     );
     assert!(run(perf, &["info", "-"]).text().contains("1  25.00%   10   10  web   main"));
 }
+
+#[test]
+fn a_call_does_not_cost_the_calls_below_it() {
+    let log = std::fs::read(crate::support::project("examples/shop.prof")).unwrap();
+    let report = top(log, &["-m", "calls", "--function", "^main$"]).clean().json();
+    let callees = report["matches"][0]["callees"].as_array().unwrap();
+    assert_eq!(callees.len(), 3);
+    assert!(callees.iter().all(|callee| callee["calls"] == 1 && callee.get("weight").is_none()));
+}
+
+#[test]
+fn calls_have_no_table_of_lines() {
+    let log = std::fs::read(crate::support::project("examples/shop.prof")).unwrap();
+    top(log, &["-m", "calls", "--lines"]).fails("whole functions");
+}

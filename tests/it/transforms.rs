@@ -154,3 +154,20 @@ fn call_counts_that_are_the_weight_stay_in_the_total() {
         (446, &json!(253))
     );
 }
+
+#[test]
+fn no_idle_takes_idle_cost_out_of_a_call_graph() {
+    let called = "events: Ir\nfn=main\n1 10\ncfn=(idle)\ncalls=1 1\n1 90\nfn=(idle)\n1 90\n";
+    let apart = "events: Ir\nfn=main\n1 10\nfn=(idle)\n1 90\n";
+    for graph in [called, apart] {
+        let report = top(graph, &["--no-idle"]).ok();
+        assert_eq!((report.total("Ir"), report.cost("main", "Ir")), (10, (10, 10)));
+        assert!(!report.text().contains("(idle)"));
+    }
+}
+
+#[test]
+fn each_focus_pattern_that_matches_nothing_is_named() {
+    let run = folded("m;f 1\nm;g 2\nm 4\n", &["--focus", "f", "--focus", "nope", "--focus", "g"]);
+    assert_eq!(run.warns("`nope`").stacks(), "m;f 1 / m;g 2");
+}

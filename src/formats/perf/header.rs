@@ -1,7 +1,7 @@
 //! The line that starts a sample. Every field is optional, and the first may hold anything:
 //!
 //! ```text
-//! Pool [2] 7/9 16626/16629 [001]  1602.160679:    1001001 cpu-clock:ppp:
+//! io [3] 1/4 5120/5133 [002]   845.031207:     250000 cpu-clock:ppp:
 //! ```
 
 use crate::input::number::{self, is_digits, is_hex};

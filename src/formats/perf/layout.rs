@@ -70,10 +70,13 @@ impl Layout {
     fn marked(line: &[u8], next: &[u8]) -> Option<Self> {
         let Line::Header(header) = Line::classify(line, &Self::default()) else { return None };
         let (has_times, has_events) = (header.time.is_some(), !header.event.is_empty());
-        let next_frame = match Line::classify(next, &Self::default()) {
-            Line::Frame(frame) => Some(frame),
-            _ => None,
+        let (next_frame, next_header) = match Line::classify(next, &Self::default()) {
+            Line::Frame(frame) => (Some(frame), None),
+            Line::Header(header) => (None, Some(header)),
+            _ => (None, None),
         };
+        let ends_in_event =
+            |header: &Header<'_>| !header.event.is_empty() && header.rest.is_empty();
         let frame = next_frame.or_else(|| {
             FrameText::in_header(header.rest, header.event.contains(&b':') && !has_times)
         });
@@ -90,6 +93,9 @@ impl Layout {
             header.has_processor(),
             has_path,
             has_times && next_frame.is_some(),
+            ends_in_event(&header)
+                && (header.period.is_some()
+                    || next_header.is_some_and(|next| ends_in_event(&next))),
         ];
         let is_sample = has_address
             || signs.iter().filter(|&&sign| sign).count() >= 3

@@ -1,7 +1,7 @@
 //! Stacks as the BPF tools print them: one frame to a line, innermost first.
 
 use crate::input::number;
-use crate::model::{FrameKind, ProfileBuilder, Site, StackId, Symbol};
+use crate::model::{FrameKind, ProfileBuilder, Site, StackId, Symbol, is_idle_loop};
 use crate::text::last_open_bracket;
 
 /// The outermost frames of Linux's stacks start like this. The tools do not mark the kernel's
@@ -24,7 +24,6 @@ const KERNEL_ENTRIES: &[&str] = &[
     "__primary_switched",
     "cpu_startup_entry",
 ];
-const KERNEL_IDLE_LOOPS: [&str; 3] = ["do_idle", "cpu_idle_loop", "cpuidle_enter"];
 
 /// One line of a stack.
 pub(crate) struct FrameLine<'a> {
@@ -82,7 +81,7 @@ pub(crate) fn extend(
 ) -> StackId {
     let in_kernel = in_kernel.max(kernel_depth(leaf_first));
     leaf_first.iter().enumerate().rev().fold(base, |stack, (depth, line)| {
-        let is_idle = KERNEL_IDLE_LOOPS.contains(&line.symbol.name);
+        let is_idle = is_idle_loop(line.symbol.name);
         let kind = if is_idle { FrameKind::Idle } else { FrameKind::Kernel };
         let function = profile.function(line.symbol);
         let site = Site { kind: (depth < in_kernel).then_some(kind), ..line.site };

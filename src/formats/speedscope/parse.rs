@@ -201,7 +201,7 @@ impl<'a, 'b> Parser<'a, 'b> {
         }
         match kind {
             EventKind::Open => open.open(frame, &mut self.file.paths)?,
-            EventKind::Close if open.close(frame, &self.file.paths) => {}
+            EventKind::Close if open.close(frame) => {}
             EventKind::Close => {
                 self.warn(Warning::repaired("an event closes a frame that is not the innermost"));
             }

@@ -2,11 +2,10 @@
 //!
 //! Keys come in any order, so neither frames nor unit need be known while the series is read.
 
-use hashbrown::HashMap;
-
 use super::schema::ThreadFields;
 use super::weights::{Scale, Weights};
 use crate::error::{Position, Result};
+use crate::formats::shared::open_names::OpenNames;
 use crate::limits;
 use crate::model::{Id, Interner, Table, Varints, id};
 
@@ -67,8 +66,7 @@ impl Track {
 /// The frames that are open in an evented profile.
 #[derive(Default)]
 pub(super) struct OpenFrames {
-    path: PathId,
-    counts: HashMap<u32, usize>,
+    open: OpenNames<u32, PathId>,
     now: Option<i128>,
 }
 
@@ -79,31 +77,31 @@ impl OpenFrames {
         track.start.get_or_insert(time);
         if elapsed > 0 {
             track.weights.push(elapsed)?;
-            track.push_path(Some(self.path).filter(|&path| path != PathId::default()));
+            track.push_path(self.path());
             self.now = Some(time);
         }
         Ok(elapsed >= 0)
     }
 
     pub(super) fn open(&mut self, frame: u32, paths: &mut Paths) -> Result<()> {
-        self.path = paths.child(self.path, frame)?;
-        *self.counts.entry(frame).or_default() += 1;
+        self.open.push(frame, paths.child(self.path().unwrap_or_default(), frame)?);
         Ok(())
     }
 
     /// Closes a frame, if it is open, with all that it called. Says whether it was the innermost.
-    pub(super) fn close(&mut self, frame: u32, paths: &Paths) -> bool {
-        let Some(&open @ 1..) = self.counts.get(&frame) else { return false };
-        let was_innermost = paths.nodes[self.path].1 == frame;
-        while self.counts[&frame] == open {
-            let (parent, innermost) = paths.nodes[self.path];
-            self.counts.entry(innermost).and_modify(|count| *count -= 1);
-            self.path = parent;
+    pub(super) fn close(&mut self, frame: u32) -> bool {
+        let depth = self.depth();
+        if self.open.contains(frame) {
+            while self.open.pop().is_some_and(|(closed, _)| closed != frame) {}
         }
-        was_innermost
+        self.depth() + 1 == depth
     }
 
     pub(super) fn depth(&self) -> usize {
-        self.counts.values().sum()
+        self.open.len()
+    }
+
+    fn path(&self) -> Option<PathId> {
+        self.open.last().map(|&(_, path)| path)
     }
 }

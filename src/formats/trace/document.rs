@@ -23,16 +23,12 @@ pub(super) trait Visitor {
     /// Reads or skips a top-level member other than the events.
     fn member(
         &mut self,
-        _key: &str,
+        key: &str,
         json: &mut Json<'_>,
-        _profile: &mut ProfileBuilder,
-    ) -> Result<()> {
-        json.skip()
-    }
+        profile: &mut ProfileBuilder,
+    ) -> Result<()>;
 
-    fn needs_second_pass(&self) -> bool {
-        false
-    }
+    fn needs_second_pass(&self) -> bool;
 }
 
 /// Shows a trace to `visitor`, and returns the damage that it met.

@@ -44,12 +44,7 @@ pub(super) fn read(
     profile: &mut ProfileBuilder,
 ) -> Result<()> {
     input.allow_restart()?;
-    let mut pass = FirstPass {
-        weights,
-        threads: Threads::default(),
-        profiles: Profiles::default(),
-        samples: StackSamples::default(),
-    };
+    let mut pass = FirstPass::new(weights);
     let warnings = document::walk(&mut Json::new(input), &mut pass, profile)?;
     let FirstPass { threads, profiles, samples, .. } = pass;
     let has_v8_samples = profiles.has_samples();
@@ -62,12 +57,12 @@ pub(super) fn read(
         return if has_v8_samples { Ok(()) } else { samples.finish(&threads, profile) };
     }
     input.restart()?;
-    let mut spans = Spans::default();
-    // This pass meets all the damage that the first did.
-    let warnings = document::walk(&mut Json::new(input), &mut spans, profile)?;
+    let (spans, scratch) = Default::default();
+    let mut pass = SecondPass { spans, first_again: FirstPass::new(weights), scratch };
+    let warnings = document::walk(&mut Json::new(input), &mut pass, profile)?;
     report(warnings, profile);
     input.breakage().into_iter().for_each(|breakage| profile.warn(breakage.clone()));
-    spans.finish(&threads, profile)
+    pass.spans.finish(&threads, profile)
 }
 
 fn report(warnings: Warnings, profile: &mut ProfileBuilder) {
@@ -79,6 +74,13 @@ struct FirstPass {
     threads: Threads,
     profiles: Profiles,
     samples: StackSamples,
+}
+
+impl FirstPass {
+    fn new(weights: Weights) -> Self {
+        let (threads, profiles, samples) = Default::default();
+        Self { weights, threads, profiles, samples }
+    }
 }
 
 impl Visitor for FirstPass {
@@ -121,5 +123,36 @@ impl Visitor for FirstPass {
 
     fn needs_second_pass(&self) -> bool {
         !self.profiles.has_samples()
+    }
+}
+
+/// Reads the spans. It also repeats the first pass, to meet each piece of damage exactly once.
+struct SecondPass {
+    spans: Spans,
+    first_again: FirstPass,
+    scratch: ProfileBuilder,
+}
+
+impl Visitor for SecondPass {
+    const PHASES: &[u8] = b"BEXPMIi";
+
+    fn event(
+        &mut self,
+        event: &Event<'_>,
+        position: Position,
+        profile: &mut ProfileBuilder,
+    ) -> Result<bool> {
+        match event.phase() {
+            b'B' | b'E' | b'X' => self.spans.add(event, position, profile),
+            _ => self.first_again.event(event, position, &mut self.scratch),
+        }
+    }
+
+    fn member(&mut self, key: &str, json: &mut Json<'_>, _: &mut ProfileBuilder) -> Result<()> {
+        self.first_again.member(key, json, &mut self.scratch)
+    }
+
+    fn needs_second_pass(&self) -> bool {
+        false
     }
 }

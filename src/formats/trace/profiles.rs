@@ -21,7 +21,7 @@ const HELD_BACK: usize = 64 << 10;
 
 #[derive(Default)]
 pub(super) struct Profiles {
-    /// By process and id. Ids repeat across processes, and a worker shares its page's process.
+    /// By process and id, since neither is unique alone: a page and its workers are one process.
     chunked: BTreeMap<(Key, Key), Chunked>,
     /// Those that can get no more chunks.
     ended: Vec<Chunked>,

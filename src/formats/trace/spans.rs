@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use super::document::Visitor;
 use super::event::{Event, ThreadKey};
 use super::nesting::{self, Span};
 use super::threads::Threads;
@@ -44,18 +43,14 @@ enum Side {
     Unfinished(FrameId),
 }
 
-impl Visitor for Spans {
-    const PHASES: &[u8] = b"BEX";
-
-    fn event(
+impl Spans {
+    /// Takes a `B`, `E` or `X` event. Returns false if it lacks something.
+    pub(super) fn add(
         &mut self,
         event: &Event<'_>,
         position: Position,
         profile: &mut ProfileBuilder,
     ) -> Result<bool> {
-        if !Self::PHASES.contains(&event.phase()) {
-            return Ok(true);
-        }
         let Some(time) = event.time() else { return Ok(false) };
         self.count += 1;
         crate::limits::STACKS.check(self.count)?;
@@ -76,16 +71,7 @@ impl Visitor for Spans {
         track.marks.push(Mark { time, side, position });
         Ok(true)
     }
-}
 
-fn frame(name: &str, profile: &mut ProfileBuilder) -> FrameId {
-    let is_gc = matches!(name, "MinorGC" | "MajorGC" | "GCEvent")
-        || ["V8.GC", "BlinkGC.", "CppGC.", "[GC"].iter().any(|start| name.starts_with(start));
-    let function = profile.function(Symbol::native(name));
-    profile.frame_at(function, Site { kind: is_gc.then_some(FrameKind::Gc), ..Site::default() })
-}
-
-impl Spans {
     pub(super) fn finish(self, threads: &Threads, profile: &mut ProfileBuilder) -> Result<()> {
         let time = profile.metric(
             Metric::TIME,
@@ -97,6 +83,13 @@ impl Spans {
         }
         Ok(())
     }
+}
+
+fn frame(name: &str, profile: &mut ProfileBuilder) -> FrameId {
+    let is_gc = matches!(name, "MinorGC" | "MajorGC" | "GCEvent")
+        || ["V8.GC", "BlinkGC.", "CppGC.", "[GC"].iter().any(|start| name.starts_with(start));
+    let function = profile.function(Symbol::native(name));
+    profile.frame_at(function, Site { kind: is_gc.then_some(FrameKind::Gc), ..Site::default() })
 }
 
 /// Pairs the marks of one thread.

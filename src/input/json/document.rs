@@ -18,6 +18,8 @@ pub(crate) struct Document {
 impl Document {
     pub(crate) fn read(input: &mut Input) -> Result<Self> {
         let (origin, bytes) = (input.line_and_column(), input.read_whole()?);
+        // A value of two bytes can take eight or more once it is parsed.
+        crate::limits::DOCUMENT_VALUES.check(memchr::memchr_iter(b',', &bytes).count())?;
         let text = match repaired(&bytes) {
             Cow::Owned(text) => text,
             Cow::Borrowed(_) => String::from_utf8(bytes).unwrap_or_default(),

@@ -46,6 +46,9 @@ pub(super) fn hottest<'a>(
              (for perf, add `-F +srcline`; for hotshot, record with `lineevents=1`)",
         ));
     }
+    if profile.default_metric().counts_calls() {
+        return Err(Error::unsupported("--lines shows costs, and calls belong to whole functions"));
+    }
     let wanted: BTreeSet<FunctionId> = functions.iter().copied().collect();
     let mut sums: BTreeMap<_, Table<MetricId, i64>> = BTreeMap::new();
     let sampled = profile.samples.rows().flat_map(|(row, key)| {

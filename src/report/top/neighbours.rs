@@ -89,7 +89,8 @@ fn edges(profile: &Profile) -> BTreeMap<(FunctionId, FunctionId), Edge> {
         let pair = (profile.leaf_function(node.parent), profile.leaf_function(stack));
         let (edge, until) =
             (edges.entry(pair).or_default(), counted_until.entry(pair).or_insert(StackId::ROOT));
-        if stack > *until {
+        // Call counts stay with their function.
+        if stack > *until && !profile.default_metric().counts_calls() {
             add(&mut edge.weight, weights[stack]);
             *until = last_below[stack];
         }

@@ -29,7 +29,7 @@ pub(crate) fn estimate_stacks(source: &Profile, warnings: &mut Warnings) -> Resu
     }
     if graph.edges.values().any(|edge| edge.caller != edge.callee) {
         warnings.push(Warning::estimated(
-            "the input is a call graph, so its stacks are estimated; self costs are exact",
+            "the input is a call graph, so its stacks are estimated, and so is any part that they select",
         ));
     }
     builder.finish()

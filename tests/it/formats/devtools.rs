@@ -138,3 +138,19 @@ fn a_huge_string_in_an_event_is_passed_over() {
     let text = lines(&[start(1, 1, "0x1"), screenshot, chunk(1, "0x1", "a", &[0, 5])]);
     assert_eq!(folded(text, &[]).clean().stacks(), "a 5");
 }
+
+#[test]
+fn damage_to_every_chunk_is_reported_when_spans_stand_in() {
+    let span = r#"{"ph":"X","name":"paint","pid":3,"tid":3,"ts":10,"dur":8}"#;
+    let start = r#"{"ph":"P","name":"Profile","id":"0x1","pid":3,"tid":3,"ts":0,"args":{"data":{"startTime":0}}}"#;
+    for samples in ["[2,,2]", r#"["two"]"#] {
+        let data = format!(r#"{{"cpuProfile":{{"samples":{samples}}},"timeDeltas":[0,9]}}"#);
+        let chunk = format!(
+            r#"{{"ph":"P","name":"ProfileChunk","id":"0x1","pid":3,"tid":3,"ts":1,"args":{{"data":{data}}}}}"#
+        );
+        let trace = format!("[{span},\n{start},\n{chunk}]");
+        assert_eq!(folded(&trace, &[]).warns("(1 time, at line 3").stacks(), "paint 8");
+        folded(&trace, &["--strict"]).fails("line 3");
+        folded(format!("[{start},\n{chunk}]"), &[]).fails("line 2");
+    }
+}

@@ -82,3 +82,9 @@ fn program_output_is_skipped_and_the_interrupt_is_not_damage() {
     let input = "C PID TIME(us) -- CALL\n0 9 0 -> a\nx -> y\n0 9 2 <- a\n^C\n";
     assert_eq!(folded(input, &[]).warns("1 time, at line 3").stacks(), "a 2");
 }
+
+#[test]
+fn open_calls_are_counted_over_all_threads() {
+    let trace = "  C    PID/TID   TIME(us)         DELTA(us) -- CLASS.METHOD\n  0  1/1  100  1 -> A.a\n  0  1/2  101  1 -> A.b\n  0  1/2  102  1 -> A.c\n";
+    folded(trace, &[]).warns("3 times");
+}

@@ -2,19 +2,19 @@ use crate::support::{folded, run, top};
 
 #[test]
 fn the_weight_and_the_leaf_come_first() {
-    let text = "30 m.lua,g,5;m.lua,f,1\n";
-    assert_eq!(folded(text, &[]).clean().stacks(), "f (m.lua:1);g (m.lua:5) 30");
+    let text = "120 game.luau,step,14;game.luau,loop,3\n";
+    assert_eq!(folded(text, &[]).clean().stacks(), "loop (game.luau:3);step (game.luau:14) 120");
     assert_eq!(top(text, &[]).json()["metrics"][0]["unit"], "microseconds");
 }
 
 #[test]
 fn fields_may_be_empty() {
-    let text = "8 GC,GC,;[C],sort,;m.lua,,1\n24 m.lua,,2\n";
+    let text = "3 GC,GC,;[C],concat,;ui.luau,,9\n21 ui.luau,,40\n";
     assert_eq!(
         folded(text, &[]).clean().stacks(),
-        "(anonymous) (m.lua:1);sort;GC 8 / (anonymous) (m.lua:2) 24"
+        "(anonymous) (ui.luau:40) 21 / (anonymous) (ui.luau:9);concat;GC 3"
     );
-    assert!(run(text, &["top", "-"]).text().contains("25.00% GC"));
+    assert!(run(text, &["top", "-"]).text().contains("12.50% GC"));
 }
 
 #[test]

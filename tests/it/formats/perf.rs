@@ -3,10 +3,10 @@ use serde_json::json;
 use crate::support::{folded, project, run, top};
 
 const FRAMES: &str =
-    "\t          4011a0 f+0x9 (/bin/app)\n\t          401100 main+0x1 (/bin/app)\n\n";
+    "\t          40c7e4 f+0x2c (/bin/app)\n\t          401100 main+0x1 (/bin/app)\n\n";
 
 fn sample(header: &str, leaf: &str) -> String {
-    format!("{header}\n\t          4011a0 {leaf}\n\n")
+    format!("{header}\n\t          40c7e4 {leaf}\n\n")
 }
 
 fn event(name: &str, period: u32, leaf: &str) -> String {
@@ -16,7 +16,7 @@ fn event(name: &str, period: u32, leaf: &str) -> String {
 #[test]
 fn fields_are_found_from_the_right() {
     for name in ["Pool worker 2", "x", ":43", "db [io]", "Pool [2] 7/9", "dd", "a: b"] {
-        let text = format!("{name} 41/43 [001] 9.500000: 100 cycles:u:\n{FRAMES}");
+        let text = format!("{name} 41/43 [002] 77.250000: 100 cycles:u:\n{FRAMES}");
         let info = run(&text, &["info", "-", "--json"]).clean();
         let thread = &info.json()["threads"][0];
         assert_eq!(
@@ -30,7 +30,7 @@ fn fields_are_found_from_the_right() {
 #[test]
 fn any_field_may_be_absent() {
     for (header, expected) in [
-        ("app 41/43 [001] 9.500000: cycles:", "app;main;f 1"),
+        ("app 41/43 [002] 77.250000: cycles:", "app;main;f 1"),
         ("app    43          5 cycles:", "app;main;f 5"),
         ("io worker 1 16626 cycles:", "io\u{a0}worker 1;main;f 1"),
         ("app    43  9.500000:          5 ", "app;main;f 5"),
@@ -94,24 +94,25 @@ fn modifiers_make_no_new_event_unless_the_run_is_sampled_twice() {
 
 #[test]
 fn a_sample_without_a_call_graph_is_one_line() {
-    let text = "    app 7 1.000000: 5 cpu-clock:  4011a0 f+0x9 (/bin/app)\n              dd 8 1.100000: 6 cpu-clock:  401000 add (/bin/dd)\n";
+    let text = "    app 7 1.000000: 5 cpu-clock:  40c7e4 f+0x2c (/bin/app)\n              dd 8 1.100000: 6 cpu-clock:  401000 add (/bin/dd)\n";
     assert_eq!(folded(text, &[]).clean().stacks(), "app;f 5 / dd;add 6");
-    let bare = "             app     7            4011a0 f\n              dd     8  ffffffff81000000 add\n";
+    let bare = "             app     7            40c7e4 f\n              dd     8  ffffffff81000000 add\n";
     assert_eq!(folded(bare, &[]).clean().stacks(), "app;f 1 / dd;add 1");
 }
 
 #[test]
 fn a_payload_is_no_frame() {
-    let header = "app 7 [000] 1.000000: syscalls:sys_enter_read: fd: 0x3, count: 0x10\n";
+    let header =
+        "app 7 [003] 8.125000: syscalls:sys_enter_write: fd: 0x1, buf: 0x7ffe10, count: 0x2a\n";
     let report = top(format!("{header}{header}{FRAMES}"), &[]).clean();
-    assert_eq!(report.total("syscalls:sys_enter_read"), 2);
+    assert_eq!(report.total("syscalls:sys_enter_write"), 2);
     assert_eq!([report.cost("[unknown]", "samples"), report.cost("f", "samples")], [(1, 1); 2]);
 }
 
 #[test]
 fn names_and_modules_stay_whole() {
     for (frame, name, module) in [
-        ("f+0x9 (/opt/My App (x86)/app (deleted))", "f", "/opt/My App (x86)/app"),
+        ("f+0x2c (/srv/Old Shop (2019)/app (deleted))", "f", "/srv/Old Shop (2019)/app"),
         ("f (/srv/half (open/app)", "f", "/srv/half (open/app"),
         ("Box<void (int)>::operator()+0x1 (/a)", "Box<void (int)>::operator()", "/a"),
         ("(anonymous namespace)::g (/a)", "(anonymous namespace)::g", "/a"),
@@ -148,7 +149,7 @@ fn unknown_frames_stay_apart() {
 
 #[test]
 fn an_inlined_frame_is_in_the_module_of_its_host() {
-    let text = "app 7 1.0: 1 cycles:\n\t          4011a0 mix+0x9 (inlined)\n\t          4011a0 f+0x9 (/bin/app)\n";
+    let text = "app 7 1.0: 1 cycles:\n\t          40c7e4 mix+0x9 (inlined)\n\t          40c7e4 f+0x2c (/bin/app)\n";
     let report = top(text, &[]).clean();
     assert_eq!(report.function("mix")["module"], "/bin/app");
     assert_eq!([report.cost("mix", "cycles"), report.cost("f", "cycles")], [(1, 1), (0, 1)]);
@@ -158,7 +159,7 @@ fn an_inlined_frame_is_in_the_module_of_its_host() {
 fn a_source_line_belongs_to_the_frame_above() {
     let at = |line| {
         format!(
-            "app 7 1.0: {line} cycles:\n\t          4011a0 f (/a)\n  f.c:{line}\n\t          401100 main (/a)\n  a[1100]\n\n"
+            "app 7 1.0: {line} cycles:\n\t          40c7e4 f (/a)\n  f.c:{line}\n\t          401100 main (/a)\n  a[1100]\n\n"
         )
     };
     let text = at(12) + &at(13) + &at(12);
@@ -191,7 +192,7 @@ fn other_records_are_not_samples() {
 #[test]
 fn a_sample_that_is_cut_off_is_left_out() {
     let whole = format!("app 7 1.0: 30 cycles:\n{FRAMES}");
-    for cut in ["app 7 1.0: 3", "4011a0 f+0x9 (/bi", "401100 ma"] {
+    for cut in ["app 7 1.0: 3", "40c7e4 f+0x2c (/bi", "401100 ma"] {
         let text = whole.clone() + &whole[..whole.find(cut).unwrap() + cut.len()];
         assert_eq!(folded(text, &[]).warns("cut off").stacks(), "app;main;f 30", "{cut}");
     }
@@ -224,7 +225,7 @@ fn a_header_may_start_like_a_frame() {
         (format!("   1001001 cycles: \n{FRAMES}"), "main;f 2002002"),
         (format!(" 4817    1001001 \n{FRAMES}"), "main;f 2002002"),
         (format!("dd          5 cycles: \n{FRAMES}"), "dd;main;f 10"),
-        (" 4817          5 cycles:            4011a0 f (/a)\n".to_owned(), "f 10"),
+        (" 4817          5 cycles:            40c7e4 f (/a)\n".to_owned(), "f 10"),
         ("cycles:  ffffffff816d92ca f\n".to_owned(), "f 2"),
     ] {
         assert_eq!(folded(sample.repeat(2), &[]).clean().stacks(), expected, "{sample}");
@@ -233,7 +234,7 @@ fn a_header_may_start_like_a_frame() {
 
 #[test]
 fn further_fields_are_no_part_of_a_name() {
-    let text = "app 7 1.0: 5 cycles:  4011a0 f+0x9 (/a) ilen: 3 insn: 48 01 c2\nPERF_RECORD_FINISHED_ROUND\n";
+    let text = "app 7 1.0: 5 cycles:  40c7e4 f+0x2c (/a) ilen: 3 insn: 48 01 c2\nPERF_RECORD_FINISHED_ROUND\n";
     assert_eq!(folded(text, &[]).clean().stacks(), "app;f 5");
     for header in ["app 4989 [000] K 6052.448762:", "app 4989 [000]"] {
         assert_eq!(
@@ -256,7 +257,16 @@ fn inlined_frames_may_be_all_that_has_or_lacks_a_module() {
 #[test]
 fn a_cut_within_a_frames_padding_is_noticed() {
     let text = format!(
-        "app 7 1.0: 30 cycles:\n{FRAMES}app 7 1.0: 1 cycles:\n\t          4011a0 f (/bin/app)\n\t    "
+        "app 7 1.0: 30 cycles:\n{FRAMES}app 7 1.0: 1 cycles:\n\t          40c7e4 f (/bin/app)\n\t    "
     );
     assert_eq!(folded(text, &[]).warns("cut off").stacks(), "app;main;f 30");
+}
+
+#[test]
+fn samples_need_neither_ids_nor_frames() {
+    for (period, total) in [("        40 ", 120), ("", 3)] {
+        let line = |command: &str| format!("{command:>16}  310.250000: {period}page-faults: \n");
+        let text = ["web", "web", "io 2"].map(line).concat();
+        assert_eq!(top(text, &[]).clean().total("page-faults"), total);
+    }
 }

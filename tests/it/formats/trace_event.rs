@@ -40,8 +40,8 @@ fn fractions_of_a_microsecond_add_up_exactly() {
 
 #[test]
 fn unbalanced_spans_are_mended() {
-    let run = folded(trace(&["E - 1", "B a 2", "B b 3", "E - 7"]), &[]).ok();
-    assert_eq!(run.stacks(), "a 1 / a;b 4");
+    let run = folded(trace(&["E - 5", "B load 10", "B parse 16", "E - 25"]), &[]).ok();
+    assert_eq!(run.stacks(), "load 6 / load;parse 9");
     assert!(
         run.stderr.contains("never began") && run.stderr.contains("never ends"),
         "{}",
@@ -65,8 +65,8 @@ fn an_overlap_is_split_and_counted_once() {
 
 #[test]
 fn equal_thread_ids_in_two_processes_are_two_threads() {
-    let text = r#"[{"ph":"X","name":"a","pid":1,"tid":1,"ts":0,"dur":5},{"ph":"X","name":"b","pid":2,"tid":1,"ts":1,"dur":2}]"#;
-    assert_eq!(folded(text, &[]).clean().stacks(), "thread [1/1];a 5 / thread [2/1];b 2");
+    let text = r#"[{"ph":"X","name":"draw","pid":30,"tid":4,"ts":100,"dur":12},{"ph":"X","name":"save","pid":31,"tid":4,"ts":103,"dur":6}]"#;
+    assert_eq!(folded(text, &[]).clean().stacks(), "thread [30/4];draw 12 / thread [31/4];save 6");
 }
 
 #[test]
