@@ -21,6 +21,7 @@ pub(super) struct Column {
 
 impl Column {
     pub(super) fn all_of(profile: &Profile) -> Vec<Self> {
+        // It is the one event that has no count of samples under its own name.
         let is_counted_plainly = |name: &&str| {
             !name.ends_with(Metric::SAMPLES) && profile.find_metric(&samples_of(name)).is_none()
         };
@@ -157,7 +158,14 @@ impl<'a> Naming<'a> {
         let own = self.metric(own);
         let others = self.defaults().into_iter().filter(|other| *other != own);
         let other = others.min_by_key(|other| other.unit.common_with(own.unit).is_some());
-        let common = newcomer.iter().find(|column| self.is_in_all(&column.name, column.unit));
+        // `--metric` goes by the name that each profile has for it.
+        let is_common = |column: &&Column| {
+            let is_same = |it: &Column| {
+                it.name == column.name && self.is(it, &self.name(column), column.unit)
+            };
+            self.census.lists().all(|columns| columns.iter().any(is_same))
+        };
+        let common = newcomer.iter().find(is_common);
         let advice = common.map(|column| format!("; both have the metric `{}`", column.name));
         let (other, advice) = (other.as_ref().unwrap_or(&own), advice.unwrap_or_default());
         Error::unsupported(format!("its metric {own} is unlike {other}{advice}"))

@@ -159,3 +159,17 @@ fn defaults_of_time_add_up_in_any_order() {
         assert_eq!(folder.run(&format!("top {inputs} --json")).ok().total("time"), 10 + 30 + 3_000);
     }
 }
+
+#[test]
+fn a_refusal_suggests_only_a_metric_that_would_work() {
+    let folder = recordings();
+    folder.write(
+        "no-periods",
+        "app 7/7 1.0: cpu-clock: 401000 f (/a)\napp 7/7 1.0: cycles: 401000 f (/a)\n",
+    );
+    folder.write("periods", PERF);
+    folder.run("top no-periods periods").fails("both have the metric `samples`");
+    folder.run("top no-periods periods -m samples").ok();
+    folder.run("top ci i -m samples").fails("both have the metric `instructions`");
+    assert!(!folder.run("top ci ic periods -m samples").stderr.contains("metric `samples`"));
+}
