@@ -15,6 +15,9 @@ use crate::warning::Warning;
 /// Blocks are read one at a time, so more workers would only wait, each with tables of its own.
 const MOST_WORKERS: usize = 12;
 
+/// A worker's blocks start at this size and double, so that it notices early if it grows too fast.
+const FIRST_BLOCK_BYTES: usize = 16 << 10;
+
 /// Whole records from one stretch of the input.
 pub(crate) struct Block<'a> {
     pub(crate) bytes: &'a [u8],
@@ -83,12 +86,13 @@ impl Dispenser<'_> {
         &mut self,
         parser: &impl BlockParser,
         buffer: &'b mut Vec<u8>,
+        size: usize,
     ) -> Option<Block<'b>> {
         if self.failure.is_some() {
             return None;
         }
         let (offset, (line, _)) = (self.input.offset(), self.input.line_and_column());
-        let length = self.next_length(parser).unwrap_or_else(|error| {
+        let length = self.next_length(parser, size).unwrap_or_else(|error| {
             self.fail(offset, error.at(Position::Line(line)));
             0
         });
@@ -97,8 +101,7 @@ impl Dispenser<'_> {
         Some(Block { bytes, offset, counted: Cell::new((0, line)) })
     }
 
-    fn next_length(&mut self, parser: &impl BlockParser) -> Result<usize> {
-        let mut size = self.input.settings.block_bytes;
+    fn next_length(&mut self, parser: &impl BlockParser, mut size: usize) -> Result<usize> {
         loop {
             let available = self.input.peek(size + 1)?.len();
             let (text, is_last) =
@@ -140,9 +143,10 @@ pub(crate) fn read_in_parallel<P: BlockParser>(
     let lock = || dispenser.lock().unwrap_or_else(PoisonError::into_inner);
     let work =
         |mut parser: P, profile: &mut ProfileBuilder, goes_on: &dyn Fn(&ProfileBuilder) -> bool| {
-            let mut buffer = Vec::new();
+            let (mut buffer, mut size) = (Vec::new(), block_bytes.min(FIRST_BLOCK_BYTES));
             while goes_on(profile) {
-                let Some(block) = lock().next(&parser, &mut buffer) else { break };
+                let Some(block) = lock().next(&parser, &mut buffer, size) else { break };
+                size = block_bytes.min(size * 2);
                 if block.bytes.ends_with(b"\n") && block.bytes.trim_ascii_start().is_empty() {
                     continue;
                 }
