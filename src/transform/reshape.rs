@@ -82,8 +82,10 @@ pub(super) fn min_percent(profile: Profile, percent: f64, metrics: &[MetricId]) 
     let boxes = profile.stacks.derive(StackId::ROOT, |parent, frame| {
         outline.stack(parent, box_frames[profile.frames[frame].function])
     });
-    let mut is_large = Table::filled(false, outline.so_far().stacks.len());
-    for &metric in metrics.iter().filter(|&&metric| profile.metrics[metric].magnitude > 0) {
+    let weighty = metrics.iter().filter(|&&metric| profile.metrics[metric].magnitude > 0);
+    // Without any weight, nothing is small beside the total.
+    let mut is_large = Table::filled(weighty.clone().count() == 0, outline.so_far().stacks.len());
+    for &metric in weighty {
         let mut sizes = Table::filled(0_i64, is_large.len());
         for (stack, weight) in profile.stack_weights(metric).iter() {
             sizes[boxes[stack]] += weight.abs();

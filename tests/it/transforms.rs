@@ -171,3 +171,10 @@ fn each_focus_pattern_that_matches_nothing_is_named() {
     let run = folded("m;f 1\nm;g 2\nm 4\n", &["--focus", "f", "--focus", "nope", "--focus", "g"]);
     assert_eq!(run.warns("`nope`").stacks(), "m;f 1 / m;g 2");
 }
+
+#[test]
+fn a_metric_without_weight_prunes_nothing() {
+    let report =
+        top("events: A B\nfn=f\n1 5 0\nfn=g\n1 3 0\n", &["-m", "B", "--min-percent", "1"]).ok();
+    assert_eq!([report.cost("f", "A"), report.cost("g", "A")], [(5, 5), (3, 3)]);
+}
