@@ -106,9 +106,12 @@ impl<'a> Loader<'a> {
         self.window.iter().chain(&main_thread).try_fold(profile, Profile::apply).map_err(in_file)
     }
 
+    fn is_folded_baseline(&self, profile: &Profile) -> bool {
+        self.is_comparing && profile.about.is_folded()
+    }
+
     fn takes_any_metric(&self, profile: &Profile) -> bool {
-        let is_plain = profile.about.has_no_unit && profile.metrics.len() == 1;
-        self.is_comparing && profile.about.is_folded() && is_plain
+        self.is_folded_baseline(profile) && profile.about.has_no_unit && profile.metrics.len() == 1
     }
 
     /// The warning for a file that was only found in a directory, if this error is reason to skip it.
@@ -172,8 +175,7 @@ impl<'a> Loader<'a> {
             .into_iter()
             .collect();
         by_id.extend((select.main_thread && self.is_comparing).then_some(Transform::MainThread));
-        if self.is_comparing
-            && profile.about.is_folded()
+        if self.is_folded_baseline(&profile)
             && profile.threads.values().all(|thread| thread.ids().is_none())
             && !by_id.is_empty()
         {

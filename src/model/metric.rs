@@ -89,6 +89,16 @@ impl Metric {
     pub(crate) const SAMPLES: &str = "samples";
     pub(crate) const CALLS: &str = "calls";
 
+    /// The name for the samples of an event that is not a profile's first.
+    pub(crate) fn samples_of(event: &str) -> String {
+        format!("{event} {}", Self::SAMPLES)
+    }
+
+    /// The event in a name from [`Self::samples_of`].
+    pub(crate) fn event_in(name: &str) -> Option<&str> {
+        name.strip_suffix(Self::SAMPLES)?.strip_suffix(' ')
+    }
+
     pub(crate) fn new(name: &str, unit: Unit) -> Self {
         Self { name: name.to_owned(), unit, total: 0, magnitude: 0 }
     }

@@ -23,7 +23,8 @@ impl Column {
     pub(super) fn all_of(profile: &Profile) -> Vec<Self> {
         // It is the one event that has no count of samples under its own name.
         let is_counted_plainly = |name: &&str| {
-            !name.ends_with(Metric::SAMPLES) && profile.find_metric(&samples_of(name)).is_none()
+            !name.ends_with(Metric::SAMPLES)
+                && profile.find_metric(&Metric::samples_of(name)).is_none()
         };
         let event = profile.metrics().map(|metric| metric.name.as_str()).find(is_counted_plainly);
         let column = |(id, metric): (MetricId, &Metric)| Self {
@@ -34,10 +35,6 @@ impl Column {
         };
         profile.metrics.iter().map(column).collect()
     }
-}
-
-fn samples_of(event: &str) -> String {
-    format!("{event} {}", Metric::SAMPLES)
 }
 
 /// How many profiles there are with each list of metrics.
@@ -60,7 +57,7 @@ impl Census {
         Err(error)
     }
 
-    /// `None` if there are no profiles.
+    /// `None` if there are no profiles, or their defaults are unlike, which [`Self::add`] refuses.
     pub(super) fn agreement(&self) -> Option<Agreement<'_>> {
         let naming = Naming::of(self);
         let defaults = naming.defaults();
@@ -101,7 +98,7 @@ impl<'a> Naming<'a> {
         let mut events = BTreeSet::new();
         for columns in census.lists() {
             let own_first = columns.iter().find_map(|column| column.event.as_deref());
-            let counted = |column: &'a Column| column.name.strip_suffix(" samples");
+            let counted = |column: &'a Column| Metric::event_in(&column.name);
             for event in columns.iter().filter_map(counted) {
                 events.extend([event].into_iter().chain(own_first));
             }
@@ -111,11 +108,11 @@ impl<'a> Naming<'a> {
     }
 
     fn name<'c>(&self, column: &'c Column) -> Cow<'c, str> {
-        let event = column.event.as_deref().or(column.name.strip_suffix(" samples"));
+        let event = column.event.as_deref().or(Metric::event_in(&column.name));
         match event.filter(|event| self.events.contains(event)) {
             None => column.name.as_str().into(),
             Some(event) if self.first_event == Some(event) => Metric::SAMPLES.into(),
-            Some(event) => samples_of(event).into(),
+            Some(event) => Metric::samples_of(event).into(),
         }
     }
 

@@ -188,7 +188,7 @@ fn forget_overlapping_costs(
     functions.iter().for_each(|(member, &group)| groups.entry(group).or_default().push(member));
     groups.retain(|_, members| members.len() > 1);
     // A flat table does not say who calls whom.
-    if !side.graph.calls.is_empty() {
+    if !groups.is_empty() && !side.graph.calls.is_empty() {
         let (graph, mut steps) = (Topology::of(side)?, 0..MOST_SEARCH_STEPS);
         groups.retain(|&group, members| {
             let (mut pending, mut seen) = (members.clone(), HashSet::new());

@@ -36,7 +36,8 @@ impl Merger {
     /// If its default metric is unlike those of the profiles before it, in which case the merger is
     /// unchanged; or if the sum passes a limit, after which every call fails.
     pub fn add(&mut self, profile: Profile) -> Result<()> {
-        self.census.add(&Column::all_of(&profile))?;
+        let columns = Column::all_of(&profile);
+        self.census.add(&columns)?;
         let mut sum = match std::mem::replace(&mut self.state, State::Spoilt) {
             State::Nothing => {
                 self.state = State::One(Box::new(profile));
@@ -46,7 +47,7 @@ impl Merger {
             State::Several(sum) => sum,
             State::Spoilt => return Err(spoilt()),
         };
-        sum.add(profile)?;
+        sum.add(profile, columns)?;
         self.state = State::Several(sum);
         Ok(())
     }
@@ -92,13 +93,12 @@ impl Sum {
         let about = sum.builder.about();
         // Each recording has a clock of its own, so they follow one another.
         (about.clock, about.duration, about.has_no_unit) = (Clock::OrderOnly, Some(0), true);
-        sum.add(first).map(|()| sum)
+        let columns = Column::all_of(&first);
+        sum.add(first, columns).map(|()| sum)
     }
 
-    fn add(&mut self, mut profile: Profile) -> Result<()> {
-        for (column, metric) in
-            Column::all_of(&profile).into_iter().zip(profile.metrics.values_mut())
-        {
+    fn add(&mut self, mut profile: Profile, columns: Vec<Column>) -> Result<()> {
+        for (column, metric) in columns.into_iter().zip(profile.metrics.values_mut()) {
             let known = self.columns.iter().position(|known| *known == column);
             metric.name = known.unwrap_or(self.columns.len()).to_string();
             if known.is_none() {

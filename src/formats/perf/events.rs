@@ -167,7 +167,7 @@ pub(super) fn name_metrics(
             let unit = if is_clock && has_periods { Unit::Nanoseconds } else { Unit::Count };
             recipes.push(MetricRecipe { name: name.to_owned(), unit, sources: periods });
         }
-        let name = if rank == 0 { Metric::SAMPLES.to_owned() } else { format!("{name} samples") };
+        let name = if rank == 0 { Metric::SAMPLES.to_owned() } else { Metric::samples_of(name) };
         let counter = MetricRecipe { name, unit: Unit::Count, sources: samples };
         if has_periods || events.len() > 1 && rank == 0 {
             recipes.push(counter);
