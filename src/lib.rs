@@ -34,6 +34,7 @@
 // Some of the model serves only reports and flame graphs. The full build checks for dead code.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
+mod address_space;
 #[cfg(feature = "svg")]
 mod amount;
 #[cfg(feature = "cli")]

@@ -27,6 +27,8 @@ pub(crate) const ARRAY_ENTRIES: Limit = limit(100_000_000, "numbers in one JSON 
 pub(crate) const NAME_BYTES: Limit = limit(1 << 30, "bytes of distinct names");
 pub(crate) const METRICS: Limit = limit(4_096, "metrics");
 pub(crate) const VALUES: Limit = limit(150_000_000, "values (distinct samples times metrics)");
+pub(crate) const OUTPUT_VALUES: Limit =
+    limit(150_000_000, "values (rows times metrics) in one output");
 pub(crate) const COMPRESSION_LAYERS: Limit = limit(3, "layers of compression");
 pub(crate) const OUTPUT_FRAMES: Limit = limit(4_000_000_000, "frames spelled out in one output");
 

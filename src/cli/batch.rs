@@ -52,7 +52,7 @@ pub(super) fn run(args: &ConvertArgs, folder: &Path, format: OutputFormat) -> Re
             convert_one(args, &loader, &options, input, to)
                 .map_err(|error| error.in_file(&input.path))
         };
-        parallel::in_order(&tasks, loader.jobs, work, |(input, _), outcome| {
+        parallel::in_order(&tasks, loader.files_at_once(), work, |(input, _), outcome| {
             match outcome {
                 Ok(more) => {
                     converted += 1;

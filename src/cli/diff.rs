@@ -9,10 +9,9 @@ use anyhow::{Context, Result, bail};
 use super::args::DiffArgs;
 use super::destination::{self, Destination};
 use super::load::Loader;
-use super::{Outcome, Usage, console, files, open, print};
+use super::{Outcome, Usage, console, files, open, print_report};
 use crate::formats::{folded, svg};
 use crate::model::FrameKind;
-use crate::report::Report;
 use crate::report::diff::Diff;
 use crate::transform::{Comparison, align_metrics, restore_baseline, scale, with_stacks};
 use crate::{Error, OutputFormat, Profile, Warning};
@@ -74,7 +73,7 @@ pub(super) fn run(args: &DiffArgs) -> Result<Outcome> {
     }
     if !destinations.iter().any(Destination::is_stdout) {
         let comparison = Comparison::new(sides, notes)?.pruned(args.load.reshape.min_percent)?;
-        print(Diff::new(&comparison, args.table.limit()).render(args.table.style.style())?)?;
+        print_report(&Diff::new(&comparison, args.table.limit()), args.table.style.style())?;
     }
     if args.outputs.open {
         open::all(&destinations)?;

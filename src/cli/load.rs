@@ -12,7 +12,7 @@ use super::args::LoadArgs;
 use super::console::Console;
 use super::files::{self, InputFile};
 use super::{Usage, parallel};
-use crate::{Error, ErrorKind, Merger, Profile, ReadOptions, Transform, Warning};
+use crate::{Error, ErrorKind, Merger, Profile, ReadOptions, Transform, Warning, address_space};
 
 /// More threads than this only cost memory.
 const MOST_JOBS: usize = 256;
@@ -23,7 +23,7 @@ pub(super) struct Loader<'a> {
     window: Option<Transform>,
     /// A folded baseline can stand beside any metric of the other profile.
     is_comparing: bool,
-    pub(super) jobs: usize,
+    jobs: usize,
     pub(super) console: Console,
 }
 
@@ -81,9 +81,15 @@ impl<'a> Loader<'a> {
         !file.was_found || self.options.recognises(&file.path)
     }
 
-    /// Options for reading this many files at once, which share the threads.
+    /// How many files are worked on at once.
+    pub(super) fn files_at_once(&self) -> usize {
+        self.jobs.min(address_space::most_inputs())
+    }
+
+    /// Options for reading this many files, of which those that are open share the threads.
     pub(super) fn options_for(&self, files: usize, progress: Arc<AtomicU64>) -> ReadOptions {
-        let jobs = NonZeroUsize::new(self.jobs / files.max(1)).unwrap_or(NonZeroUsize::MIN);
+        let open = files.clamp(1, self.files_at_once());
+        let jobs = NonZeroUsize::new(self.jobs / open).unwrap_or(NonZeroUsize::MIN);
         self.options.clone().jobs(jobs).count_bytes(progress)
     }
 
@@ -140,7 +146,7 @@ impl<'a> Loader<'a> {
             let options = self.options_for(files.len(), progress);
             parallel::in_order(
                 files,
-                self.jobs,
+                self.files_at_once(),
                 |file| self.read(file, &options),
                 |file, outcome| match outcome {
                     Ok(profile) => {
@@ -156,7 +162,13 @@ impl<'a> Loader<'a> {
                 },
             )
         })?;
-        let mut profile = merger.finish().inspect_err(|_| self.console.warn(&skipped))?;
+        let sum = merger.finish().inspect_err(|_| self.console.warn(&skipped));
+        let mut profile = match &merged[..] {
+            [first, .., last] => {
+                sum.with_context(|| format!("cannot merge the inputs from {first} to {last}"))?
+            }
+            _ => sum?,
+        };
         profile.warnings.append(skipped);
         let divisor = NonZeroU64::new(merged.len() as u64).filter(|_| self.args.read.average);
         Ok((profile, divisor.unwrap_or(NonZeroU64::MIN)))

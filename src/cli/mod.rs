@@ -15,13 +15,14 @@ mod reports;
 mod staged_file;
 
 use std::ffi::OsString;
-use std::io::{self, Write};
+use std::io::{self, BufWriter, StdoutLock, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
 use self::args::{Cli, Command};
+use crate::report::{Report, Style};
 use crate::{Error, ErrorKind};
 
 /// How a command ends, when nothing stops it on the way.
@@ -80,8 +81,18 @@ fn unless_pipe_closed<T: Default>(written: crate::Result<T>) -> crate::Result<T>
 }
 
 fn print(text: impl AsRef<[u8]>) -> anyhow::Result<Outcome> {
-    let mut stdout = io::stdout().lock();
-    let written = stdout.write_all(text.as_ref()).and_then(|()| stdout.flush());
+    print_with(|stdout| stdout.write_all(text.as_ref()))
+}
+
+fn print_report(report: &impl Report, style: Style) -> anyhow::Result<Outcome> {
+    print_with(|stdout| report.write(style, stdout))
+}
+
+fn print_with(
+    write: impl FnOnce(&mut BufWriter<StdoutLock<'_>>) -> io::Result<()>,
+) -> anyhow::Result<Outcome> {
+    let mut stdout = BufWriter::new(io::stdout().lock());
+    let written = write(&mut stdout).and_then(|()| stdout.flush());
     unless_pipe_closed(written.map_err(|error| Error::from(error).in_file("stdout".as_ref())))?;
     Ok(Outcome::Done)
 }

@@ -4,9 +4,8 @@ use anyhow::Result;
 
 use super::args::{InfoArgs, Inputs, LoadArgs, TopArgs};
 use super::load::Loader;
-use super::{Outcome, print};
+use super::{Outcome, print_report};
 use crate::Profile;
-use crate::report::Report;
 use crate::report::info::Info;
 use crate::report::top::{Request, Top};
 
@@ -17,15 +16,18 @@ fn load(inputs: &Inputs, args: &LoadArgs) -> Result<Profile> {
 
 pub(super) fn top(args: &TopArgs) -> Result<Outcome> {
     let profile = load(&args.inputs, &args.load)?;
+    let style = args.table.style.style();
     let request = Request {
         limit: args.table.limit(),
         ranking: args.sort,
         lines: args.lines,
         function: args.function.as_ref(),
+        style,
     };
-    print(Top::new(&profile, request)?.render(args.table.style.style())?)
+    print_report(&Top::new(&profile, request)?, style)
 }
 
 pub(super) fn info(args: &InfoArgs) -> Result<Outcome> {
-    print(Info::new(&load(&args.inputs, &args.load)?).render(args.style.style())?)
+    let (profile, style) = (load(&args.inputs, &args.load)?, args.style.style());
+    print_report(&Info::new(&profile, style)?, style)
 }

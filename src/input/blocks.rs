@@ -8,15 +8,13 @@ use std::cell::Cell;
 use std::sync::{Mutex, PoisonError};
 
 use super::stream::Input;
+use crate::address_space;
 use crate::error::{Error, Position, Result};
 use crate::model::ProfileBuilder;
 use crate::warning::Warning;
 
 /// Blocks are read one at a time, so more workers would only wait, each with tables of its own.
 const MOST_WORKERS: usize = 12;
-
-/// A worker's blocks start at this size and double, so that it notices early if it grows too fast.
-const FIRST_BLOCK_BYTES: usize = 16 << 10;
 
 /// Whole records from one stretch of the input.
 pub(crate) struct Block<'a> {
@@ -86,13 +84,12 @@ impl Dispenser<'_> {
         &mut self,
         parser: &impl BlockParser,
         buffer: &'b mut Vec<u8>,
-        size: usize,
     ) -> Option<Block<'b>> {
         if self.failure.is_some() {
             return None;
         }
         let (offset, (line, _)) = (self.input.offset(), self.input.line_and_column());
-        let length = self.next_length(parser, size).unwrap_or_else(|error| {
+        let length = self.next_length(parser).unwrap_or_else(|error| {
             self.fail(offset, error.at(Position::Line(line)));
             0
         });
@@ -101,7 +98,8 @@ impl Dispenser<'_> {
         Some(Block { bytes, offset, counted: Cell::new((0, line)) })
     }
 
-    fn next_length(&mut self, parser: &impl BlockParser, mut size: usize) -> Result<usize> {
+    fn next_length(&mut self, parser: &impl BlockParser) -> Result<usize> {
+        let mut size = self.input.settings.block_bytes;
         loop {
             let available = self.input.peek(size + 1)?.len();
             let (text, is_last) =
@@ -135,7 +133,7 @@ pub(crate) fn read_in_parallel<P: BlockParser>(
 ) -> Result<Vec<P>> {
     let block_bytes = input.settings.block_bytes;
     let helpers = if input.peek(block_bytes + 1)?.len() > block_bytes {
-        input.settings.jobs.min(MOST_WORKERS) - 1
+        input.settings.jobs.min(MOST_WORKERS).min(address_space::most_threads()) - 1
     } else {
         0
     };
@@ -143,10 +141,9 @@ pub(crate) fn read_in_parallel<P: BlockParser>(
     let lock = || dispenser.lock().unwrap_or_else(PoisonError::into_inner);
     let work =
         |mut parser: P, profile: &mut ProfileBuilder, goes_on: &dyn Fn(&ProfileBuilder) -> bool| {
-            let (mut buffer, mut size) = (Vec::new(), block_bytes.min(FIRST_BLOCK_BYTES));
+            let mut buffer = Vec::new();
             while goes_on(profile) {
-                let Some(block) = lock().next(&parser, &mut buffer, size) else { break };
-                size = block_bytes.min(size * 2);
+                let Some(block) = lock().next(&parser, &mut buffer) else { break };
                 if block.bytes.ends_with(b"\n") && block.bytes.trim_ascii_start().is_empty() {
                     continue;
                 }

@@ -238,6 +238,12 @@ impl Input {
     ) -> std::ops::Range<usize> {
         let (taken, rest) = (self.start..self.start + count, self.start + count..self.end);
         self.advance(count);
+        if rest.len() > count {
+            // After a long record or a wide probe, copying the rest each time would be quadratic.
+            block.clear();
+            block.extend_from_slice(&self.buffer[taken]);
+            return 0..count;
+        }
         self.line_and_column();
         if block.len() < rest.len() {
             block.resize(rest.len(), 0);

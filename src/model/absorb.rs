@@ -147,33 +147,28 @@ impl ProfileBuilder {
         &mut self,
         source: &mut Profile,
         translation: &Translation,
-        mut place: impl FnMut(SampleKey) -> Option<Destination>,
+        place: impl Fn(SampleKey) -> Option<Destination>,
     ) -> Result<()> {
         let calls = source.calls_metric();
         // For each row of the source, the row for its weight and the row for its call counts.
         let mut rows: Table<RowId, [Option<RowId>; 2]> =
             Table::filled([None; 2], source.samples.len());
-        let mut values = Vec::new();
-        for (row, key) in source.samples.rows() {
-            let Some(destination) = place(key) else { continue };
-            let is_calls = |&(metric, _): &(MetricId, i64)| Some(metric) == calls;
-            for (part, stack) in
-                [Some(destination.stack), calls.and(destination.calls)].into_iter().enumerate()
-            {
-                let Some(stack) = stack else { continue };
-                values.clear();
-                for (metric, value) in
-                    source.samples.values(row).filter(|value| usize::from(is_calls(value)) == part)
-                {
-                    values.push(translation.value(metric, value)?);
-                }
-                if !values.is_empty() {
-                    rows[row][part] = Some(
-                        self.add_to_row(SampleKey { stack, ..translation.key(key) }, &values)?,
-                    );
-                }
+        for (row, metric, value) in source.samples.values() {
+            let is_calls = Some(metric) == calls;
+            let target = &mut rows[row][usize::from(is_calls)];
+            if target.is_none() {
+                let key = source.samples.key(row);
+                let stack =
+                    place(key).and_then(|to| if is_calls { to.calls } else { Some(to.stack) });
+                let key = stack.map(|stack| SampleKey { stack, ..translation.key(key) });
+                *target = key.map(|key| self.add_to_row(key, &[])).transpose()?;
+            }
+            if let Some(target) = *target {
+                let (metric, value) = translation.value(metric, value)?;
+                self.add_value(target, metric, value)?;
             }
         }
+        self.check_limits()?;
         let mut timeline = source.timeline.take();
         if let Some(timeline) = &mut timeline {
             timeline.retain_mut(|moment| {

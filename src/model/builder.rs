@@ -1,6 +1,7 @@
 //! Putting a profile together.
 
 use super::classify::kind_of;
+use super::column::Column;
 use super::metric::{Metric, MetricId, Unit};
 use super::profile::{About, Profile};
 use super::samples::{Label, LabelSetId, RowId, RowInterner, SampleKey};
@@ -76,7 +77,7 @@ impl ProfileBuilder {
         let Profile { metrics, samples, .. } = &mut self.profile;
         let known = metrics.ids().find(|&id| metrics[id].name == name && metrics[id].unit == unit);
         known.unwrap_or_else(|| {
-            samples.columns.push(Table::default());
+            samples.columns.push(Column::default());
             metrics.push(Metric::new(name, unit))
         })
     }
@@ -234,14 +235,13 @@ impl ProfileBuilder {
 
     #[inline]
     fn sizes(&self) -> [(Limit, usize); 5] {
-        let Profile { stacks, frames, threads, label_sets, strings, metrics, samples, .. } =
-            &self.profile;
+        let Profile { stacks, frames, threads, label_sets, strings, samples, .. } = &self.profile;
         [
             (limits::STACKS, stacks.len()),
             (limits::SYMBOLS, frames.len() + label_sets.len()),
             (limits::THREADS, threads.len()),
             (limits::NAME_BYTES, strings.bytes()),
-            (limits::VALUES, samples.len().saturating_mul(metrics.len())),
+            (limits::VALUES, samples.most_stored()),
         ]
     }
 }
@@ -311,10 +311,16 @@ impl ProfileBuilder {
             None => self.later_or_new_row(stack, thread, labels)?,
         };
         for &(metric, value) in values {
-            self.profile.metrics[metric].count_in(value)?;
-            *self.profile.samples.columns[metric].grown_to(row) += value;
+            self.add_value(row, metric, value)?;
         }
         Ok(row)
+    }
+
+    #[inline(always)]
+    pub(super) fn add_value(&mut self, row: RowId, metric: MetricId, value: i64) -> Result<()> {
+        self.profile.metrics[metric].count_in(value)?;
+        self.profile.samples.add(row, metric, value);
+        Ok(())
     }
 
     #[inline(never)]

@@ -2,7 +2,7 @@
 
 use super::graph::{Call, CallGraph};
 use super::profile::Profile;
-use super::samples::{RowId, SampleKey, Samples};
+use super::samples::SampleKey;
 use super::stacks::{Children, StackId, StackNode, Stacks};
 use super::symbol::{Frame, FrameId};
 use super::table::{Id, Table};
@@ -41,8 +41,7 @@ fn marked<I: Id>(len: usize, ids: impl Iterator<Item = I>) -> Table<I, bool> {
 
 pub(super) fn sorted(mut old: Profile) -> Result<Profile> {
     let (samples, graph) = (&old.samples, &old.graph);
-    let used_rows: Table<RowId, bool> =
-        samples.rows().map(|(row, _)| samples.values(row).next().is_some()).collect();
+    let used_rows = marked(samples.len(), samples.values().map(|(row, ..)| row));
     let keys = || samples.rows().filter(|&(row, _)| used_rows[row]).map(|(_, key)| key);
     let calls = || graph.calls.keys().map(|(call, _)| call);
 
@@ -81,6 +80,11 @@ pub(super) fn sorted(mut old: Profile) -> Result<Profile> {
     };
     let rows = Renumbering::by_key(&used_rows, new_key);
 
+    old.samples.keys = rows.table(new_key);
+    for column in old.samples.columns.values_mut() {
+        *column = column.renumbered(rows.old_ids.len(), |row| rows.new_ids[row]);
+    }
+
     if let Some(timeline) = &mut old.timeline {
         timeline.join_blocks();
         timeline.retain_mut(|moment| {
@@ -102,14 +106,6 @@ pub(super) fn sorted(mut old: Profile) -> Result<Profile> {
         stacks,
         threads: threads.table(|id| old.threads[id].clone()),
         label_sets: label_sets.table(|id| old.label_sets[id].clone()),
-        samples: Samples {
-            keys: rows.table(new_key),
-            columns: old
-                .metrics
-                .ids()
-                .map(|metric| rows.table(|row| samples.value(row, metric)))
-                .collect(),
-        },
         graph: CallGraph {
             own: graph
                 .own

@@ -8,6 +8,7 @@ mod absorb;
 mod builder;
 mod canonical;
 mod classify;
+mod column;
 mod costs;
 mod fit;
 mod graph;

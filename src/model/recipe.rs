@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::builder::ProfileBuilder;
+use super::column::Column;
 use super::graph::{CallGraph, add_entry};
 use super::metric::{Metric, MetricId, Unit};
 use super::profile::Profile;
-use super::samples::RowId;
 use super::table::Table;
 use super::timeline::Clock;
 use crate::error::{Error, Result};
@@ -32,13 +32,16 @@ impl Profile {
                 targets[source].push((target, self.metrics[source].unit.factor_to(recipe.unit)));
             }
         }
-        let mut columns: Table<MetricId, Table<RowId, i64>> =
-            Table::filled(Table::default(), recipes.len());
-        for (source, column) in self.samples.columns.iter() {
-            for &(target, factor) in &targets[source] {
-                for (row, &value) in column.iter().rev() {
-                    metrics[target].count_in(scaled(value, factor)?)?;
-                    *columns[target].grown_to(row) += value * factor;
+        let blank = Table::filled(Column::default(), recipes.len());
+        let old = std::mem::replace(&mut self.samples.columns, blank);
+        self.samples.filled = 0;
+        // Each old column is dropped once it is used, so that the values are never there twice.
+        for (column, targets) in old.into_values().zip(targets.values()) {
+            for &(target, factor) in targets {
+                for (row, value) in column.iter() {
+                    let value = scaled(value, factor)?;
+                    metrics[target].count_in(value)?;
+                    self.samples.add(row, target, value);
                 }
             }
         }
@@ -69,8 +72,7 @@ impl Profile {
             self.about.clock =
                 targets[metric].first().map_or(Clock::Instants, |&(to, _)| Clock::Intervals(to));
         }
-        (self.metrics, self.samples.columns, self.default_metric) =
-            (metrics, columns, MetricId::default());
+        (self.metrics, self.default_metric) = (metrics, MetricId::default());
         Ok(())
     }
 }

@@ -2,6 +2,7 @@
 
 use hashbrown::HashMap;
 
+use super::column::{Column, MOST_ROWS_PER_VALUE};
 use super::metric::MetricId;
 use super::stacks::StackId;
 use super::table::{Table, id};
@@ -50,8 +51,9 @@ impl From<StackId> for SampleKey {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Samples {
     pub(super) keys: Table<RowId, SampleKey>,
-    /// A column may be shorter than `keys`; the rest of it is zero.
-    pub(super) columns: Table<MetricId, Table<RowId, i64>>,
+    pub(super) columns: Table<MetricId, Column>,
+    /// How many values are not zero.
+    pub(super) filled: usize,
 }
 
 impl Samples {
@@ -70,19 +72,30 @@ impl Samples {
 
     #[inline]
     pub(crate) fn value(&self, row: RowId, metric: MetricId) -> i64 {
-        self.columns[metric].get(row).copied().unwrap_or(0)
+        self.columns[metric].get(row)
     }
 
     /// The rows whose value for a metric is not zero.
     pub(crate) fn weights(&self, metric: MetricId) -> impl Iterator<Item = (SampleKey, i64)> {
-        let rows = self.keys.values().zip(self.columns[metric].values());
-        rows.filter(|(_, value)| **value != 0).map(|(&key, &value)| (key, value))
+        self.columns[metric].iter().map(|(row, value)| (self.keys[row], value))
     }
 
-    /// A row's values that are not zero.
-    pub(crate) fn values(&self, row: RowId) -> impl Iterator<Item = (MetricId, i64)> {
-        let all = self.columns.ids().map(move |metric| (metric, self.value(row, metric)));
-        all.filter(|&(_, value)| value != 0)
+    /// Every value that is not zero, metric by metric.
+    pub(crate) fn values(&self) -> impl Iterator<Item = (RowId, MetricId, i64)> {
+        let columns = self.columns.iter();
+        columns.flat_map(|(id, column)| column.iter().map(move |(row, value)| (row, id, value)))
+    }
+
+    #[inline(always)]
+    pub(super) fn add(&mut self, row: RowId, metric: MetricId, value: i64) {
+        self.filled += usize::from(self.columns[metric].add(row, value));
+    }
+
+    /// The most values that the columns can be storing, in whichever order they were filled.
+    #[inline]
+    pub(super) fn most_stored(&self) -> usize {
+        let all = self.len().saturating_mul(self.columns.len());
+        all.min(self.filled.saturating_mul(MOST_ROWS_PER_VALUE))
     }
 }
 

@@ -88,6 +88,10 @@ impl<I: Id, T> Table<I, T> {
         self.0.iter()
     }
 
+    pub(crate) fn into_values(self) -> std::vec::IntoIter<T> {
+        self.0.into_iter()
+    }
+
     pub(crate) fn values_mut(&mut self) -> std::slice::IterMut<'_, T> {
         self.0.iter_mut()
     }

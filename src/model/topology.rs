@@ -47,7 +47,7 @@ impl<'a> Topology<'a> {
     pub(crate) fn of(profile: &'a Profile) -> Result<Self> {
         let (edges, given) = by_metric(profile);
         let functions = profile.function_count();
-        limits::VALUES.check((functions + edges.len()).saturating_mul(given.len()))?;
+        limits::OUTPUT_VALUES.check((functions + edges.len()).saturating_mul(given.len()))?;
 
         let mut incoming: Table<FunctionId, Vec<EdgeId>> = Table::filled(Vec::new(), functions);
         let mut outgoing = incoming.clone();

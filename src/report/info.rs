@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::json::{Heading, PerMetric};
-use super::{Column, Grid, Page, Report, idle_hint, percent, readable};
-use crate::error::Position;
+use super::json::{self, Heading, PerMetric};
+use super::{Column, Grid, Page, Report, Style, idle_hint, percent, readable};
+use crate::error::{Position, Result};
 use crate::model::{MetricId, Profile, Table, Thread, ThreadId, Unit};
 use crate::warning::{Warning, WarningKind};
 
@@ -54,14 +54,11 @@ struct WarningFields<'a> {
 }
 
 impl<'a> Info<'a> {
-    pub(crate) fn new(profile: &'a Profile) -> Self {
-        let zeros = Table::<MetricId, i64>::filled(0, profile.metrics.len());
-        let mut by_thread: Table<ThreadId, _> = Table::filled(zeros.clone(), profile.threads.len());
-        let mut by_process = BTreeMap::new();
-        for (row, key) in profile.samples.rows() {
+    pub(crate) fn new(profile: &'a Profile, style: Style) -> Result<Self> {
+        let mut names: BTreeMap<i64, &str> = BTreeMap::new();
+        for (_, key) in profile.samples.rows() {
             let thread = &profile.threads[key.thread];
-            let (name, totals) =
-                by_process.entry(thread.pid).or_insert_with(|| ("", zeros.clone()));
+            let Some(name) = thread.pid.map(|pid| names.entry(pid).or_default()) else { continue };
             if name.is_empty() {
                 *name = if thread.pid == thread.tid && thread.process.is_empty() {
                     &thread.name
@@ -69,41 +66,39 @@ impl<'a> Info<'a> {
                     &thread.process
                 };
             }
-            for (metric, value) in profile.samples.values(row) {
-                by_thread[key.thread][metric] += value;
-                totals[metric] += value;
+        }
+        let process = |(pid, name)| (pid, Worker { pid: Some(pid), name, ..Worker::default() });
+        let main = crate::transform::main_threads(profile);
+        let thread = |(id, thread): (ThreadId, &'a Thread)| {
+            let Thread { pid, tid, ref name, .. } = *thread;
+            Worker { pid, tid, name, main: main[id], ..Worker::default() }
+        };
+        let mut processes: BTreeMap<i64, Worker<'_>> = names.into_iter().map(process).collect();
+        let mut threads: Table<ThreadId, Worker<'_>> = profile.threads.iter().map(thread).collect();
+        let rows = threads.len() + processes.len();
+        let mut weigh = |metric, note: &dyn Fn(&mut Worker<'a>, i64)| {
+            let (by_thread, by_process) = weights(profile, metric);
+            threads
+                .values_mut()
+                .zip(by_thread.into_values())
+                .for_each(|(it, weight)| note(it, weight));
+            for (pid, process) in &mut processes {
+                note(process, by_process.get(pid).copied().unwrap_or(0));
+            }
+        };
+        weigh(profile.default_metric, &|worker, weight| worker.weight = weight);
+        if style == Style::Json {
+            for (metric, name) in json::metrics_of_rows(profile, rows)? {
+                weigh(metric, &|worker, weight| worker.totals.0.push((name, weight)));
             }
         }
-        let worker = |totals: &Table<MetricId, i64>| Worker {
-            weight: totals[profile.default_metric],
-            totals: PerMetric(
-                profile
-                    .metrics
-                    .iter()
-                    .map(|(id, metric)| (metric.name.as_str(), totals[id]))
-                    .collect(),
-            ),
-            ..Worker::default()
-        };
-        let main = crate::transform::main_threads(profile);
-        let known_threads =
-            profile.threads.iter().filter(|(_, thread)| **thread != Thread::default());
-        let mut threads: Vec<_> = known_threads
-            .map(|(id, thread)| Worker {
-                pid: thread.pid,
-                tid: thread.tid,
-                name: &thread.name,
-                main: main[id],
-                ..worker(&by_thread[id])
-            })
-            .collect();
-        let known_processes = by_process.iter().filter(|(pid, _)| pid.is_some());
-        let mut processes: Vec<_> = known_processes
-            .map(|(&pid, (name, totals))| Worker { pid, name, ..worker(totals) })
-            .collect();
+        let threads = threads.into_values().zip(profile.threads.values());
+        let known_threads = threads.filter(|(_, thread)| **thread != Thread::default());
+        let mut threads: Vec<_> = known_threads.map(|(worker, _)| worker).collect();
+        let mut processes: Vec<_> = processes.into_values().collect();
         threads.sort_by_key(|thread| Reverse(thread.weight));
         processes.sort_by_key(|process| Reverse(process.weight));
-        Self {
+        Ok(Self {
             heading: Heading::of(profile),
             duration_nanoseconds: profile.about.duration,
             function_count: profile.function_count(),
@@ -111,7 +106,7 @@ impl<'a> Info<'a> {
             threads,
             warnings: profile.warnings().iter().map(WarningFields::of).collect(),
             profile,
-        }
+        })
     }
 
     fn workers(&self, title: &str, workers: &[Worker<'_>]) -> Grid {
@@ -134,6 +129,19 @@ impl<'a> Info<'a> {
         columns.extend(["Name", "Role"].map(Column::Text));
         Grid { title: title.to_owned(), columns, rows: workers.iter().map(row).collect() }
     }
+}
+
+/// A metric's total in each thread, and in each process.
+fn weights(profile: &Profile, metric: MetricId) -> (Table<ThreadId, i64>, BTreeMap<i64, i64>) {
+    let (mut by_thread, mut by_process) =
+        (Table::filled(0, profile.threads.len()), BTreeMap::new());
+    profile.samples.weights(metric).for_each(|(key, weight)| by_thread[key.thread] += weight);
+    for (thread, &weight) in profile.threads.values().zip(by_thread.values()) {
+        if let Some(pid) = thread.pid {
+            *by_process.entry(pid).or_default() += weight;
+        }
+    }
+    (by_thread, by_process)
 }
 
 impl Report for Info<'_> {

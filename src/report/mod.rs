@@ -6,10 +6,11 @@ mod json;
 mod page;
 pub(crate) mod top;
 
+use std::io::{self, Write};
+
 pub(crate) use page::{Column, Grid, Page};
 
 use crate::amount::{percent, readable};
-use crate::error::Result;
 use crate::model::{FrameKind, Profile, Symbol};
 
 /// How a report is printed.
@@ -24,12 +25,12 @@ pub(crate) enum Style {
 pub(crate) trait Report: serde::Serialize {
     fn page(&self) -> Page;
 
-    fn render(&self, style: Style) -> Result<String> {
-        Ok(match style {
-            Style::Text => self.page().to_text(),
-            Style::Markdown => self.page().to_markdown(),
-            Style::Json => json::to_text(self)?,
-        })
+    fn write(&self, style: Style, out: &mut impl Write) -> io::Result<()> {
+        match style {
+            Style::Text => out.write_all(self.page().to_text().as_bytes()),
+            Style::Markdown => out.write_all(self.page().to_markdown().as_bytes()),
+            Style::Json => json::write(self, out),
+        }
     }
 }
 

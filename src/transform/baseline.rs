@@ -50,9 +50,9 @@ pub(crate) fn restore_baseline(folded: Profile, other: &Profile) -> Result<Profi
             None => (builder.stack(parent, frames[node.frame]), thread),
         };
     }
-    for (row, key) in folded.samples.rows() {
-        let (stack, thread) = places[key.stack];
-        builder.add_sample(stack, thread, &folded.samples.values(row).collect::<Vec<_>>())?;
+    for (row, metric, value) in folded.samples.values() {
+        let (stack, thread) = places[folded.samples.key(row).stack];
+        builder.add_sample(stack, thread, &[(metric, value)])?;
     }
     builder.finish()
 }

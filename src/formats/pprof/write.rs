@@ -23,6 +23,7 @@ pub(crate) fn write(job: &mut Job<'_>) -> Result<()> {
     let depths = profile.stacks.derive(0_u32, |depth, _| depth + 1);
     let frames = profile.samples.rows().map(|(_, key)| u64::from(depths[key.stack]));
     limits::OUTPUT_FRAMES.check(frames.sum::<u64>())?;
+    limits::OUTPUT_VALUES.check(profile.samples.len().saturating_mul(profile.metrics.len()))?;
 
     let mut tables = TableWriter::new(profile);
     let thread_labels: Table<ThreadId, _> =

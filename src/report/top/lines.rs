@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{Ranking, Request, amount_cells};
 use crate::error::{Error, Result};
-use crate::model::{FunctionId, MetricId, Profile, Table};
+use crate::model::{FunctionId, MetricId, Profile};
 use crate::report::json::{PerMetric, is_zero};
 use crate::report::{Column, Grid};
 
@@ -50,34 +50,31 @@ pub(super) fn hottest<'a>(
         return Err(Error::unsupported("--lines shows costs, and calls belong to whole functions"));
     }
     let wanted: BTreeSet<FunctionId> = functions.iter().copied().collect();
-    let mut sums: BTreeMap<_, Table<MetricId, i64>> = BTreeMap::new();
-    let sampled = profile.samples.rows().flat_map(|(row, key)| {
-        let frame = profile.stacks.node(key.stack).frame;
-        profile.samples.values(row).map(move |(metric, value)| ((frame, metric), value))
+    let mut sums: BTreeMap<_, BTreeMap<MetricId, i64>> = BTreeMap::new();
+    let sampled = profile.samples.values().map(|(row, metric, value)| {
+        ((profile.stacks.node(profile.samples.key(row).stack).frame, metric), value)
     });
     for ((frame, metric), value) in
         sampled.chain(profile.graph.own.iter().map(|(&key, &value)| (key, value)))
     {
         let function = profile.frames[frame].function;
         if wanted.contains(&function) && !profile.metrics[metric].counts_calls() {
-            *sums
-                .entry((profile.running_file(frame), line_of(frame), function))
-                .or_default()
-                .grown_to(metric) += value;
+            let line = sums.entry((profile.running_file(frame), line_of(frame), function));
+            *line.or_default().entry(metric).or_default() += value;
         }
     }
-    let row = |((file, line, function), values): (_, Table<MetricId, i64>)| LineRow {
+    let row = |((file, line, function), values): (_, BTreeMap<MetricId, i64>)| LineRow {
         name: profile.symbol(function).name,
         file,
         line,
         own: PerMetric(
             values
                 .iter()
-                .map(|(id, &value)| (profile.metrics[id].name.as_str(), value))
+                .map(|(&id, &value)| (profile.metrics[id].name.as_str(), value))
                 .filter(|(_, value)| *value != 0)
                 .collect(),
         ),
-        shown: values.get(profile.default_metric).copied().unwrap_or(0),
+        shown: values.get(&profile.default_metric).copied().unwrap_or(0),
     };
     let mut rows: Vec<LineRow<'_>> = sums.into_iter().map(row).collect();
     if request.ranking != Some(Ranking::Name) {

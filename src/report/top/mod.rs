@@ -10,9 +10,9 @@ use serde::Serialize;
 use self::lines::LineRow;
 use self::neighbours::Neighbourhood;
 use super::json::{self, Heading, PerMetric};
-use super::{Column, Grid, Page, Report, idle_hint, percent, position, readable, totals};
+use super::{Column, Grid, Page, Report, Style, idle_hint, percent, position, readable, totals};
 use crate::error::Result;
-use crate::model::{Cost, FrameKind, FunctionId, MetricId, Profile, Symbol, Table};
+use crate::model::{Cost, FrameKind, FunctionId, Profile, Symbol, Table};
 use crate::transform::Pattern;
 
 /// What functions are ranked by.
@@ -33,6 +33,7 @@ pub(crate) struct Request<'a> {
     pub(crate) ranking: Option<Ranking>,
     pub(crate) lines: bool,
     pub(crate) function: Option<&'a Pattern>,
+    pub(crate) style: Style,
 }
 
 #[derive(Serialize)]
@@ -59,17 +60,19 @@ struct FunctionRow<'a> {
     inclusive: PerMetric<'a>,
 }
 
-/// Every function's cost in every metric.
+/// What every function is ranked and shown by.
 struct Costs<'a> {
     profile: &'a Profile,
-    by_metric: Table<MetricId, Table<FunctionId, Cost>>,
+    shown: Table<FunctionId, Cost>,
+    calls: Option<Table<FunctionId, Cost>>,
 }
 
 impl<'a> Top<'a> {
     pub(crate) fn new(profile: &'a Profile, request: Request<'a>) -> Result<Self> {
         let costs = Costs {
             profile,
-            by_metric: profile.metrics.ids().map(|metric| profile.costs(metric)).collect(),
+            shown: profile.costs(profile.default_metric),
+            calls: profile.calls_metric().map(|metric| profile.costs(metric)),
         };
         if request.ranking == Some(Ranking::Calls) && profile.calls_metric().is_none() {
             return Err(crate::Error::unsupported(
@@ -88,9 +91,28 @@ impl<'a> Top<'a> {
             .function
             .map(|pattern| neighbours::of(profile, pattern, shown, request.limit))
             .transpose()?;
-        let functions = shown.iter().map(|&id| costs.row(id)).collect();
+        let functions =
+            if request.style == Style::Json { function_rows(profile, shown)? } else { Vec::new() };
         Ok(Self { heading: Heading::of(profile), functions, lines, matches, costs, request })
     }
+}
+
+/// Only one metric's costs are held at a time, since there can be thousands.
+fn function_rows<'a>(profile: &'a Profile, shown: &[FunctionId]) -> Result<Vec<FunctionRow<'a>>> {
+    let metrics = json::metrics_of_rows(profile, shown.len())?;
+    let blank_row = |&id: &FunctionId| {
+        let (own, inclusive) = Default::default();
+        FunctionRow { symbol: profile.symbol(id), own, inclusive }
+    };
+    let mut rows: Vec<FunctionRow<'_>> = shown.iter().map(blank_row).collect();
+    for (metric, name) in metrics {
+        let costs = profile.costs(metric);
+        for (row, &id) in rows.iter_mut().zip(shown) {
+            row.own.0.extend(costs[id].own.map(|cost| (name, cost)));
+            row.inclusive.0.extend(costs[id].inclusive.map(|cost| (name, cost)));
+        }
+    }
+    Ok(rows)
 }
 
 impl Report for Top<'_> {
@@ -138,19 +160,15 @@ fn title(ranking: Ranking) -> &'static str {
 }
 
 impl<'a> Costs<'a> {
-    fn shown(&self, function: FunctionId) -> Cost {
-        self.by_metric[self.profile.default_metric][function]
-    }
-
     fn calls(&self, function: FunctionId) -> Option<i64> {
-        self.by_metric[self.profile.calls_metric()?][function].own
+        self.calls.as_ref()?[function].own
     }
 
     /// By size, since a difference can be negative.
     fn rank(&self, function: FunctionId, ranking: Ranking) -> u64 {
         let value = match ranking {
-            Ranking::Own => self.shown(function).own,
-            Ranking::Inclusive => self.shown(function).inclusive,
+            Ranking::Own => self.shown[function].own,
+            Ranking::Inclusive => self.shown[function].inclusive,
             Ranking::Calls => self.calls(function),
             Ranking::Name => None,
         };
@@ -167,27 +185,9 @@ impl<'a> Costs<'a> {
         functions
     }
 
-    fn row(&self, function: FunctionId) -> FunctionRow<'a> {
-        let per_metric = |part: fn(Cost) -> Option<i64>| {
-            let metrics = self.profile.metrics.iter();
-            PerMetric(
-                metrics
-                    .filter_map(|(id, metric)| {
-                        Some((metric.name.as_str(), part(self.by_metric[id][function])?))
-                    })
-                    .collect(),
-            )
-        };
-        FunctionRow {
-            symbol: self.profile.symbol(function),
-            own: per_metric(|cost| cost.own),
-            inclusive: per_metric(|cost| cost.inclusive),
-        }
-    }
-
     fn grid(&self, title: &str, functions: impl Iterator<Item = FunctionId>) -> Grid {
         let row = |id| {
-            let (symbol, cost) = (self.profile.symbol(id), self.shown(id));
+            let (symbol, cost) = (self.profile.symbol(id), self.shown[id]);
             let calls = self.calls(id).filter(|_| !self.profile.default_metric().counts_calls());
             let mut cells =
                 [amount_cells(self.profile, cost.own), amount_cells(self.profile, cost.inclusive)]

@@ -17,9 +17,10 @@ pub(crate) fn estimate_stacks(source: &Profile, warnings: &mut Warnings) -> Resu
     let mut builder = ProfileBuilder::like(source);
     let translation = builder.translate(source);
     let stacks = builder.copy_stacks(source, &translation);
-    for (row, key) in source.samples.rows() {
-        let values: Vec<_> = source.samples.values(row).collect();
-        builder.add(SampleKey { stack: stacks[key.stack], ..translation.key(key) }, &values)?;
+    for (row, metric, value) in source.samples.values() {
+        let key = source.samples.key(row);
+        let key = SampleKey { stack: stacks[key.stack], ..translation.key(key) };
+        builder.add(key, &[(metric, value)])?;
     }
 
     let graph = Topology::of(source)?;

@@ -36,7 +36,8 @@ impl Figures {
     pub(super) fn of(profile: &Profile, events: &[MetricId]) -> Result<Self> {
         let graph = if profile.graph.is_empty() { None } else { Some(Topology::of(profile)?) };
         let (calls, rows) = distinct_calls(profile, graph.as_ref());
-        limits::VALUES.check((calls.len() + profile.frames.len()).saturating_mul(events.len()))?;
+        limits::OUTPUT_VALUES
+            .check((calls.len() + profile.frames.len()).saturating_mul(events.len()))?;
         let (stack_rows, edge_rows) = rows.split_at(profile.stacks.len());
         let first_entries = profile.first_entries();
         let column = |&metric: &MetricId| {
