@@ -31,6 +31,7 @@
 //! | `source-maps` | `Transform::SourceMap` |
 //! | `cli` | The `profconv` binary, and both of the above |
 
+#![forbid(unsafe_code)]
 // Some of the model serves only reports and flame graphs. The full build checks for dead code.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 

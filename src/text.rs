@@ -43,3 +43,12 @@ pub(crate) fn without_colours(line: &[u8]) -> Cow<'_, str> {
     });
     std::iter::once(start).chain(after_sequences).collect()
 }
+
+/// A list that stays short enough to read: `a, b, c, d, e or 7 others`.
+pub(crate) fn first_few(names: &[&str]) -> String {
+    const SHOWN: usize = 5;
+    match names.len().saturating_sub(SHOWN) {
+        0 | 1 => names.join(", "),
+        others => format!("{} or {others} others", names[..SHOWN].join(", ")),
+    }
+}

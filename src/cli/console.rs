@@ -59,7 +59,8 @@ impl Console {
         let (total, counter, (done, finished)) =
             (total(), Arc::clone(&bytes), mpsc::channel::<()>());
         std::thread::scope(|scope| {
-            scope.spawn(move || {
+            // If no thread can be had, the work goes on without a bar.
+            let _ = std::thread::Builder::new().spawn_scoped(scope, move || {
                 let goes_on =
                     |wait| finished.recv_timeout(wait) == Err(mpsc::RecvTimeoutError::Timeout);
                 if goes_on(PATIENCE) {

@@ -47,7 +47,8 @@ impl Column {
     fn beyond_packed(&mut self, row: RowId) -> &mut i64 {
         let last = self.scattered.last_key_value().map_or(row, |(&last, _)| last.max(row));
         let more = last.index() + 1 - self.packed.len();
-        if more > (self.scattered.len() + 1) * MOST_ROWS_PER_VALUE {
+        let is_too_empty = more > (self.scattered.len() + 1) * MOST_ROWS_PER_VALUE;
+        if is_too_empty || self.scattered.contains_key(&row) {
             return self.scattered.entry(row).or_default();
         }
         if self.packed.capacity() <= last.index() {

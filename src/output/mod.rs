@@ -102,7 +102,7 @@ impl WriteOptions {
         let left_out: Vec<&str> = events.filter(|&event| event != metric.name).collect();
         if !left_out.is_empty() && !matches!(format, OutputFormat::Callgrind | OutputFormat::Pprof)
         {
-            let (shown, left_out) = (&metric.name, left_out.join(", "));
+            let (shown, left_out) = (&metric.name, crate::text::first_few(&left_out));
             warnings.push(Warning::note(format!(
                 "{format} holds one event, so it has {shown} and not {left_out}; --metric picks another"
             )));
