@@ -1,19 +1,17 @@
-//! Lining two profiles up, so that what is the same code in both is the same function.
+//! Two profiles as one, with a metric for each.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use hashbrown::HashSet;
 
-use super::baseline::without_ids;
 use super::census::{Census, Column};
+use super::matching::{match_functions, match_threads};
 use super::reshape::min_percent;
 use crate::error::{Error, Result};
-use crate::formats::folded::safe_label;
 use crate::model::{
-    FunctionId, Metric, MetricId, MetricRecipe, Origin, Profile, ProfileBuilder, Site, Symbol,
-    Table, Thread, ThreadId, ThreadRoots, Topology,
+    FunctionId, Metric, MetricId, MetricRecipe, Profile, ProfileBuilder, Site, Table, ThreadRoots,
+    Topology,
 };
-use crate::output::labels::{self, thread_name};
 
 /// After this many, functions are taken to overlap, so that a comparison stays quick.
 const MOST_SEARCH_STEPS: u32 = 50_000_000;
@@ -62,7 +60,7 @@ impl Comparison {
         let (metric, mut builder) = (sides[1].default_metric().clone(), ProfileBuilder::new());
         let [after, before] = ["after", "before"].map(|name| builder.metric(name, metric.unit));
         let (functions, threads) =
-            (match_functions(&sides, &mut builder), match_threads(&sides, &mut builder));
+            (match_functions(&sides, &mut builder)?, match_threads(&sides, &mut builder));
         builder.about().thread_roots = ThreadRoots::ByCommand;
         for (((mut side, functions), threads), name) in
             sides.into_iter().zip(functions).zip(threads).zip(["before", "after"])
@@ -117,66 +115,6 @@ impl Comparison {
         }])?;
         builder.finish()
     }
-}
-
-/// The name as folded text would have it, so that a saved baseline matches its source.
-fn plain_name(symbol: &Symbol<'_>) -> String {
-    safe_label(&Symbol { name: symbol.bare_name(), ..*symbol }.display_name())
-}
-
-/// One function of the builder for each name and file, placed where the new profile has it.
-fn match_functions(
-    sides: &[Profile; 2],
-    builder: &mut ProfileBuilder,
-) -> [Table<FunctionId, FunctionId>; 2] {
-    let symbols =
-        sides.each_ref().map(|side| side.symbols().map(|(_, symbol)| symbol).collect::<Vec<_>>());
-    // Labels of native code leave the file out, and so do most recordings of it.
-    let is_fileless =
-        |symbol: &&Symbol<'_>| symbol.file.is_empty() && symbol.origin != Origin::Script;
-    let fileless: BTreeSet<String> =
-        symbols.iter().flatten().filter(is_fileless).map(plain_name).collect();
-    let key = |symbol: &Symbol<'_>| {
-        let name = plain_name(symbol);
-        let is_fileless =
-            symbol.file.is_empty() || symbol.origin == Origin::Native && fileless.contains(&name);
-        (name, if is_fileless { String::new() } else { safe_label(symbol.file) })
-    };
-    let mut shown = BTreeMap::new();
-    for side in &symbols {
-        let mut own: BTreeMap<_, Symbol<'_>> = BTreeMap::new();
-        for symbol in side {
-            let origin =
-                if symbol.origin == Origin::AsWritten { Origin::Script } else { symbol.origin };
-            let is_ambiguous = own.get(&key(symbol)).is_some_and(|twin| twin.line != symbol.line);
-            let line = if is_ambiguous { 0 } else { symbol.line };
-            own.insert(
-                key(symbol),
-                Symbol { name: symbol.bare_name(), origin, line, column: 0, ..*symbol },
-            );
-        }
-        shown.append(&mut own);
-    }
-    symbols
-        .each_ref()
-        .map(|side| side.iter().map(|symbol| builder.function(shown[&key(symbol)])).collect())
-}
-
-/// A name for each thread of each side. Ids never matter, and names only if both sides show them.
-fn match_threads(
-    sides: &[Profile; 2],
-    builder: &mut ProfileBuilder,
-) -> [Table<ThreadId, ThreadId>; 2] {
-    let are_shown =
-        sides.iter().all(|side| labels::thread_roots(side).values().any(Option::is_some));
-    let mut thread = |thread: &Thread| {
-        if !are_shown || *thread == Thread::default() {
-            return ThreadId::default();
-        }
-        let name = thread_name(thread);
-        builder.thread(Thread::named(safe_label(without_ids(name).as_deref().unwrap_or(name))))
-    };
-    sides.each_ref().map(|side| side.threads.values().map(&mut thread).collect())
 }
 
 /// The inclusive costs of functions that become one add up only if none runs within another.

@@ -8,6 +8,7 @@ mod census;
 mod compare;
 mod demangle;
 mod estimate;
+mod matching;
 mod merge;
 mod pattern;
 mod reshape;
