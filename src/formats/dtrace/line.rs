@@ -16,6 +16,9 @@ use crate::input::{Probe, lines};
 const FRAME_INDENT: usize = 14;
 const KEY_INDENT: usize = 2;
 
+/// More records than this with several stacks, at the start of a file, are meant to have them.
+const MOST_LOST_COUNTS: usize = 2;
+
 #[derive(Clone, Copy)]
 pub(super) enum Line<'a> {
     Blank,
@@ -37,6 +40,8 @@ pub(super) struct Layout {
     frame_indent: usize,
     /// What the blank line after a record holds, such as a carriage return.
     pub(super) blank_line: Vec<u8>,
+    /// Several stacks before a count are usual here, and so no sign that a count is lost.
+    pub(super) joins_stacks: bool,
 }
 
 fn indent(line: &[u8]) -> usize {
@@ -80,7 +85,27 @@ impl Layout {
             lines::split(&probe.bytes[first.as_ptr().addr() - probe.bytes.as_ptr().addr()..]);
         let blank_line =
             later_lines.find(|line| line.trim_ascii().is_empty()).unwrap_or_default().to_vec();
-        Self { frame_indent: indent(first), blank_line }
+        let layout = Self { frame_indent: indent(first), blank_line, joins_stacks: false };
+        let (records, joined) = layout.count_records(probe);
+        Self { joins_stacks: joined > MOST_LOST_COUNTS.min(records / 2), ..layout }
+    }
+
+    /// How many records have a stack, and how many have several.
+    fn count_records(&self, probe: &Probe<'_>) -> (usize, usize) {
+        let (mut records, mut joined, mut stacks, mut is_in_stack) = (0, 0, 0, false);
+        for line in probe.lines() {
+            match self.classify(line) {
+                Line::Frame(_) => stacks += usize::from(!std::mem::replace(&mut is_in_stack, true)),
+                Line::Blank | Line::Key(_) => is_in_stack = false,
+                Line::Count(_) | Line::KeyAndCount(..) | Line::Bucket(_) | Line::NegativeCount => {
+                    records += usize::from(stacks > 0);
+                    joined += usize::from(stacks > 1);
+                    (stacks, is_in_stack) = (0, false);
+                }
+                Line::Notice | Line::Unknown => {}
+            }
+        }
+        (records, joined)
     }
 
     pub(super) fn classify<'a>(&self, raw: &'a [u8]) -> Line<'a> {

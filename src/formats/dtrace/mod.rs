@@ -1,5 +1,6 @@
 mod line;
 mod parser;
+mod record;
 
 use self::line::{Layout, Line};
 use self::parser::Parser;

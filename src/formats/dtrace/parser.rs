@@ -4,15 +4,13 @@ use bstr::ByteSlice;
 use memchr::memmem::Finder;
 
 use super::line::{Layout, Line, is_telling_frame};
+use super::record::Record;
 use crate::error::Result;
 use crate::input::blocks::{Block, BlockParser};
 use crate::input::lines::{self, first_line};
 use crate::input::memo::{Digest, Memo};
 use crate::input::number::{self, is_hex};
-use crate::limits;
-use crate::model::{
-    FrameId, FrameKind, MetricId, ProfileBuilder, SampleKey, Site, StackId, Symbol, Thread,
-};
+use crate::model::{FrameId, MetricId, ProfileBuilder, SampleKey, Site, Symbol};
 use crate::warning::Warning;
 
 #[derive(Clone)]
@@ -25,16 +23,6 @@ pub(super) struct Parser {
     records: Memo<SampleKey>,
     frames: Memo<FrameId>,
     record: Record,
-}
-
-/// The record being read.
-#[derive(Clone, Default)]
-struct Record {
-    keys: Vec<u8>,
-    /// Innermost first.
-    frames: Vec<FrameId>,
-    /// Where the second stack starts, in a key such as `[stack(), ustack()]`.
-    second_stack: Option<usize>,
 }
 
 /// How the lines of a record ended.
@@ -176,6 +164,11 @@ impl Parser {
                 self.record.add_key(key);
             }
             if let Some(count) = count {
+                if !self.layout.joins_stacks && self.record.drop_strays(profile) {
+                    let warning = Warning::skipped("skipped a stack that has no count");
+                    profile.warn(warning.at(block.position_of(start)));
+                    is_clean = false;
+                }
                 let is_reusable = is_clean && key.is_empty() && !self.record.frames.is_empty();
                 let key = self.record.intern(profile)?;
                 profile.add(key, &[(self.samples, count)])?;
@@ -217,61 +210,6 @@ fn warn_of_drops(notice: &[u8], block: &Block<'_>, profile: &mut ProfileBuilder)
             Warning::note("DTrace dropped data while recording").at(block.position_of(notice)),
         );
     }
-}
-
-impl Record {
-    fn clear(&mut self) {
-        self.keys.clear();
-        self.frames.clear();
-        self.second_stack = None;
-    }
-
-    fn is_empty(&self) -> bool {
-        self.frames.is_empty() && self.keys.is_empty()
-    }
-
-    fn end_stack(&mut self) {
-        if !self.frames.is_empty() {
-            self.second_stack.get_or_insert(self.frames.len());
-        }
-    }
-
-    fn add_key(&mut self, key: &[u8]) {
-        for word in key.fields_with(|c| c.is_ascii_whitespace()) {
-            self.keys.extend(if self.keys.is_empty() { &b""[..] } else { b" " });
-            self.keys.extend(word);
-            self.end_stack();
-        }
-    }
-
-    fn intern(&mut self, profile: &mut ProfileBuilder) -> Result<SampleKey> {
-        limits::STACK_DEPTH.check(self.frames.len())?;
-        let split = self.second_stack.unwrap_or(0);
-        let (first, second) = self.frames.split_at_mut(split);
-        // The kernel runs on top of the process, whichever stack the key has first.
-        if let (false, true) = (mark_kernel(first, profile), mark_kernel(second, profile)) {
-            self.frames.rotate_left(split);
-        }
-        let stack = profile.extend_stack(StackId::ROOT, self.frames.iter().rev().copied());
-        Ok(SampleKey::new(
-            stack,
-            profile.thread(Thread::named(String::from_utf8_lossy(&self.keys))),
-        ))
-    }
-}
-
-/// Drivers and file systems have modules of their own, and are known by being called from the
-/// kernel proper. Returns whether the stack has any kernel frame.
-fn mark_kernel(frames: &mut [FrameId], profile: &mut ProfileBuilder) -> bool {
-    let is_kernel = |frame: &FrameId| profile.so_far().frames[*frame].kind == FrameKind::Kernel;
-    let Some(outermost) = frames.iter().rposition(is_kernel) else { return false };
-    for frame in &mut frames[..outermost] {
-        let old = profile.so_far().frames[*frame];
-        if old.kind == FrameKind::Ordinary {
-            *frame = profile.frame_at(old.function, Site::of_kind(FrameKind::Kernel));
-        }
-    }
-    true
 }
 
 /// ``libc.so.1`read+0xa``, a bare address, a Java method, or `[ shop.py:3 (load) ]`.

@@ -87,3 +87,29 @@ fn a_negative_value_takes_its_stack_along() {
     let text = "              app`g\n               -3\n\n".to_owned() + &record(&["app`h"], 4);
     assert_eq!(folded(text, &[]).warns("negative").stacks(), "h 4");
 }
+
+#[test]
+fn a_stack_that_lost_its_count_does_not_join_the_next() {
+    let whole = record(&["app`a"], 1) + &record(&["app`b"], 2);
+    let (stray, kernel) = ("              app`stray\n", "              unix`trap\n\n");
+    let last = record(&["app`c"], 4);
+    for (damaged, kept) in [
+        (format!("{stray}\n{last}"), "c 4"),
+        (format!("{stray}               3x\n\n{last}"), "c 4"),
+        (format!("{kernel}{stray}\n{last}"), "c 4"),
+        (format!("{stray}\n{kernel}{last}"), "c;trap 4"),
+    ] {
+        let run = folded(format!("{whole}{damaged}"), &[]).warns("no count (1 time, at line 7)");
+        assert_eq!(run.stacks(), format!("a 1 / b 2 / {kept}"));
+    }
+    let keyed = format!("  sh\n{last}  vi\n{stray}  cc\n{last}");
+    assert_eq!(folded(keyed, &[]).warns("no count").stacks(), "cc;c 4 / sh;c 4");
+}
+
+#[test]
+fn two_stacks_are_one_key_where_that_is_usual() {
+    let pair = "              nt`Trap\n\n".to_owned() + &record(&["app`f"], 2);
+    assert_eq!(folded(&pair, &[]).clean().stacks(), "f;Trap 2");
+    let mixed = record(&["app`f"], 1).repeat(50) + &pair.repeat(3);
+    assert_eq!(folded(mixed, &[]).clean().stacks(), "f 50 / f;Trap 6");
+}
