@@ -40,7 +40,9 @@ impl<'a> Outline<'a> {
             Self { start, is_alone, is_array: bytes[start] == b'[', members: Vec::new() };
         let mut rest = &bytes[start + usize::from(outline.is_array)..];
         for _ in 0..if outline.is_array { 4 } else { 1 } {
-            let Some(after) = outline.read_members(rest) else { break };
+            let Some(after) = outline.read_members(rest).or_else(|| next_object(rest)) else {
+                break;
+            };
             rest = after;
         }
         Some(outline)
@@ -69,6 +71,13 @@ impl<'a> Outline<'a> {
     }
 }
 
+/// Goes on after a damaged element, at the next line that starts an object.
+fn next_object(text: &[u8]) -> Option<&[u8]> {
+    let text = text.trim_ascii_start();
+    let line_starts = memchr::memchr_iter(b'\n', text).map(|feed| &text[feed + 1..]);
+    line_starts.take(MOST_FALSE_STARTS).find(|rest| rest.trim_ascii_start().starts_with(b"{"))
+}
+
 fn after(mark: u8, text: &[u8]) -> Option<&[u8]> {
     Some(text.trim_ascii_start().strip_prefix(&[mark])?.trim_ascii_start())
 }
@@ -78,7 +87,13 @@ fn opens_document(text: &[u8]) -> bool {
     let next = || text[1..].trim_ascii_start().first();
     match text.first() {
         Some(b'{') => matches!(next(), None | Some(b'"' | b'}')),
-        Some(b'[') => matches!(next(), None | Some(b'{' | b']')),
+        Some(b'[') => matches!(next(), None | Some(b'{' | b']')) || has_bad_first_line(text),
         _ => false,
     }
+}
+
+/// An array of objects, one to a line, in which the first is overwritten.
+fn has_bad_first_line(array: &[u8]) -> bool {
+    let mut lines = lines::split(array).map(<[u8]>::trim_ascii);
+    lines.next() == Some(b"[") && lines.nth(1).is_some_and(|line| line.starts_with(b"{\""))
 }

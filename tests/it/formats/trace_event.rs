@@ -98,3 +98,14 @@ fn a_cut_that_leaves_spans_open_is_one_warning() {
     let text = trace(&["B a 0", "X b 1 3", "E a 9"]);
     assert_eq!(folded(&text[..text.len() - 9], &[]).warns("cut off").stacks(), "a 1 / a;b 3");
 }
+
+#[test]
+fn a_bad_first_event_costs_only_itself() {
+    let events = trace(&["X a 0 5", "X b 10 7"]).replace(['[', ']'], "");
+    for bad in [r#"{"name":"x"#, r#"{"cat":"x",oops},"#, r#"{"args":{"#, "starting up"] {
+        for (before, after) in [("", ""), (r#"{"traceEvents":"#, "}")] {
+            let text = format!("{before}[\n{bad}\n{events}\n]{after}");
+            assert_eq!(folded(text, &[]).warns("bad JSON").stacks(), "a 5 / b 7", "{bad}");
+        }
+    }
+}
