@@ -27,6 +27,11 @@ impl<'a> Probe<'a> {
         lines::split(&self.bytes[..end]).take(MOST_LINES).map(<[u8]>::trim_ascii_end)
     }
 
+    /// Where `part`, which is a slice of the probe, starts in the input.
+    pub(crate) fn offset_of(&self, part: &[u8]) -> u64 {
+        (part.as_ptr().addr() - self.bytes.as_ptr().addr()) as u64
+    }
+
     /// Whether this is a JSON object with `key` at its top level.
     pub(crate) fn has_key(&self, key: &str) -> bool {
         self.json.as_ref().is_some_and(|json| !json.is_array && json.has_key(key))

@@ -9,15 +9,15 @@
 
 use bstr::ByteSlice;
 
+use super::survey::Habits;
 use crate::input::number::{is_digits, is_hex};
 use crate::input::{Probe, lines};
 
 /// How much further than the margin DTrace indents a frame, and a key.
 const FRAME_INDENT: usize = 14;
 const KEY_INDENT: usize = 2;
-
-/// More records than this with several stacks, at the start of a file, are meant to have them.
-const MOST_LOST_COUNTS: usize = 2;
+/// DTrace pads a value to this width.
+const COUNT_WIDTH: usize = 16;
 
 #[derive(Clone, Copy)]
 pub(super) enum Line<'a> {
@@ -40,8 +40,7 @@ pub(super) struct Layout {
     frame_indent: usize,
     /// What the blank line after a record holds, such as a carriage return.
     pub(super) blank_line: Vec<u8>,
-    /// Several stacks before a count are usual here, and so no sign that a count is lost.
-    pub(super) joins_stacks: bool,
+    pub(super) habits: Habits,
 }
 
 fn indent(line: &[u8]) -> usize {
@@ -81,31 +80,11 @@ impl Layout {
         let Some(first) = probe.lines().find(is_frame) else {
             return Self { frame_indent: FRAME_INDENT, ..Self::default() };
         };
-        let mut later_lines =
-            lines::split(&probe.bytes[first.as_ptr().addr() - probe.bytes.as_ptr().addr()..]);
+        let mut later_lines = lines::split(&probe.bytes[probe.offset_of(first) as usize..]);
         let blank_line =
             later_lines.find(|line| line.trim_ascii().is_empty()).unwrap_or_default().to_vec();
-        let layout = Self { frame_indent: indent(first), blank_line, joins_stacks: false };
-        let (records, joined) = layout.count_records(probe);
-        Self { joins_stacks: joined > MOST_LOST_COUNTS.min(records / 2), ..layout }
-    }
-
-    /// How many records have a stack, and how many have several.
-    fn count_records(&self, probe: &Probe<'_>) -> (usize, usize) {
-        let (mut records, mut joined, mut stacks, mut is_in_stack) = (0, 0, 0, false);
-        for line in probe.lines() {
-            match self.classify(line) {
-                Line::Frame(_) => stacks += usize::from(!std::mem::replace(&mut is_in_stack, true)),
-                Line::Blank | Line::Key(_) => is_in_stack = false,
-                Line::Count(_) | Line::KeyAndCount(..) | Line::Bucket(_) | Line::NegativeCount => {
-                    records += usize::from(stacks > 0);
-                    joined += usize::from(stacks > 1);
-                    (stacks, is_in_stack) = (0, false);
-                }
-                Line::Notice | Line::Unknown => {}
-            }
-        }
-        (records, joined)
+        let layout = Self { frame_indent: indent(first), blank_line, habits: Habits::default() };
+        Self { habits: Habits::of(probe, &layout), ..layout }
     }
 
     pub(super) fn classify<'a>(&self, raw: &'a [u8]) -> Line<'a> {
@@ -116,8 +95,9 @@ impl Layout {
         if text.is_empty() {
             return Line::Blank;
         }
+        let is_stray_number = at_margin && self.habits.indents_counts && !is_flush;
         if is_digits(text) {
-            return Line::Count(text);
+            return if is_stray_number { Line::Unknown } else { Line::Count(text) };
         }
         if text.strip_prefix(b"-").is_some_and(is_digits) {
             return Line::NegativeCount;
@@ -134,6 +114,7 @@ impl Layout {
             return Line::Notice;
         }
         match split_count(text) {
+            Some(_) if is_stray_number && !is_telling_frame(text) => Line::Unknown,
             Some((bar, count)) if bar.contains_str(" |") => Line::Bucket(count),
             Some((key, count))
                 if text[key.len()..].starts_with(b"  ") || !at_margin && !key.contains(&b'`') =>
@@ -163,6 +144,12 @@ impl Layout {
     /// DTrace indents all that it prints, so such a line is the traced program's.
     pub(super) fn is_at_margin(&self, line: &[u8]) -> bool {
         self.frame_indent > 0 && indent(line) < self.key_indent()
+    }
+
+    /// Whether a key and a count are closer than DTrace would print them, though nothing has
+    /// squeezed the file's indentation.
+    pub(super) fn is_cramped(&self, line: &[u8], key: &[u8]) -> bool {
+        self.frame_indent >= FRAME_INDENT && line.trim_ascii().len() - key.len() < COUNT_WIDTH
     }
 
     /// Whether a line that ends in a number is placed like a key, and not like a count.

@@ -1,6 +1,7 @@
 mod line;
 mod parser;
 mod record;
+mod survey;
 
 use self::line::{Layout, Line};
 use self::parser::Parser;

@@ -108,14 +108,10 @@ impl Parser {
                 self.record.frames.push(frame);
                 continue;
             }
-            let kind = match self.layout.classify(line) {
-                Line::Count(_) | Line::KeyAndCount(..) | Line::Bucket(_)
-                    if self.record.frames.is_empty() && self.layout.is_at_margin(line) =>
-                {
-                    Line::Unknown
-                }
-                kind => kind,
-            };
+            let mut kind = self.layout.classify(line);
+            if self.record.frames.is_empty() && self.is_stray(kind, line, after, block) {
+                kind = Line::Unknown;
+            }
             let (key, count) = match kind {
                 Line::NegativeCount => {
                     profile.warn(
@@ -164,7 +160,7 @@ impl Parser {
                 self.record.add_key(key);
             }
             if let Some(count) = count {
-                if !self.layout.joins_stacks && self.record.drop_strays(profile) {
+                if !self.layout.habits.joins_like_stacks && self.record.drop_strays(profile) {
                     let warning = Warning::skipped("skipped a stack that has no count");
                     profile.warn(warning.at(block.position_of(start)));
                     is_clean = false;
@@ -182,6 +178,31 @@ impl Parser {
             );
         }
         Ok(Walk { rest, reusable: None })
+    }
+
+    /// Whether a line with no frames before it only looks like a key or a count.
+    fn is_stray(&self, kind: Line<'_>, line: &[u8], after: &[u8], block: &Block<'_>) -> bool {
+        let offset = block.offset_of(line);
+        // Cut short, the row `0  64091  :tick-60s` would be a key and a count.
+        let is_cut_notice = || {
+            let previous = lines::backwards(&block.bytes[..offset]).next();
+            let is_notice = |(_, line)| matches!(self.layout.classify(line), Line::Notice);
+            block.ends_open_with(line) && previous.is_some_and(is_notice)
+        };
+        match kind {
+            Line::Key(_) => block.offset + (offset as u64) < self.layout.habits.banner_end,
+            Line::Count(_) | Line::KeyAndCount(..) | Line::Bucket(_)
+                if self.layout.is_at_margin(line) =>
+            {
+                true
+            }
+            Line::Count(_) => is_cut_notice(),
+            Line::KeyAndCount(key, _) => {
+                let is_cramped = self.layout.is_cramped(line, key) && !is_telling_frame(key);
+                is_cramped && !self.is_leading_key(line, after) || is_cut_notice()
+            }
+            _ => false,
+        }
     }
 
     /// In `@[execname, pid, ustack()]` the line before the frames ends in a number.

@@ -1,6 +1,7 @@
 //! The keys and stacks that come before a count.
 
 use bstr::ByteSlice;
+use hashbrown::HashSet;
 
 use crate::error::Result;
 use crate::limits;
@@ -47,16 +48,23 @@ impl Record {
         }
     }
 
-    /// Keeps the last stack, and the one before if just one of the two is the kernel's. Any others
-    /// belong to records whose counts are lost. Returns whether there were any.
+    /// Keeps the last stack, and the one before if the two can be a kernel's and a process's. Any
+    /// others belong to records whose counts are lost. Returns whether there were any.
     pub(super) fn drop_strays(&mut self, profile: &ProfileBuilder) -> bool {
         self.end_stack();
+        if self.stack_ends.len() < 2 {
+            return false;
+        }
         let end = |back: usize| self.stack_ends.iter().rev().nth(back).copied().unwrap_or_default();
-        let is_kernels = |back: usize| {
-            let stack = &self.frames[end(back + 1).frames..end(back).frames];
-            stack.iter().any(|&frame| is_kernel(frame, profile))
+        let regions = |back: usize| {
+            let (stack, profile) = (end(back + 1).frames..end(back).frames, profile.so_far());
+            let symbols =
+                self.frames[stack].iter().map(|&it| profile.symbol(profile.frames[it].function));
+            symbols
+                .map(|it| Region::of(it.module.as_bytes(), it.name.as_bytes()))
+                .collect::<Vec<_>>()
         };
-        let kept = if is_kernels(0) == is_kernels(1) { 1 } else { 2 };
+        let kept = if share_a_region(&regions(0), &regions(1)) { 1 } else { 2 };
         let strays = end(kept);
         if strays.frames == 0 {
             return false;
@@ -84,16 +92,34 @@ impl Record {
     }
 }
 
-fn is_kernel(frame: FrameId, profile: &ProfileBuilder) -> bool {
-    profile.so_far().frames[frame].kind == FrameKind::Kernel
+/// Roughly where a frame's code is. A kernel's stack and a process's have none in common.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Region<'a> {
+    Module(&'a [u8]),
+    KernelAddress,
+    Unnamed,
+}
+
+impl<'a> Region<'a> {
+    pub(super) fn of(module: &'a [u8], name: &[u8]) -> Self {
+        match module {
+            b"" if name.starts_with(b"0xffff") => Self::KernelAddress,
+            b"" => Self::Unnamed,
+            module => Self::Module(module),
+        }
+    }
+}
+
+pub(super) fn share_a_region(first: &[Region<'_>], second: &[Region<'_>]) -> bool {
+    let known: HashSet<&Region<'_>> = first.iter().collect();
+    second.iter().any(|region| known.contains(region))
 }
 
 /// Drivers and file systems have modules of their own, and are known by being called from the
 /// kernel proper. Returns whether the stack has any kernel frame.
 fn mark_kernel(frames: &mut [FrameId], profile: &mut ProfileBuilder) -> bool {
-    let Some(outermost) = frames.iter().rposition(|&frame| is_kernel(frame, profile)) else {
-        return false;
-    };
+    let is_kernel = |frame: &FrameId| profile.so_far().frames[*frame].kind == FrameKind::Kernel;
+    let Some(outermost) = frames.iter().rposition(is_kernel) else { return false };
     for frame in &mut frames[..outermost] {
         let old = profile.so_far().frames[*frame];
         if old.kind == FrameKind::Ordinary {

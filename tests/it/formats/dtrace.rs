@@ -107,9 +107,48 @@ fn a_stack_that_lost_its_count_does_not_join_the_next() {
 }
 
 #[test]
-fn two_stacks_are_one_key_where_that_is_usual() {
-    let pair = "              nt`Trap\n\n".to_owned() + &record(&["app`f"], 2);
-    assert_eq!(folded(&pair, &[]).clean().stacks(), "f;Trap 2");
-    let mixed = record(&["app`f"], 1).repeat(50) + &pair.repeat(3);
-    assert_eq!(folded(mixed, &[]).clean().stacks(), "f 50 / f;Trap 6");
+fn lost_counts_are_found_among_many_records_and_among_pairs_of_stacks() {
+    for kernel in ["", "              genunix`read\n\n"] {
+        let whole = kernel.to_owned() + &record(&["app`f"], 2);
+        let stray = format!("{kernel}              app`stray\n\n");
+        let text = (whole.repeat(5) + &stray + &whole).repeat(3);
+        let stack = if kernel.is_empty() { "f 36" } else { "f;read 36" };
+        assert_eq!(folded(text, &[]).warns("no count (3 times").stacks(), stack);
+    }
+}
+
+#[test]
+fn two_stacks_are_one_key_if_they_share_no_module_or_if_that_is_usual() {
+    for (kernel, name) in [("nt`Trap", "Trap"), ("0xffffff8000123456", "0xffffff8000123456")] {
+        let text = record(&["0x10"], 1).repeat(9)
+            + &format!("              {kernel}\n\n")
+            + &record(&["0x10"], 2);
+        assert_eq!(folded(text, &[]).clean().stacks(), format!("0x10 9 / 0x10;{name} 2"));
+    }
+    let pair = "              app`g\n\n".to_owned() + &record(&["app`f"], 2);
+    assert_eq!(folded(pair.repeat(2), &[]).clean().stacks(), "f;g 4");
+}
+
+#[test]
+fn program_output_that_looks_like_a_key_or_a_count_is_neither() {
+    let stacks = record(&["app`g", "app`f"], 3) + &record(&["app`f"], 4);
+    for text in [
+        format!("  requests served  5000\n\n{stacks}"),
+        format!("   Compiling shop v0.1.0\n\n{stacks}"),
+        stacks.replacen("app`g\n", "app`g\n42\n", 1),
+        stacks.replacen("app`g\n", "app`g\ntotal   42\n", 1),
+    ] {
+        assert_eq!(folded(&text, &[]).warns("1 time").stacks(), "f 4 / f;g 3", "{text}");
+    }
+    let own_layout = "              app`f\n3\n\n".repeat(2);
+    assert_eq!(folded(own_layout, &[]).clean().stacks(), "f 6");
+}
+
+#[test]
+fn a_probes_id_is_no_count_when_its_row_is_cut() {
+    let heading = "CPU     ID                    FUNCTION:NAME\n";
+    for row in ["  1", "  1  714", "  1  71402                "] {
+        let text = record(&["app`f"], 2) + heading + row;
+        assert_eq!(folded(text, &[]).warns("cut off").stacks(), "f 2");
+    }
 }
