@@ -18,9 +18,29 @@ fn is_plainly_stack(stack: &[u8]) -> bool {
         || stack.ends_with(b")")
 }
 
-/// Whether it reads like the start of `Total: 5` or `result = 5`, as no function's name does.
+/// Whether it reads like the start of `Total: 5`, `listening on 80` or `[INFO] loaded 12`, as no
+/// function's name does.
 pub(super) fn is_caption(stack: &[u8]) -> bool {
-    (stack.ends_with(b":") || stack.ends_with(b" =")) && !is_plainly_stack(stack)
+    const LEVELS: [&str; 7] = ["TRACE", "DEBUG", "INFO", "WARN", "WARNING", "ERROR", "FATAL"];
+    const LEAD_INS: [&str; 11] =
+        ["=", "at", "for", "in", "is", "of", "on", "port", "to", "took", "was"];
+    if is_plainly_stack(stack) {
+        return false;
+    }
+    let Some((first, _)) = stack.split_once_str(" ") else {
+        return stack.ends_with(b":") && !is_selector(stack);
+    };
+    let tag = first.trim_with(|c| "[]:".contains(c));
+    let last = stack.rsplit_str(" ").next().unwrap_or_default();
+    stack.ends_with(b":")
+        || LEAD_INS.iter().any(|word| word.as_bytes() == last)
+        || LEVELS.iter().any(|level| level.as_bytes() == tag)
+        || matches!(first, b"---" | b"===" | b"***" | b"==>")
+}
+
+/// Objective-C's `drawRect:` or `setObject:forKey:`.
+fn is_selector(word: &[u8]) -> bool {
+    word.first().is_some_and(u8::is_ascii_lowercase) && word.iter().any(u8::is_ascii_uppercase)
 }
 
 /// Whether it reads like `Listening on port 8080`, or a line of a log.
@@ -96,9 +116,7 @@ impl Layout {
             && seen.iter().any(|stack| stack.contains(&b';'));
 
         Self {
-            banner_end: data()
-                .next()
-                .map_or(0, |stack| (stack.as_ptr().addr() - probe.bytes.as_ptr().addr()) as u64),
+            banner_end: data().next().map_or(0, |stack| probe.offset_of(stack)),
             is_differential,
             metric: is_austin_time.then_some((crate::model::Metric::TIME, Unit::Microseconds)),
         }

@@ -58,10 +58,19 @@ fn program_output_among_the_stacks_is_never_silent() {
         folded("a;b 1\nTotal: 500\nresult = 7\na;b 1\n", &[]).warns("2 times").stacks(),
         "a;b 2"
     );
-    assert_eq!(
-        top("a;b 1\nlistening on port 80\n", &[]).warns("like a sentence").total("samples"),
-        81
-    );
+    for line in ["listening on port 80", "Done in 12", "[INFO] loaded 12", "WARN: retry 3"] {
+        for text in [format!("{line}\na;b 1\na;b 1\n"), format!("a;b 1\n{line}\na;b 1\n")] {
+            assert_eq!(folded(text, &[]).warns("1 time").stacks(), "a;b 2", "{line}");
+        }
+    }
+    let doubtful = top("a;b 1\nParse the input file 80\n", &[]).warns("like a sentence");
+    assert_eq!(doubtful.total("samples"), 81);
+}
+
+#[test]
+fn a_selector_is_no_caption() {
+    let text = "drawRect: 5\nmain;f 2\nsetObject:forKey: 1\n";
+    assert_eq!(folded(text, &[]).clean().text(), text);
 }
 
 #[test]
