@@ -38,7 +38,9 @@ impl Key {
     }
 
     pub(super) fn from_text(text: &str) -> Self {
-        text.parse().map_or_else(|_| Self::Name(text.to_owned()), Self::Number)
+        // A tool that has only floats writes 3 as `3.0`.
+        let whole = text.strip_suffix(".0").unwrap_or(text);
+        whole.parse().map_or_else(|_| Self::Name(text.to_owned()), Self::Number)
     }
 }
 

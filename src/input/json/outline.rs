@@ -6,6 +6,8 @@ use crate::input::probe::MOST_LINES;
 
 /// Program output before a document is looked through for this many lines that could open one.
 const MOST_FALSE_STARTS: usize = 200;
+/// An array is given up on if it has no object within this many lines.
+const MOST_DAMAGED_LINES: usize = 50;
 
 pub(crate) struct Outline<'a> {
     /// The offset of the opening bracket. Anything before it is other output.
@@ -22,12 +24,12 @@ impl<'a> Outline<'a> {
         let mut found: Option<(usize, usize)> = None;
         let starts = lines::split(bytes).take(MOST_LINES).map(<[u8]>::trim_ascii_start);
         let starts = starts.map(|line| line.as_ptr().addr() - bytes.as_ptr().addr());
-        for start in starts.filter(|&start| opens_document(&bytes[start..])).take(MOST_FALSE_STARTS)
-        {
+        let opens = |&at: &usize| opens_document(&bytes[at..]) || opens_with_damage(&bytes[at..]);
+        for start in starts.filter(opens).take(MOST_FALSE_STARTS) {
             // A log line in JSON can come first, so the longest value wins.
             if found.is_none_or(|(_, end)| start >= end) {
-                let end =
-                    value_length(&bytes[start..]).map_or(bytes.len(), |length| start + length);
+                let text = Some(&bytes[start..]).filter(|text| opens_document(text));
+                let end = text.and_then(value_length).map_or(bytes.len(), |length| start + length);
                 found = found
                     .filter(|(first, last)| last - first >= end - start)
                     .or(Some((start, end)));
@@ -75,7 +77,7 @@ impl<'a> Outline<'a> {
 fn next_object(text: &[u8]) -> Option<&[u8]> {
     let text = text.trim_ascii_start();
     let line_starts = memchr::memchr_iter(b'\n', text).map(|feed| &text[feed + 1..]);
-    line_starts.take(MOST_FALSE_STARTS).find(|rest| rest.trim_ascii_start().starts_with(b"{"))
+    line_starts.take(MOST_DAMAGED_LINES).find(|rest| rest.trim_ascii_start().starts_with(b"{"))
 }
 
 fn after(mark: u8, text: &[u8]) -> Option<&[u8]> {
@@ -87,13 +89,17 @@ fn opens_document(text: &[u8]) -> bool {
     let next = || text[1..].trim_ascii_start().first();
     match text.first() {
         Some(b'{') => matches!(next(), None | Some(b'"' | b'}')),
-        Some(b'[') => matches!(next(), None | Some(b'{' | b']')) || has_bad_first_line(text),
+        Some(b'[') => matches!(next(), None | Some(b'{' | b']')),
         _ => false,
     }
 }
 
-/// An array of objects, one to a line, in which the first is overwritten.
-fn has_bad_first_line(array: &[u8]) -> bool {
-    let mut lines = lines::split(array).map(<[u8]>::trim_ascii);
-    lines.next() == Some(b"[") && lines.nth(1).is_some_and(|line| line.starts_with(b"{\""))
+/// An array that is still open at the first line that starts an object, with damage before that.
+fn opens_with_damage(text: &[u8]) -> bool {
+    let mut lines = lines::split(text).map(<[u8]>::trim_ascii).take(MOST_DAMAGED_LINES);
+    text.starts_with(b"[")
+        && lines.next().is_some_and(|line| !line.contains(&b']'))
+        && lines
+            .find(|line| line.starts_with(b"{") || line.ends_with(b"]"))
+            .is_some_and(opens_document)
 }

@@ -102,10 +102,21 @@ fn a_cut_that_leaves_spans_open_is_one_warning() {
 #[test]
 fn a_bad_first_event_costs_only_itself() {
     let events = trace(&["X a 0 5", "X b 10 7"]).replace(['[', ']'], "");
-    for bad in [r#"{"name":"x"#, r#"{"cat":"x",oops},"#, r#"{"args":{"#, "starting up"] {
+    for bad in
+        [r#"{"name":"x"#, r#"{"cat":"x",oops},"#, r#"{"args":{"#, "two\nlines", r#""a","ts":0},"#]
+    {
         for (before, after) in [("", ""), (r#"{"traceEvents":"#, "}")] {
             let text = format!("{before}[\n{bad}\n{events}\n]{after}");
-            assert_eq!(folded(text, &[]).warns("bad JSON").stacks(), "a 5 / b 7", "{bad}");
+            let run = folded(text, &[]).ok();
+            assert!(run.stderr.contains("bad JSON (1 time, at line 2"), "{}", run.stderr);
+            assert_eq!(run.stacks(), "a 5 / b 7", "{bad}");
         }
     }
+}
+
+#[test]
+fn an_id_may_be_written_as_a_float() {
+    let text = r#"{"stackFrames":{"1":{"name":"a"},"2":{"name":"b","parent":1.0}},
+        "samples":[{"ts":0,"sf":2.0},{"ts":5,"sf":1}]}"#;
+    assert_eq!(folded(text, &[]).clean().stacks(), "a;b 5");
 }
