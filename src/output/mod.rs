@@ -1,6 +1,7 @@
 //! From a profile to an output format, and what the writers share.
 
 mod format;
+pub(crate) mod json;
 mod label_tree;
 pub(crate) mod labels;
 pub(crate) mod sequence;

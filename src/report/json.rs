@@ -6,30 +6,11 @@ use serde::{Serialize, Serializer};
 
 use crate::limits;
 use crate::model::{MetricId, Profile, Symbol};
+use crate::output::json::ControlsEscaped;
 
 pub(super) fn write(report: &(impl Serialize + ?Sized), out: &mut impl Write) -> io::Result<()> {
     serde_json::to_writer_pretty(ControlsEscaped(&mut *out), report)?;
     out.write_all(b"\n")
-}
-
-/// serde_json leaves the controls above ASCII bare, and a terminal would act on them.
-struct ControlsEscaped<W>(W);
-
-impl<W: Write> Write for ControlsEscaped<W> {
-    /// serde_json never splits a character between two writes.
-    fn write(&mut self, text: &[u8]) -> io::Result<usize> {
-        if let [code @ 0x7f, rest @ ..] | [0xc2, code @ 0x80..=0x9f, rest @ ..] = text {
-            write!(self.0, "\\u{code:04x}")?;
-            return Ok(text.len() - rest.len());
-        }
-        let plain = text.iter().skip(1).position(|byte| matches!(byte, 0x7f | 0xc2));
-        let plain = &text[..plain.map_or(text.len(), |at| at + 1)];
-        self.0.write_all(plain).map(|()| plain.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.0.flush()
-    }
 }
 
 /// Every metric and its name, if this many rows can each have a value for all of them.

@@ -90,3 +90,10 @@ fn tables_keep_one_row_a_function() {
         }
     }
 }
+
+#[test]
+fn json_has_no_bare_controls() {
+    for json in [convert(trace(), "speedscope", &[]).text(), top(trace(), &[]).text()] {
+        assert!(json.contains("\\u009b") && !json.contains(|c: char| c.is_control() && c != '\n'));
+    }
+}

@@ -9,6 +9,7 @@ use super::schema::{self, Frame, Provenance, ThreadFields};
 use crate::error::Result;
 use crate::limits;
 use crate::model::{Id, Profile, StackId, Table, Thread, ThreadRoots, Unit};
+use crate::output::json::ControlsEscaped;
 use crate::output::sequence::{self, Sequence};
 use crate::output::{Job, labels};
 
@@ -50,7 +51,7 @@ pub(crate) fn write(job: &mut Job<'_>) -> Result<()> {
 
 fn write_json(before: &str, value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
     out.write_all(before.as_bytes())?;
-    Ok(serde_json::to_writer(out, value)?)
+    Ok(serde_json::to_writer(ControlsEscaped(out), value)?)
 }
 
 /// The frames come before the profiles, so that a file that is cut off can still be read.
