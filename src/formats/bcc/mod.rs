@@ -89,6 +89,8 @@ struct Pending {
 struct Parser {
     banner: Option<Banner>,
     pending: Vec<Pending>,
+    /// That of the last count.
+    count_indent: Option<usize>,
 }
 
 fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()> {
@@ -108,7 +110,10 @@ impl Parser {
         let (text, position) = (line.text(), line.position);
         let (indent, content) = bpf_stack::split_indent(&text);
         let banner = Banner::parse(content);
-        if let Some(count) = number::weight(content.as_bytes())?.filter(|_| indent > 0) {
+        // Cut short, the address that starts a frame can be all digits.
+        let may_be_count = indent > 0 && (line.terminated || self.expects_count_at(indent));
+        if may_be_count && let Some(count) = number::weight(content.as_bytes())? {
+            self.count_indent = Some(indent);
             self.add_record(count, indent, profile)?;
         } else if banner.is_some() || bpf_stack::is_chatter(content) || is_time_of_day(content) {
             self.banner = banner.or(self.banner);
@@ -122,6 +127,13 @@ impl Parser {
             limits::STACK_DEPTH.check(self.pending.len())?;
         }
         Ok(())
+    }
+
+    fn expects_count_at(&self, indent: usize) -> bool {
+        let follows = |line: &Pending| {
+            line.indent > 0 && COUNT_INDENTS.iter().any(|step| line.indent + step == indent)
+        };
+        self.count_indent.map_or_else(|| self.pending.iter().any(follows), |usual| usual == indent)
     }
 
     fn add_record(

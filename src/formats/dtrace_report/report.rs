@@ -1,6 +1,6 @@
 //! Following a report from table to table, and adding up its figures.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::line::{self, Heading, Layout, Subject, Timer, Title};
 use crate::error::{Error, Position, Result};
@@ -21,6 +21,8 @@ pub(super) struct Report {
     /// Each function's calls by its exclusive and by its inclusive histogram. They are the same
     /// calls, but a report of the top ten may hold either alone.
     histogram_calls: BTreeMap<FrameId, [i64; 2]>,
+    /// The lines that have named a histogram under this title.
+    histograms_seen: BTreeSet<String>,
     follows_blank_line: bool,
 }
 
@@ -116,6 +118,11 @@ impl Report {
             None => {}
         }
         if let Some(subject) = self.title.and_then(|_| Subject::of_histogram(text)) {
+            if !self.histograms_seen.insert(text.trim().to_owned()) {
+                // No key comes twice, so a title is lost and what follows is of unknown meaning.
+                (self.title, self.body) = (None, None);
+                return Ok(false);
+            }
             let (frame, start) = (subject.frame(profile), line.position);
             let histogram = Histogram { frame, start, has_counts: false, is_whole: false };
             self.body = Some(Body::Histogram(histogram));
@@ -181,6 +188,7 @@ impl Report {
             self.titles_seen.clear();
         }
         self.titles_seen.push(title);
+        self.histograms_seen.clear();
         self.title = Some(title);
         Ok(())
     }

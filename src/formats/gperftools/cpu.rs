@@ -104,6 +104,9 @@ fn describe_addresses(
     let start = Position::Byte(input.offset());
     let mut lines = Lines::new(input);
     while let Some(line) = lines.next_line()? {
+        if Words::of_header(line.bytes).is_some() {
+            return Err(super::second_profile().at(start));
+        }
         let text = line.text();
         if !line.terminated && stacks.is_cut_among_symbols(text.trim_start()) {
             profile.warn(Warning::cut_off("the names of the addresses are cut off").at(start));

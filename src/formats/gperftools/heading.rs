@@ -79,7 +79,7 @@ impl Heading {
         Some(Self::Heap { rate, has_allocations, objects })
     }
 
-    /// Takes in a line such as `sampling period = 100`. False if its value makes no sense.
+    /// Takes in a line such as `sampling period = 100`. False if it makes no sense.
     pub(super) fn set(&mut self, key: &str, value: &str) -> bool {
         let Self::Contention { period, delay } = self else { return true };
         match (key, value.parse::<i64>()) {
@@ -91,8 +91,8 @@ impl Heading {
                 Some(unit) => *delay = Delay::Time(unit),
                 None => return false,
             },
-            ("sampling period" | "cycles/second", Err(_)) => return false,
-            _ => {}
+            ("format" | "ms since reset" | "discarded samples", _) => {}
+            _ => return false,
         }
         true
     }

@@ -4,7 +4,7 @@ mod heading;
 mod text;
 
 use super::{Detail, Format, Match, Reader};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::input::{Input, Probe};
 use crate::model::ProfileBuilder;
 
@@ -26,4 +26,9 @@ fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()> {
         Some(words) => cpu::read(input, words, profile),
         None => text::read(input, profile),
     }
+}
+
+/// Each has a memory map of its own, so their addresses cannot be summed.
+fn second_profile() -> Error {
+    Error::malformed("a second profile follows; pass each as a file of its own")
 }

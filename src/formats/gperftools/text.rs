@@ -39,8 +39,7 @@ pub(super) fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()
     while let Some(line) = lines.next_line()? {
         end = Some(line.position);
         if Heading::parse(line.bytes).is_some() {
-            let cause = "a second profile starts here; pass each as a file of its own";
-            return Err(Error::malformed(cause).at(line.position));
+            return Err(super::second_profile().at(line.position));
         }
         let text = line.text();
         let text = text.trim_start();

@@ -24,6 +24,8 @@ pub(super) struct KernelStacks {
     task_row: String,
     /// A percentage, and a stack whose last line is still to come.
     wrapped: Option<(i64, String)>,
+    /// A rule closes each task that has stacks, and has not come yet.
+    awaits_rule: bool,
 }
 
 impl KernelStacks {
@@ -44,13 +46,14 @@ impl KernelStacks {
                     profile.warn(warning.at(line.position));
                 }
                 let Some((share, stack)) = first_line else {
-                    self.note_row(text);
+                    self.other_line(text, line.position, profile);
                     return Ok(());
                 };
                 (share, stack.to_owned())
             }
         };
-        if stack.ends_with("<-") {
+        self.awaits_rule = true;
+        if stack.ends_with("<-") || !line.terminated {
             limits::RECORD_BYTES.check(stack.len())?;
             self.wrapped = Some((share, stack));
             return Ok(());
@@ -63,10 +66,18 @@ impl KernelStacks {
     pub(super) fn finish(self, end: Position, profile: &mut ProfileBuilder) {
         if self.wrapped.is_some() {
             profile.warn(Warning::cut_off("skipped the last stack, which is cut off").at(end));
+        } else if self.awaits_rule {
+            profile.warn(Warning::cut_off("a table ends before its closing rule").at(end));
         }
     }
 
-    fn note_row(&mut self, text: &str) {
+    fn other_line(&mut self, text: &str, position: Position, profile: &mut ProfileBuilder) {
+        let is_rule = text.starts_with("--") || text.starts_with("==");
+        let is_row = is_rule || text.starts_with('[') || text.contains('|');
+        if text.contains(" <- ") || !is_row && (self.awaits_rule || text.contains("+0x")) {
+            profile.warn(Warning::skipped("skipped a line that is not a whole stack").at(position));
+        }
+        self.awaits_rule &= !is_rule;
         let Some((task, _)) = text.split_once(")|") else { return };
         self.lists_processes |= task.contains("PPID");
         task.clone_into(&mut self.task_row);

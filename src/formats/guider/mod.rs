@@ -20,6 +20,7 @@ use crate::input::lines::{Line, Lines};
 use crate::input::{Input, Probe};
 use crate::model::ProfileBuilder;
 use crate::text::without_colours;
+use crate::warning::Warning;
 
 pub(super) const FORMAT: Format = Format {
     name: "guider",
@@ -88,6 +89,10 @@ impl Report {
             self.close_section(line.position, profile)?;
             self.section = self.open_section(&title, profile);
             return Ok(());
+        }
+        if matches!(self.section, Section::Other) && TraceLine::parse(text).is_some() {
+            profile.warn(Warning::repaired("a trace has lost its title").at(line.position));
+            self.section = Section::Trace;
         }
         match &mut self.section {
             Section::Summary(table) | Section::Interval(table)

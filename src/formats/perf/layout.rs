@@ -30,23 +30,15 @@ pub(super) struct Layout {
 impl Layout {
     /// `None` if the probe holds no sample.
     pub(super) fn of(probe: &Probe<'_>) -> Option<Self> {
-        let offset = |line: &[u8]| line.as_ptr().addr() - probe.bytes.as_ptr().addr();
-        let following = probe.lines().skip(1).chain([&b""[..]]);
-        let mut previous: &[u8] = b"";
-        let (first, mut layout) = probe
-            .lines()
-            .zip(following)
-            .find_map(|(line, next)| {
-                let before = std::mem::replace(&mut previous, line);
-                if is_chain_frame(line) {
-                    let first = if before.is_empty() { line } else { before };
-                    return Some((first, Self { headers: Headers::Bare, ..Self::default() }));
-                }
-                Some((line, Self::marked(line, next)?))
-            })
-            .or_else(|| Self::bare_with_frames(probe))?;
-        layout.start = offset(first) as u64;
-        let mut later_lines = lines::split(&probe.bytes[offset(first)..]);
+        let mut samples = Self::of_each_sample(probe);
+        let (first, mut layout) = samples.next().or_else(|| Self::bare_with_frames(probe))?;
+        let is_bare = |(_, later): &(_, Self)| later.headers == Headers::Bare;
+        // Within a first sample with a bare header, a line such as `step 3: loss: 9` passes for one.
+        if layout.headers == Headers::Marked && samples.take(2).filter(is_bare).count() == 2 {
+            layout = Self { headers: Headers::Bare, ..Self::default() };
+        }
+        layout.start = probe.offset_of(first);
+        let mut later_lines = lines::split(&probe.bytes[layout.start as usize..]);
         // An inlined frame shows nothing either way.
         let chain = later_lines
             .clone()
@@ -58,6 +50,24 @@ impl Layout {
         layout.blank_line =
             later_lines.find(|line| line.trim_ascii().is_empty()).unwrap_or_default().to_vec();
         Some(layout)
+    }
+
+    /// The first line of each sample, and the layout that it suggests.
+    fn of_each_sample<'a>(probe: &Probe<'a>) -> impl Iterator<Item = (&'a [u8], Self)> {
+        let following = probe.lines().skip(1).chain([&b""[..]]);
+        let (mut previous, mut is_in_sample): (&[u8], _) = (b"", false);
+        probe.lines().zip(following).filter_map(move |(line, next)| {
+            let before = std::mem::replace(&mut previous, line);
+            is_in_sample &= !line.is_empty();
+            let sample = if is_chain_frame(line) {
+                let first = if before.is_empty() { line } else { before };
+                (!is_in_sample).then(|| (first, Self { headers: Headers::Bare, ..Self::default() }))
+            } else {
+                Self::marked(line, next).map(|layout| (line, layout))
+            };
+            is_in_sample |= sample.is_some();
+            sample
+        })
     }
 
     /// Whether a header has the fields that the first one had.

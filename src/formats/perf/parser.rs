@@ -13,6 +13,7 @@ use crate::input::lines::{self, first_line};
 use crate::input::memo::{Digest, Memo};
 use crate::limits;
 use crate::model::{Clock, ProfileBuilder, SampleKey, StackId, ThreadId};
+use crate::text::last_open_bracket;
 use crate::warning::Warning;
 
 const UNKNOWN_LINE: &str = "skipped a line that is not part of a sample";
@@ -107,7 +108,11 @@ impl Parser {
         let last = &block.bytes[whole_lines(block.bytes)..];
         let is_cut = match Line::classify(last, &self.layout) {
             Line::Blank => last.starts_with(b"\t") && last != self.layout.blank_line,
-            Line::Frame(frame) => frame.module.is_none() && self.layout.has_modules,
+            Line::Frame(frame) => {
+                let has_open_path = last_open_bracket(last)
+                    .is_some_and(|at| matches!(last[at + 1..], [b'/' | b'[', ..]));
+                frame.module.is_none() && (self.layout.has_modules || has_open_path)
+            }
             _ => false,
         };
         if !is_cut {

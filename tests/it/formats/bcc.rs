@@ -52,3 +52,10 @@ fn dtrace_stacks_are_not_claimed() {
     assert!(!is_bcc("dtrace: script 'a.d' matched 1 probe\n  read\n  main\n    3\n"));
     assert!(!is_bcc("              read\n              main\n                3\n"));
 }
+
+#[test]
+fn an_address_is_no_count_when_its_line_is_cut() {
+    let cut_after = |address: &str| &STACKCOUNT[..STACKCOUNT.find(address).unwrap() + 6];
+    assert_eq!(folded(cut_after("401034"), &[]).warns("cut off").stacks(), "main;vfs_read 2");
+    folded(cut_after("401028"), &[]).fails("no samples");
+}

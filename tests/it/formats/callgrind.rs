@@ -242,3 +242,12 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn the_cost_of_a_call_does_not_silently_become_self_cost() {
+    let calls = "calls=1 -64 -5\n";
+    assert_eq!(top(VALGRIND.replace(calls, "garbage\n"), &[]).warns("line 33").total("Ir"), 100);
+    top(VALGRIND.replace(calls, ""), &[]).warns("exceed `totals:`");
+    let lost = XDEBUG.replace("calls=1 0 0\n8 55", "8 55");
+    assert_eq!(top(lost, &[]).warns("lost its `calls=`").total("time"), 1000);
+}

@@ -110,3 +110,10 @@ fn a_histogram_without_its_empty_last_bucket_is_cut() {
         assert_eq!(top(cut, &[]).warns(warning).total("calls"), calls);
     }
 }
+
+#[test]
+fn histograms_after_a_lost_title_are_not_counted_again() {
+    let garbled = HISTOGRAMS.replace("Inclusive function on-CPU times (us),\n", "");
+    let stacks = folded(garbled, &[]).warns("at line 18").stacks();
+    assert_eq!(stacks, "main (shop.py) 1 / price (shop.py) 8");
+}

@@ -103,3 +103,13 @@ fn a_java_name_that_is_cut_short_is_not_believed() {
         assert_eq!(with(" 0x8 VM\n 0x7 a.B.fib (B.j").warns("cut off").stacks(), "VM;0x7 20");
     }
 }
+
+#[test]
+fn a_garbled_setting_is_reported() {
+    folded("--- contention:\nxsampling period = 10\n40 3 @ 0x10\n", &[]).warns("line 2");
+}
+
+#[test]
+fn a_second_cpu_profile_in_one_file_is_not_passed_over() {
+    folded(words(CPU, 8, false).repeat(2), &[]).fails("a second profile");
+}

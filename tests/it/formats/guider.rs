@@ -140,3 +140,20 @@ fn indentation_is_measured_from_the_end_of_the_stamp() {
     ];
     assert_eq!(folded(lines.join("\n"), &[]).clean().stacks(), "main;f 1 / main;g 1");
 }
+
+#[test]
+fn damage_among_kernel_stacks_is_reported() {
+    let first_line = STACKTOP.lines().find(|line| line.contains("70%")).unwrap();
+    let garbled = STACKTOP.replace(first_line, "@@");
+    assert_eq!(top(garbled, &[]).warns("not a whole stack").total("percent"), 25);
+    let cut = &STACKTOP[..STACKTOP.find("pipe_read").unwrap() + 14];
+    assert_eq!(top(cut, &[]).warns("cut off").total("percent"), 70);
+    let unclosed = &STACKTOP[..STACKTOP.trim_end().rfind('\n').unwrap() + 1];
+    assert_eq!(top(unclosed, &[]).warns("closing rule").total("percent"), 95);
+}
+
+#[test]
+fn a_trace_outlives_its_title() {
+    let garbled = BTRACE.replace("[Trace Breakcall History]", "@@");
+    assert_eq!(top(garbled, &[]).warns("lost its title").total("time"), 99 + 22);
+}

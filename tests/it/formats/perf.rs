@@ -270,3 +270,14 @@ fn samples_need_neither_ids_nor_frames() {
         assert_eq!(top(text, &[]).clean().total("page-faults"), total);
     }
 }
+
+#[test]
+fn a_stray_line_in_the_first_sample_does_not_set_the_layout() {
+    let text = format!("app 7\n{FRAMES}").repeat(4).replacen('\n', "\nstep 3: loss: 12\n", 1);
+    assert_eq!(top(text, &[]).ok().cost("f", "samples"), (4, 4));
+}
+
+#[test]
+fn a_first_sample_that_is_cut_within_a_module_is_left_out() {
+    folded("app 7 1.0: 5 cycles:\n\t          40c7e4 f+0x2c (/bin/a", &[]).fails("cut off");
+}

@@ -34,6 +34,7 @@ struct Name {
 struct NextCall {
     object: Option<NameId>,
     file: Option<NameId>,
+    has_callee: bool,
     /// The count and the callee's line, once `calls=` has been read.
     stated: Option<(i64, u32)>,
 }
@@ -72,6 +73,8 @@ pub(super) struct Parser {
 
     costs: Vec<(EventId, i64)>,
     last_line: Option<Position>,
+    /// What the line that is being read has shown to be wrong with those before it.
+    damage: Option<&'static str>,
 }
 
 impl Parser {
@@ -89,12 +92,19 @@ impl Parser {
             Some(_) => self.keyed_line(text)?.is_some(),
         };
         if !is_understood {
+            // If that was a `calls=` line, the next is the cost of a call and no self cost.
+            if self.next_call.has_callee {
+                self.next_call.stated.get_or_insert_default();
+            }
             let warning = if line.terminated {
                 Warning::skipped("skipped a line that is not callgrind data")
             } else {
                 Warning::cut_off("skipped the last line, which is cut off")
             };
             profile.warn(warning.at(line.position));
+        }
+        if let Some(damage) = self.damage.take() {
+            profile.warn(Warning::repaired(damage).at(line.position));
         }
         Ok(())
     }
@@ -154,7 +164,14 @@ impl Parser {
                 stated.add(&self.costs, 0)?;
                 match key {
                     b"summary" => self.part.summary = stated,
-                    _ => self.close_part(&stated)?,
+                    _ => {
+                        let exceeds =
+                            |&event: &EventId| self.part.own.cost(event) > stated.cost(event);
+                        if self.expects_totals() && self.columns.iter().any(exceeds) {
+                            self.damage = Some("the self costs exceed `totals:`, which is ignored");
+                        }
+                        self.close_part(&stated)?;
+                    }
                 }
             }
             b"version" | b"cmd" | b"pid" | b"thread" | b"part" => {}
@@ -208,7 +225,7 @@ impl Parser {
             b"fn" => self.begin_function(name.id),
             b"cob" => self.next_call.object = Some(name.id),
             b"cfi" | b"cfl" => self.next_call.file = (!value.is_empty()).then_some(name.id),
-            b"cfn" => self.callee = name,
+            b"cfn" => (self.callee, self.next_call.has_callee) = (name, true),
             _ => {}
         }
         Ok(known.map(drop))
@@ -262,6 +279,14 @@ impl Parser {
 
     /// `0x4620 +2 61 0 61`: positions, then costs. Those left out are zero.
     fn cost_line(&mut self, text: &[u8]) -> Result<Option<()>> {
+        // Valgrind can name a callee and then not call it. Elsewhere the `calls=` line is lost.
+        if std::mem::take(&mut self.next_call.has_callee)
+            && self.next_call.stated.is_none()
+            && matches!(self.sums.creator, Creator::Xdebug | Creator::Profconv)
+        {
+            self.next_call.stated = Some(Default::default());
+            self.damage = Some("a call has lost its `calls=` line, and so its count");
+        }
         let call =
             self.next_call.stated.map(|stated| (stated, std::mem::take(&mut self.next_call)));
         let mut fields = fields(text);
