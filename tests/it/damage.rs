@@ -33,6 +33,23 @@ fn no_cut_of_a_golden_input_panics() {
 }
 
 #[test]
+fn no_cut_of_a_golden_input_invents_weight() {
+    for input in golden_inputs() {
+        let options = ReadOptions::new().format(profconv::Format::named(&input.format).unwrap());
+        let read = |length| options.read_from(Cursor::new(input.bytes[..length].to_vec()), "input");
+        let whole = read(input.bytes.len()).unwrap();
+        for length in (0..input.bytes.len()).step_by((input.bytes.len() / 150).max(1) | 1) {
+            let Ok(cut) = read(length) else { continue };
+            for part in cut.metrics() {
+                let all = whole.metrics().find(|it| it.name == part.name && it.unit == part.unit);
+                let is_more = all.is_some_and(|all| part.total > all.total);
+                assert!(!is_more, "{} cut at {length}: {part:?}", input.path.display());
+            }
+        }
+    }
+}
+
+#[test]
 fn no_mutation_of_a_golden_input_panics() {
     let splices = prop_oneof![
         proptest::collection::vec(any::<u8>(), 0..3),

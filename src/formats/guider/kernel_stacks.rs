@@ -37,9 +37,7 @@ impl KernelStacks {
         profile: &mut ProfileBuilder,
     ) -> Result<()> {
         let (share, stack) = match (self.wrapped.take(), parse_first_line(text)) {
-            (Some((share, start)), None) if !text.contains('|') && !text.starts_with("--") => {
-                (share, start + " " + text)
-            }
+            (Some((share, start)), None) if continues_stack(text) => (share, start + " " + text),
             (unfinished, first_line) => {
                 if unfinished.is_some() {
                     let warning = Warning::skipped("skipped a stack that lacks its last line");
@@ -91,6 +89,11 @@ impl KernelStacks {
         let (pid, tid) = if self.lists_processes { (first, None) } else { (second, first) };
         profile.thread(Thread { pid, tid, ..Thread::named(name.trim()) })
     }
+}
+
+fn continues_stack(text: &str) -> bool {
+    let is_frames = text.contains("<-") || !text.contains(' ') || text.contains("+0x");
+    is_frames && !text.contains('|') && !text.starts_with("--")
 }
 
 /// `KSTACK( 99%) | do_syslog+0x446/0x4c0`, or in the older layout `99% | do_syslog+0x446/0x4c0`.

@@ -94,6 +94,15 @@ impl Report {
             profile.warn(Warning::repaired("a trace has lost its title").at(line.position));
             self.section = Section::Trace;
         }
+        let expects_no_heading = match &self.section {
+            Section::Summary(table) | Section::Interval(table) => table.has_rows(),
+            Section::Trace => self.name.is_none() && text.contains("Function"),
+            Section::Tasks(_) | Section::Other => false,
+        };
+        if expects_no_heading && table::is_heading(text) {
+            profile.warn(Warning::skipped("skipped a table that has no title").at(line.position));
+            return self.close_section(line.position, profile);
+        }
         match &mut self.section {
             Section::Summary(table) | Section::Interval(table)
                 if table.is_ruled_off() && title::is_of_another_table(text) =>

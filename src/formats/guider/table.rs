@@ -19,6 +19,8 @@ use crate::limits;
 use crate::model::{ProfileBuilder, Symbol, ThreadId, UNLISTED, Unit, apportion};
 use crate::warning::Warning;
 
+const BAD_LINE: &str = "skipped a line that is not a function or its backtrace";
+
 pub(super) struct Table {
     measure: Measure,
     thread: ThreadId,
@@ -32,6 +34,8 @@ pub(super) struct Table {
     wrapped: Wrapped,
     /// Whether the last line was a rule, as at the end of a whole table.
     is_ruled_off: bool,
+    /// A line that was damage if the table goes on after it, and otherwise came after the table.
+    doubtful_line: Option<Position>,
 }
 
 struct Row {
@@ -76,11 +80,16 @@ impl Table {
             row_is_open: false,
             wrapped: Wrapped::Nothing,
             is_ruled_off: false,
+            doubtful_line: None,
         }
     }
 
     pub(super) fn is_ruled_off(&self) -> bool {
         self.is_ruled_off
+    }
+
+    pub(super) fn has_rows(&self) -> bool {
+        !self.rows.is_empty()
     }
 
     pub(super) fn read_line(
@@ -107,6 +116,10 @@ impl Table {
             self.is_ruled_off = false;
         } else {
             self.skip(text, line, profile);
+            return Ok(());
+        }
+        if let Some(position) = self.doubtful_line.take() {
+            profile.warn(Warning::skipped(BAD_LINE).at(position));
         }
         profile.check_limits()
     }
@@ -171,10 +184,13 @@ impl Table {
         let is_among_rows = !self.rows.is_empty() && !self.is_ruled_off;
         if was_row || is_among_rows {
             let warning = match line.terminated {
-                true => Warning::skipped("skipped a line that is not a function or its backtrace"),
+                true => Warning::skipped(BAD_LINE),
                 false => cut_off(),
             };
             profile.warn(warning.at(line.position));
+        } else {
+            let is_decor = text.starts_with("==") || text.contains('|');
+            self.doubtful_line = (!is_decor).then_some(line.position);
         }
         if was_row {
             // The backtraces of a row that is lost must not pass to the row before it.
@@ -267,6 +283,12 @@ fn split_cells(text: &str) -> (&str, &str) {
     let mut cells = text.split("| ").map(str::trim).filter(|cell| !cell.starts_with("AVR:"));
     let mut next = || cells.next().unwrap_or_default();
     (next(), next().trim_end_matches([' ', '|']))
+}
+
+/// `Usage | Function [Path]`
+pub(super) fn is_heading(text: &str) -> bool {
+    text.split_once('|')
+        .is_some_and(|(first, _)| first.trim_start_matches([' ', '_']).starts_with("Usage"))
 }
 
 fn cut_off() -> Warning {

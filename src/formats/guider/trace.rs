@@ -64,7 +64,7 @@ impl Trace {
             let text = text.trim_start();
             if text.starts_with("====") || text.starts_with("----") {
                 self.awaits_rule = text.starts_with('=') && self.is_empty();
-            } else if !self.is_empty() && !is_remark(text) {
+            } else if !(self.is_empty() && self.callers.is_empty() || is_remark(text)) {
                 let warning = match line.terminated {
                     true => Warning::skipped("skipped a line that is not a call or a return"),
                     false => Warning::cut_off("skipped the last line, which is not a whole call"),

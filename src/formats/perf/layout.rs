@@ -31,11 +31,14 @@ impl Layout {
     /// `None` if the probe holds no sample.
     pub(super) fn of(probe: &Probe<'_>) -> Option<Self> {
         let mut samples = Self::of_each_sample(probe);
-        let (first, mut layout) = samples.next().or_else(|| Self::bare_with_frames(probe))?;
-        let is_bare = |(_, later): &(_, Self)| later.headers == Headers::Bare;
-        // Within a first sample with a bare header, a line such as `step 3: loss: 9` passes for one.
-        if layout.headers == Headers::Marked && samples.take(2).filter(is_bare).count() == 2 {
-            layout = Self { headers: Headers::Bare, ..Self::default() };
+        let (mut first, mut layout) = samples.next().or_else(|| Self::bare_with_frames(probe))?;
+        // The first sample may have lost its header, or hold a stray line that passes for one.
+        if let (Some(second), Some((_, third))) = (samples.next(), samples.next())
+            && second.1.headers == third.headers
+            && third.headers != layout.headers
+        {
+            first = if third.headers == Headers::Marked { second.0 } else { first };
+            layout = second.1;
         }
         layout.start = probe.offset_of(first);
         let mut later_lines = lines::split(&probe.bytes[layout.start as usize..]);

@@ -157,3 +157,17 @@ fn a_trace_outlives_its_title() {
     let garbled = BTRACE.replace("[Trace Breakcall History]", "@@");
     assert_eq!(top(garbled, &[]).warns("lost its title").total("time"), 99 + 22);
 }
+
+#[test]
+fn a_table_without_its_title_joins_no_other() {
+    let without = |title| top(UTOP.replace(title, "@@"), &[]).warns("no title").total("samples");
+    assert_eq!(without("[Top File Summary]"), 1200);
+    assert_eq!(without("[Top Usercall Summary]"), 200);
+}
+
+#[test]
+fn a_garbled_row_between_rules_is_reported() {
+    let rows = "75.0% | f[/a] <Cnt: 3>\n-----\n@@";
+    let input = table("[Top Usercall Summary] [Sample: 4]", rows);
+    assert_eq!(folded(input, &[]).warns("line 7").stacks(), "[unlisted] 1 / f 3");
+}

@@ -281,3 +281,9 @@ fn a_stray_line_in_the_first_sample_does_not_set_the_layout() {
 fn a_first_sample_that_is_cut_within_a_module_is_left_out() {
     folded("app 7 1.0: 5 cycles:\n\t          40c7e4 f+0x2c (/bin/a", &[]).fails("cut off");
 }
+
+#[test]
+fn a_first_sample_without_its_header_does_not_set_the_layout() {
+    let text = FRAMES.to_owned() + &event("cycles", 5, "g").repeat(2);
+    assert_eq!(folded(text, &[]).warns("2 times, first at line 1").stacks(), "app;g 10");
+}

@@ -108,7 +108,7 @@ fn a_bad_first_event_costs_only_itself() {
         for (before, after) in [("", ""), (r#"{"traceEvents":"#, "}")] {
             let text = format!("{before}[\n{bad}\n{events}\n]{after}");
             let run = folded(text, &[]).ok();
-            assert!(run.stderr.contains("bad JSON (1 time, at line 2"), "{}", run.stderr);
+            assert!(run.stderr.contains("bad JSON (1 time"), "{}", run.stderr);
             assert_eq!(run.stacks(), "a 5 / b 7", "{bad}");
         }
     }

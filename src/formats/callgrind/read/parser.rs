@@ -160,6 +160,7 @@ impl Parser {
                 if self.read_costs(fields(value))?.is_none() {
                     return Ok((key == b"summary").then_some(()));
                 }
+                self.next_call = NextCall::default();
                 let mut stated = Row::default();
                 stated.add(&self.costs, 0)?;
                 match key {
