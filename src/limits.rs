@@ -1,5 +1,7 @@
 //! Bounds that turn a hostile or corrupt input into a quick error. `docs/limits.md` states them.
 
+use std::cell::Cell;
+
 use crate::error::{Error, ErrorKind, Result};
 
 /// An upper bound, and the words for what it bounds.
@@ -18,13 +20,18 @@ pub(crate) const DOCUMENT_BYTES: Limit = limit(1 << 30, "bytes in a file that is
 pub(crate) const DOCUMENT_VALUES: Limit = limit(60_000_000, "values in JSON that is read whole");
 pub(crate) const SPAN_SPLITS: Limit = limit(10_000_000, "overlaps among the spans of one thread");
 pub(crate) const FLAME_GRAPH_BYTES: Limit = limit(1 << 30, "bytes of stacks in one flame graph");
+pub(crate) const DRAWN_FRAMES: Limit = limit(10_000_000, "frames drawn in one flame graph");
+pub(crate) const ROOTED_NODES: Limit = limit(50_000_000, "stack nodes, counted for each thread");
+pub(crate) const MESSAGE_BYTES: Limit = limit(16 << 20, "bytes in one pprof sample or location");
+pub(crate) const ADDRESSES: Limit = limit(100_000_000, "addresses in distinct stacks");
 pub(crate) const STACK_DEPTH: Limit = limit(1_000_000, "frames in one stack");
 pub(crate) const STACKS: Limit = limit(20_000_000, "stack nodes, call graph entries or spans");
 pub(crate) const SYMBOLS: Limit = limit(5_000_000, "distinct frames and label sets");
 pub(crate) const THREADS: Limit = limit(1_000_000, "threads");
 pub(crate) const TREE_NODES: Limit = limit(5_000_000, "nodes in one V8 profile");
-pub(crate) const ARRAY_ENTRIES: Limit = limit(100_000_000, "numbers in one JSON array");
-pub(crate) const NAME_BYTES: Limit = limit(1 << 30, "bytes of distinct names");
+pub(crate) const ARRAY_ENTRIES: Limit = limit(100_000_000, "samples or numbers in one JSON array");
+pub(crate) const NAME_BYTES: Limit =
+    limit(1 << 30, "bytes of names, counted wherever they are used");
 pub(crate) const METRICS: Limit = limit(4_096, "metrics");
 pub(crate) const VALUES: Limit = limit(150_000_000, "values (distinct samples times metrics)");
 pub(crate) const OUTPUT_VALUES: Limit =
@@ -48,5 +55,16 @@ impl Limit {
 
     pub(crate) fn error(self) -> Error {
         Error::new(ErrorKind::Limit, format!("over the limit of {} {}", self.most, self.what))
+    }
+}
+
+/// Counts the names that short references stand for, since each use of one costs its length.
+#[derive(Default)]
+pub(crate) struct NameBudget(Cell<usize>);
+
+impl NameBudget {
+    pub(crate) fn spend(&self, bytes: usize) -> Result<()> {
+        self.0.set(self.0.get().saturating_add(bytes));
+        NAME_BYTES.check(self.0.get())
     }
 }

@@ -43,6 +43,6 @@ fn or_exit(memory: *mut u8) -> *mut u8 {
 #[cold]
 fn exit() -> ! {
     let mut stderr = std::io::stderr().lock();
-    let _ = stderr.write_all(b"error: out of memory; `--jobs 1` needs the least\n");
+    let _ = stderr.write_all(b"error: out of memory\n");
     std::process::exit(1)
 }

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use super::shared::bpf_stack::{self, FrameLine};
 use super::{Detail, Format, Match, Reader};
-use crate::error::{Position, Result};
+use crate::error::{Error, Position, Result};
 use crate::input::lines::{Line, Lines};
 use crate::input::{Input, Probe, number};
 use crate::limits;
@@ -60,13 +60,19 @@ struct Entry {
     stack_starts: Vec<usize>,
 }
 
+struct Stackless {
+    first: Position,
+    entries: u64,
+    weight: i64,
+}
+
 #[derive(Default)]
 struct Parser {
     entry: Option<Entry>,
     /// The maps that have shown a stack.
     metrics: BTreeMap<String, MetricId>,
-    /// Entries with no frames. They count if their map turns out to be one of stacks.
-    stackless: Vec<(Entry, i64)>,
+    /// Entries with no frames, by map and keys. They count if their map turns out to be one of stacks.
+    stackless: BTreeMap<(String, String), Stackless>,
     /// Set among the buckets of a histogram, which has had its warning.
     in_histogram: bool,
 }
@@ -125,7 +131,8 @@ impl Parser {
         let (keys, value) = split_closing(text).unzip();
         let keys = keys.unwrap_or(text).split(',').map(str::trim);
         let keys = keys.filter(|key| !matches!(*key, "" | "(" | ")"));
-        entry.keys.extend(keys.map(str::to_owned));
+        entry.keys.extend(keys.take(limits::STACK_DEPTH.most as usize + 1).map(str::to_owned));
+        limits::STACK_DEPTH.check(entry.stack_starts.len() + entry.keys.len())?;
         let Some(value) = value else {
             entry.stack_starts.push(entry.frames.len());
             self.entry = Some(entry);
@@ -133,11 +140,18 @@ impl Parser {
         };
         self.in_histogram = value.is_empty();
         match weight(value)? {
-            Some(weight) if entry.frames.is_empty() => self.stackless.push((entry, weight)),
+            Some(weight) if entry.frames.is_empty() => {
+                let blank = Stackless { first: entry.position, entries: 0, weight: 0 };
+                let sum = self.stackless.entry((entry.map, entry.keys.join(", "))).or_insert(blank);
+                sum.weight = sum.weight.checked_add(weight).ok_or_else(Error::overflow)?;
+                sum.entries += 1;
+                limits::SYMBOLS.check(self.stackless.len())?;
+            }
             Some(weight) => {
                 let name = if entry.map == "@" { Metric::SAMPLES } else { &entry.map };
-                let metric = profile.metric(name, Unit::Count);
-                self.metrics.insert(entry.map.clone(), metric);
+                let known = self.metrics.entry(entry.map.clone());
+                let metric = *known.or_insert_with(|| profile.metric(name, Unit::Count));
+                profile.check_limits()?;
                 entry.add(metric, weight, profile)?;
             }
             None if !line.terminated => profile.warn(cut_off(entry.position)),
@@ -154,10 +168,13 @@ impl Parser {
         if let Some(unfinished) = self.entry {
             profile.warn(cut_off(unfinished.position));
         }
-        for (entry, weight) in self.stackless {
-            match self.metrics.get(&entry.map) {
-                Some(&metric) => entry.add(metric, weight, profile)?,
-                None => profile.warn(map_without_stacks(entry.position)),
+        for ((map, keys), Stackless { first, entries, weight }) in self.stackless {
+            match self.metrics.get(&map) {
+                Some(&metric) => {
+                    let thread = profile.thread(Thread::named(keys));
+                    profile.add(SampleKey::new(StackId::ROOT, thread), &[(metric, weight)])?;
+                }
+                None => profile.warn(map_without_stacks(first).times(entries)),
             }
         }
         profile.about().has_no_unit = true;

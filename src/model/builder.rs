@@ -41,6 +41,9 @@ pub struct ProfileBuilder {
     threads: Interner<ThreadId>,
     label_sets: Interner<LabelSetId>,
     rows: RowInterner,
+    /// The names of all functions, frames, threads and labels, each with its own copy of those
+    /// that it shares, as outputs will have them.
+    name_bytes: usize,
     /// The earliest and latest times seen.
     pub(super) times: (i64, i64),
 }
@@ -64,6 +67,7 @@ impl ProfileBuilder {
             threads: Interner::default(),
             label_sets: Interner::default(),
             rows: RowInterner::default(),
+            name_bytes: 0,
             times: (i64::MAX, i64::MIN),
         };
         // These take the default ids.
@@ -96,7 +100,9 @@ impl ProfileBuilder {
 
     /// The id of a thread.
     pub fn thread(&mut self, thread: Thread) -> ThreadId {
-        self.threads.intern(&mut self.profile.threads, thread)
+        let (known, bytes) = (self.profile.threads.len(), thread.name.len() + thread.process.len());
+        let id = self.threads.intern(&mut self.profile.threads, thread);
+        self.count_names_if_new(id, known, bytes)
     }
 
     /// Adds weight to a stack. Weight on [`StackId::ROOT`] goes to a function `[unknown]`.
@@ -164,7 +170,9 @@ impl ProfileBuilder {
         let origin = &mut self.profile.functions[id].origin;
         *origin = function.origin.max(*origin);
         if id.index() == self.usual_kinds.len() {
-            self.usual_kinds.push(kind_of(&self.profile.symbol(id)));
+            let symbol = self.profile.symbol(id);
+            self.usual_kinds.push(kind_of(&symbol));
+            self.name_bytes += symbol.text_bytes();
         }
         id
     }
@@ -180,7 +188,14 @@ impl ProfileBuilder {
             (usual, stated) => stated.unwrap_or(usual),
         };
         let frame = Frame { function, file, line: site.line, inlined: site.inlined, kind };
-        self.frames.intern(&mut self.profile.frames, frame)
+        let (known, bytes) = (self.profile.frames.len(), self.profile.strings[file].len());
+        let id = self.frames.intern(&mut self.profile.frames, frame);
+        self.count_names_if_new(id, known, bytes)
+    }
+
+    fn count_names_if_new<I: Id>(&mut self, id: I, known: usize, bytes: usize) -> I {
+        self.name_bytes += if id.index() == known { bytes } else { 0 };
+        id
     }
 
     /// The same frame, with its function moved to the module that `other` is in.
@@ -205,7 +220,9 @@ impl ProfileBuilder {
 
     pub(crate) fn labels(&mut self, mut labels: Vec<Label>) -> LabelSetId {
         labels.sort();
-        self.label_sets.intern(&mut self.profile.label_sets, labels)
+        let (known, bytes) = (self.profile.label_sets.len(), labels.iter().map(Label::bytes).sum());
+        let id = self.label_sets.intern(&mut self.profile.label_sets, labels);
+        self.count_names_if_new(id, known, bytes)
     }
 
     pub(crate) fn set_default_metric(&mut self, metric: MetricId) {
@@ -235,12 +252,12 @@ impl ProfileBuilder {
 
     #[inline]
     fn sizes(&self) -> [(Limit, usize); 5] {
-        let Profile { stacks, frames, threads, label_sets, strings, samples, .. } = &self.profile;
+        let Profile { stacks, frames, threads, label_sets, samples, .. } = &self.profile;
         [
             (limits::STACKS, stacks.len()),
             (limits::SYMBOLS, frames.len() + label_sets.len()),
             (limits::THREADS, threads.len()),
-            (limits::NAME_BYTES, strings.bytes()),
+            (limits::NAME_BYTES, self.name_bytes),
             (limits::VALUES, samples.most_stored()),
         ]
     }

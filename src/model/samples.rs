@@ -26,6 +26,13 @@ pub(crate) enum LabelValue {
     Number { value: i64, unit: String },
 }
 
+impl Label {
+    pub(super) fn bytes(&self) -> usize {
+        let (LabelValue::Text(text) | LabelValue::Number { unit: text, .. }) = &self.value;
+        size_of::<Self>() + self.key.len() + text.len()
+    }
+}
+
 /// What samples must share to be summed into one row.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct SampleKey {

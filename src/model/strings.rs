@@ -24,12 +24,6 @@ impl Default for Strings {
     }
 }
 
-impl Strings {
-    pub(super) fn bytes(&self) -> usize {
-        self.text.len()
-    }
-}
-
 impl Index<StringId> for Strings {
     type Output = str;
 

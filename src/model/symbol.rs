@@ -88,6 +88,10 @@ impl<'a> Symbol<'a> {
         Self { name: Self::native(label).name, origin: Origin::AsWritten, ..inner }
     }
 
+    pub(crate) fn text_bytes(&self) -> usize {
+        self.name.len() + self.file.len() + self.module.len()
+    }
+
     /// The name without the position that another tool's label holds.
     pub(crate) fn bare_name(&self) -> &'a str {
         match self.origin {

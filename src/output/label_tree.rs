@@ -57,7 +57,7 @@ impl LabelTree {
         profile: &Profile,
         metrics: &[MetricId],
         render: impl FnMut(&str, Option<FrameKind>) -> String,
-    ) -> Self {
+    ) -> Result<Self> {
         let labels = Labels::new(profile, render);
         let mut grower = Grower::new(profile, &labels);
         let mut columns = vec![Table::<NodeId, i64>::default(); metrics.len()];
@@ -67,6 +67,7 @@ impl LabelTree {
         rows.sort_by_key(|(_, key)| labels.of_threads[key.thread]);
         for (row, key) in rows {
             let node = grower.node_for(labels.of_threads[key.thread], key.stack);
+            limits::ROOTED_NODES.check(grower.nodes.len())?;
             for (column, &metric) in columns.iter_mut().zip(metrics) {
                 *column.grown_to(node) += profile.samples.value(row, metric);
             }
@@ -75,7 +76,7 @@ impl LabelTree {
         for column in &mut columns {
             column.grown_to(NodeId::from_index(nodes.len() - 1));
         }
-        Self { labels, nodes, columns }
+        Ok(Self { labels, nodes, columns })
     }
 
     /// The number of nodes, the root included.
@@ -109,12 +110,14 @@ impl LabelTree {
 
     /// A line per node makes the text of a deep chain grow with the square of its depth.
     pub(crate) fn check_spelled_out_size(&self) -> Result<()> {
-        let mut depths: Table<NodeId, u32> = Table::filled(0, self.len());
+        let mut lines: Table<NodeId, (u32, u32)> = Table::filled((0, 0), self.len());
         let mut frames = 0_u64;
         for (parent, node) in self.links() {
-            depths[node] = depths[parent] + 1;
-            frames +=
-                u64::from(depths[node]) * u64::from(self.weights(node).any(|weight| weight != 0));
+            let (depth, bytes) = lines[parent];
+            let bytes = bytes as usize + self.label(node).len() + 1;
+            limits::RECORD_BYTES.check(bytes)?;
+            lines[node] = (depth + 1, bytes as u32);
+            frames += u64::from(depth + 1) * u64::from(self.weights(node).any(|it| it != 0));
         }
         limits::OUTPUT_FRAMES.check(frames)
     }

@@ -63,7 +63,8 @@ impl Census {
         let defaults = naming.defaults();
         let first = defaults.iter().min_by_key(|metric| naming.rank(metric))?;
         if defaults.iter().all(|metric| naming.is_in_all(&metric.name, metric.unit)) {
-            let default = Metric::new(&first.name, naming.finest(&first.name, first.unit));
+            let namesakes = self.columns().filter(|it| naming.is(it, &first.name, first.unit));
+            let default = Metric::new(&first.name, finest(first.unit, namesakes.map(|it| it.unit)));
             return Some(Agreement { naming, default, basis: Basis::Name });
         }
         let mut units = defaults.iter().map(|metric| metric.unit);
@@ -145,9 +146,14 @@ impl<'a> Naming<'a> {
         self.census.lists().all(|columns| columns.iter().any(|it| self.is(it, name, unit)))
     }
 
-    fn finest(&self, name: &str, unit: Unit) -> Unit {
-        let namesakes = self.census.columns().filter(|column| self.is(column, name, unit));
-        namesakes.fold(unit, |finest, column| finest.common_with(column.unit).unwrap_or(finest))
+    /// The units in which each name occurs.
+    fn units(&self) -> Units<'a> {
+        let mut units = Units::new();
+        for column in self.census.columns() {
+            let known = units.entry(self.name(column)).or_default();
+            known.extend(Some(column.unit).filter(|unit| !known.contains(unit)));
+        }
+        units
     }
 
     fn disagreement(&self, newcomer: &[Column]) -> Error {
@@ -169,6 +175,13 @@ impl<'a> Naming<'a> {
     }
 }
 
+type Units<'a> = BTreeMap<Cow<'a, str>, Vec<Unit>>;
+
+/// The finest of those that measure what `unit` does.
+fn finest(unit: Unit, others: impl Iterator<Item = Unit>) -> Unit {
+    others.fold(unit, |finest, other| finest.common_with(other).unwrap_or(finest))
+}
+
 /// What makes up the default metric of several profiles.
 #[derive(PartialEq)]
 enum Basis {
@@ -188,9 +201,9 @@ impl Agreement<'_> {
     /// The metrics that a profile's columns become, the default first.
     pub(super) fn recipes(&self, columns: &[Column]) -> Vec<MetricRecipe> {
         let recipe = |Metric { name, unit, .. }| MetricRecipe { name, unit, sources: Vec::new() };
-        let mut recipes = vec![recipe(self.default.clone())];
+        let (mut recipes, units) = (vec![recipe(self.default.clone())], self.naming.units());
         for (index, column) in columns.iter().enumerate() {
-            let target = self.target(column);
+            let target = self.target(column, &units);
             let known = recipes.iter().position(|recipe| recipe.name == target.name);
             let at = known.unwrap_or(recipes.len());
             recipes.extend(known.is_none().then(|| recipe(target)));
@@ -211,10 +224,11 @@ impl Agreement<'_> {
     /// A warning for each metric that only some of the profiles have.
     pub(super) fn gaps(&self) -> Vec<Warning> {
         let (mut holders, mut all) = (BTreeMap::<String, usize>::new(), 0);
+        let units = self.naming.units();
         for (columns, count) in &self.naming.census.0 {
             all += count;
             for column in columns {
-                *holders.entry(self.target(column).name).or_default() += count;
+                *holders.entry(self.target(column, &units).name).or_default() += count;
             }
         }
         let gap = |(name, holders)| {
@@ -223,7 +237,7 @@ impl Agreement<'_> {
         holders.into_iter().filter(|&(_, holders)| holders < all).map(gap).collect()
     }
 
-    fn target(&self, column: &Column) -> Metric {
+    fn target(&self, column: &Column, units: &Units<'_>) -> Metric {
         let Self { naming, default, basis } = self;
         let is_default = match basis {
             Basis::Name => naming.is(column, &default.name, default.unit),
@@ -233,10 +247,9 @@ impl Agreement<'_> {
             return default.clone();
         }
         let name = naming.name(column);
-        let unit = naming.finest(&name, column.unit);
-        let is_unlike =
-            |other: &Column| other.unit.common_with(unit).is_none() && naming.name(other) == name;
-        let is_taken = name == default.name || naming.census.columns().any(is_unlike);
+        let namesakes = || units.get(&*name).into_iter().flatten().copied();
+        let unit = finest(column.unit, namesakes());
+        let is_taken = name == default.name || namesakes().any(|it| it.common_with(unit).is_none());
         Metric::new(&if is_taken { format!("{name} ({unit})").into() } else { name }, unit)
     }
 }

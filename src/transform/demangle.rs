@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::error::Result;
+use crate::limits::NameBudget;
 use crate::model::{FunctionId, Origin, Profile, ProfileBuilder, Symbol, Table};
 
 /// Substitutions let a short C++ symbol stand for a name of any length.
@@ -10,10 +11,14 @@ const MOST_BYTES: usize = 64 << 10;
 
 /// Functions whose names become equal, such as instances of one generic, become one.
 pub(crate) fn demangle(mut profile: Profile) -> Result<Profile> {
+    let budget = NameBudget::default();
     let plain = |(_, symbol): (_, Symbol<'_>)| {
-        (symbol.origin != Origin::Script).then(|| plain_name(symbol.name))?
+        let mut text = Bounded::default();
+        let name = (symbol.origin != Origin::Script).then(|| plain_name(symbol.name, &mut text));
+        budget.spend(text.attempted).map(|()| name.flatten())
     };
-    let names: Table<FunctionId, Option<String>> = profile.symbols().map(plain).collect();
+    let names: Table<FunctionId, Option<String>> =
+        profile.symbols().map(plain).collect::<Result<_>>()?;
     if names.values().all(Option::is_none) {
         return Ok(profile);
     }
@@ -28,30 +33,28 @@ pub(crate) fn demangle(mut profile: Profile) -> Result<Profile> {
 }
 
 /// `None` if the name is plain already.
-fn plain_name(name: &str) -> Option<String> {
+fn plain_name(name: &str, text: &mut Bounded) -> Option<String> {
     let mangled = name.trim_start_matches('_');
     let plain = if mangled.len() < name.len() && mangled.starts_with(['Z', 'R']) {
         // A version or a `@plt` may follow, and is kept.
         let (symbol, suffix) = name.split_at(name.find('@').unwrap_or(name.len()));
-        rust(symbol).or_else(|| cpp(symbol))? + suffix
+        rust(symbol, text).or_else(|| cpp(symbol, text))? + suffix
     } else {
         half_decoded_rust(name)?
     };
     (plain != name && !plain.is_empty()).then_some(plain)
 }
 
-fn rust(symbol: &str) -> Option<String> {
+fn rust(symbol: &str, text: &mut Bounded) -> Option<String> {
     let demangled = rustc_demangle::try_demangle(symbol).ok()?;
-    let mut text = Bounded::default();
-    fmt::write(&mut text, format_args!("{demangled:#}")).ok()?;
-    Some(text.0)
+    let outcome = fmt::write(text, format_args!("{demangled:#}"));
+    text.take(outcome)
 }
 
-fn cpp(symbol: &str) -> Option<String> {
-    let mut text = Bounded::default();
+fn cpp(symbol: &str, text: &mut Bounded) -> Option<String> {
     let parsed = cpp_demangle::BorrowedSymbol::new(symbol.as_bytes()).ok()?;
-    parsed.structured_demangle(&mut text, &Default::default()).ok()?;
-    Some(text.0)
+    let outcome = parsed.structured_demangle(text, &Default::default());
+    text.take(outcome)
 }
 
 /// A C++ demangler joins the parts of a legacy Rust symbol, but leaves its escapes and its hash.
@@ -73,24 +76,37 @@ fn half_decoded_rust(name: &str) -> Option<String> {
     }
     let decode = |part: &str| {
         let mangled = part.contains('$').then(|| format!("_ZN{}{part}E", part.len()));
-        mangled.as_deref().and_then(rust).unwrap_or_else(|| part.to_owned())
+        mangled.and_then(|it| rust(&it, &mut Bounded::default())).unwrap_or_else(|| part.to_owned())
     };
     Some(path.split("::").map(decode).collect::<Vec<_>>().join("::"))
 }
 
 #[derive(Default)]
-struct Bounded(String);
+struct Bounded {
+    name: String,
+    /// The bytes of all attempts, those that were given up included.
+    attempted: usize,
+}
+
+impl Bounded {
+    fn take(&mut self, outcome: fmt::Result) -> Option<String> {
+        Some(std::mem::take(&mut self.name)).filter(|_| outcome.is_ok())
+    }
+}
 
 impl fmt::Write for Bounded {
     fn write_str(&mut self, text: &str) -> fmt::Result {
-        self.0.push_str(text);
-        if self.0.len() > MOST_BYTES { Err(fmt::Error) } else { Ok(()) }
+        self.name.push_str(text);
+        self.attempted += text.len();
+        if self.name.len() > MOST_BYTES { Err(fmt::Error) } else { Ok(()) }
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::plain_name;
+    fn plain_name(symbol: &str) -> Option<String> {
+        super::plain_name(symbol, &mut Default::default())
+    }
 
     #[test]
     fn names_are_decoded() {

@@ -8,6 +8,7 @@ mod census;
 mod compare;
 mod demangle;
 mod estimate;
+#[cfg(feature = "cli")]
 mod matching;
 mod merge;
 mod pattern;
@@ -26,6 +27,7 @@ pub use pattern::Pattern;
 
 pub(crate) use demangle::demangle;
 pub(crate) use estimate::estimate_stacks;
+pub(crate) use reshape::calls_without_callers;
 #[cfg(feature = "cli")]
 pub(crate) use {
     baseline::restore_baseline,

@@ -167,6 +167,16 @@ pub(super) fn invert(profile: Profile) -> Result<Profile> {
     })
 }
 
+/// Moves each call count to a stack of its function alone.
+pub(crate) fn calls_without_callers(profile: Profile) -> Result<Profile> {
+    restack(profile, |profile, builder, frames| {
+        Ok(profile.stacks.derive(Destination::from(StackId::ROOT), |parent, frame| Destination {
+            stack: builder.stack(parent.stack, frames[frame]),
+            calls: Some(builder.stack(StackId::ROOT, frames[frame])),
+        }))
+    })
+}
+
 pub(super) fn merge_threads(mut profile: Profile) -> Result<Profile> {
     profile.threads.values_mut().for_each(|thread| *thread = Thread::default());
     profile.about.thread_roots = ThreadRoots::IfSeveral;

@@ -54,3 +54,13 @@ fn a_merger_that_overflowed_gives_no_partial_sum() {
     assert_eq!(merger.add(weighing(1)).unwrap_err().kind(), ErrorKind::Limit);
     assert!(merger.add(weighing(1)).is_err() && merger.finish().is_err());
 }
+
+#[test]
+fn a_file_counts_towards_the_limit_for_each_function_in_it() {
+    let (mut builder, file) = (profconv::ProfileBuilder::new(), "p".repeat(16 << 20));
+    builder.metric("samples", profconv::Unit::Count);
+    for line in 1..=65 {
+        builder.frame(profconv::Symbol::script("f", &file, line));
+    }
+    assert!(builder.finish().unwrap_err().to_string().contains("bytes of names"));
+}

@@ -1,6 +1,6 @@
 //! Large input below the limits, and refusals above them.
 
-use crate::support::{Folder, convert, folded, top};
+use crate::support::{Folder, convert, folded, run, top};
 
 #[test]
 fn a_stack_of_100000_frames_reaches_every_writer() {
@@ -93,7 +93,7 @@ fn json_that_is_read_whole_has_a_bound_on_its_values() {
 }
 
 /// One sample of period 3 for each function, in an event that it shares with few others.
-fn many_events(functions: usize) -> String {
+pub fn many_events(functions: usize) -> String {
     (0..functions).map(|at| format!("a 1 1.0: 3 e{}: 401000 f{at} (/a)\n", at % 2_000)).collect()
 }
 
@@ -105,45 +105,45 @@ fn outputs_with_a_value_for_every_metric_have_a_bound() {
     }
 }
 
-#[cfg(target_os = "linux")]
-mod under_a_cap {
-    use super::many_events;
-    use crate::support::{BINARY, Folder, Run};
+#[test]
+fn call_counts_do_not_keep_a_deep_stack_from_pprof() {
+    let call = |at: usize| format!("fn=f{at}\ncfn=f{}\ncalls=2 1\n1 7\n", at + 1);
+    let calls: String = (0..100_000).map(call).collect();
+    let pprof = convert(format!("events: Ir\n{calls}fn=f100000\n1 7\n"), "pprof", &[]).ok();
+    assert!(pprof.stderr.contains("call counts lose their callers"), "{}", pprof.stderr);
+    let report = run(pprof.stdout, &["top", "-", "--json", "--function", "^f1$"]).clean();
+    assert_eq!((report.total("calls"), report.cost("f1", "Ir")), (200_000, (0, 7)));
+    assert_eq!(report.function("f1")["self"]["calls"], 2);
+}
 
-    fn run(folder: &Folder, megabytes: u32, args: &str) -> Run {
-        let script = format!(r#"ulimit -v {megabytes}000; exec "$0" {args}"#);
-        // As many of glibc's arenas as on a machine with 64 cores, each 64 MB of address space.
-        let mut shell = folder.command("sh");
-        Run::of(shell.env("MALLOC_ARENA_MAX", "512").args(["-c", &script, BINARY]), b"")
-    }
+#[test]
+fn a_long_name_that_is_used_many_times_is_refused() {
+    let name = "n".repeat(1 << 20);
+    let deep = format!(
+        r#"{{"$schema":"speedscope","shared":{{"frames":[{{"name":"{name}"}}]}},
+        "profiles":[{{"unit":"none","samples":[[{}0]],"weights":[1]}}]}}"#,
+        "0,".repeat(300)
+    );
+    folded(deep, &[]).fails("bytes in one line");
+}
 
-    #[test]
-    fn memory_follows_the_values_and_not_samples_times_events() {
-        // Full columns would take 100,000 x 4,000 x 8 bytes.
-        let folder = Folder::with(&[("in", &many_events(100_000))]);
-        let info = run(&folder, 400, "info in --json --jobs 12").clean();
-        assert_eq!((info.total("e1999"), info.total("e1999 samples")), (150, 50));
-        let stacks = run(&folder, 400, "in -t folded --metric e7 --focus f..07").clean().stacks();
-        assert!(stacks.starts_with("a;f2007 3 / a;f4007 3 / a;f6007 3 / a;f8007 3"), "{stacks}");
-        let top = run(&folder, 400, "top in --sort name --limit 1").clean().text();
-        assert!(top.contains("Total: 150 e0, 50 samples"), "{top}");
-        run(&folder, 400, "in -t folded").warns("not e1, e2, e3, e4, e5 or 1994 others");
-    }
+#[test]
+fn a_flame_chart_has_a_bound_on_the_frames_that_it_walks() {
+    let node =
+        |id| format!(r#"{{"id":{id},"callFrame":{{"functionName":"f"}},"parent":{}}}"#, id - 1);
+    let nodes: Vec<String> = (1..=50_000).map(node).collect();
+    let (samples, deltas) = ("50000,49999,".repeat(50_000), "1,1,".repeat(50_000));
+    let text = format!(
+        r#"{{"nodes":[{}],"samples":[{samples}1],"timeDeltas":[{deltas}1]}}"#,
+        nodes.join(",")
+    );
+    convert(text, "svg", &["--flame-chart"]).fails("frames spelled out");
+}
 
-    #[test]
-    fn many_jobs_do_not_use_up_the_address_space() {
-        let folder = Folder::with(&[]);
-        let text: String = (0..5_000).map(|at| format!("main;f{at} 2\n")).collect();
-        (0..64).for_each(|at| folder.write(&format!("in/{at}"), &text));
-        assert_eq!(run(&folder, 200, "top in --json --jobs 64").clean().total("samples"), 640_000);
-    }
-
-    #[test]
-    fn running_out_of_memory_is_an_error_that_keeps_the_output() {
-        let long_line = format!("a;b 1\na;{} 1\n", "x".repeat(100 << 20));
-        let folder = Folder::with(&[("in", &long_line), ("out.folded", "old")]);
-        run(&folder, 100, "in -o out.folded").fails("out of memory");
-        assert_eq!(folder.files(), ["in", "out.folded"]);
-        assert_eq!(folder.read("out.folded"), "old");
-    }
+#[test]
+fn firefox_threads_are_counted_before_they_are_built() {
+    let process = format!(r#"{{"threads":[{}{{}}]}}"#, "{},".repeat(600_000));
+    let meta = r#""meta":{"preprocessedProfileVersion":50}"#;
+    folded(format!(r#"{{{meta},"processes":[{process},{process}]}}"#), &[])
+        .fails("1000000 threads");
 }

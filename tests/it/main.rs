@@ -9,6 +9,8 @@ mod golden;
 mod library;
 mod limits;
 mod manual;
+#[cfg(target_os = "linux")]
+mod memory_cap;
 mod merge;
 mod names;
 mod outputs;

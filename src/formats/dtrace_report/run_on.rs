@@ -7,6 +7,8 @@ use regex::bytes::Regex;
 
 use super::line::TYPES;
 
+const LONGEST_WORD: usize = 512;
+
 // In these patterns a space stands for any run of white space.
 const TITLE: &str =
     r"(Top \d+ )?(?i:counts?|((in|ex)clusive (\w+ )?)?(on-CPU|elapsed) times \(us\)),";
@@ -41,9 +43,15 @@ pub(super) fn lines(text: &[u8]) -> impl Iterator<Item = Piece> {
         let bucket = r"-?\d+ \|@* \d+";
         compile(&[TITLE, HEADING, &histogram, bucket, sampled_row, &row].join("|"))
     });
-    let found = LINE.iter().flat_map(|pattern| pattern.captures_iter(text)).map(|captures| {
-        let whole = captures.get_match().range();
-        (whole.start..captures.name("heading").map_or(whole.end, |it| it.start()), whole.end)
+    let in_stretch = |pattern: &'static Regex, stretch: Range<usize>| {
+        pattern.captures_iter(&text[stretch.clone()]).map(move |captures| {
+            let whole = captures.get_match().range();
+            let end = captures.name("heading").map_or(whole.end, |it| it.start());
+            (stretch.start + whole.start..stretch.start + end, stretch.start + whole.end)
+        })
+    };
+    let found = LINE.iter().flat_map(move |pattern| {
+        between_long_words(text).flat_map(move |stretch| in_stretch(pattern, stretch))
     });
     let mut done = 0;
     found.chain([(text.len()..text.len(), text.len())]).flat_map(move |(line, end)| {
@@ -52,5 +60,15 @@ pub(super) fn lines(text: &[u8]) -> impl Iterator<Item = Piece> {
         pieces
             .filter(|(range, _)| !text[range.clone()].trim_ascii().is_empty())
             .map(|(range, is_prose)| Piece { range, is_prose })
+    })
+}
+
+/// After each match within a word the search runs to its end again, so long ones are left out.
+fn between_long_words(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    let long_words = text.split(u8::is_ascii_whitespace).filter(|word| word.len() > LONGEST_WORD);
+    let mut start = 0;
+    long_words.chain([&text[text.len()..]]).map(move |word| {
+        let at = word.as_ptr().addr() - text.as_ptr().addr();
+        std::mem::replace(&mut start, at + word.len())..at
     })
 }

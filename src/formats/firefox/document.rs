@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use super::table::Table;
 use crate::error::{Error, Result};
+use crate::limits;
 use crate::model::{self, ThreadRole};
 
 #[derive(Default, Deserialize)]
@@ -28,11 +29,13 @@ pub(super) struct Process {
 impl Process {
     /// Takes out the child processes that Gecko's version 3 lists among the threads.
     pub(super) fn embedded_processes(&mut self) -> Result<Vec<Self>> {
-        let mut children = Vec::new();
+        let (mut children, mut objects) = (Vec::new(), 0);
         for entry in std::mem::take(&mut self.threads) {
             match entry {
                 ThreadEntry::Thread(_) => self.threads.push(entry),
                 ThreadEntry::Process(json) => {
+                    objects += memchr::memchr_iter(b'{', json.as_bytes()).count();
+                    limits::THREADS.check(objects)?;
                     children.push(serde_json::from_str(&json).map_err(|error| {
                         Error::malformed(format!("bad JSON in a child process: {error}"))
                     })?);

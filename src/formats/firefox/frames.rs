@@ -52,7 +52,7 @@ pub(super) fn read(
         let function = table.index(key, row).and_then(|index| {
             *functions.entry(index).or_insert_with(|| {
                 let symbol = tables.symbol(index)?;
-                text_bytes += symbol.name.len() + symbol.file.len() + symbol.module.len();
+                text_bytes += symbol.text_bytes();
                 Some(profile.function(symbol))
             })
         });

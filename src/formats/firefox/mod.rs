@@ -1,6 +1,7 @@
 mod document;
 mod frames;
 mod location;
+mod size;
 mod stacks;
 mod table;
 mod weights;
@@ -39,7 +40,10 @@ fn detect(probe: &Probe<'_>) -> Match {
 }
 
 fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()> {
-    let mut root: Process = Document::read(input)?.parse(profile)?;
+    let document = Document::read(input)?;
+    size::check(&document)?;
+    let mut root: Process = document.parse(profile)?;
+    drop(document);
     if let Some(wrapped) = root.profile.take() {
         root = *wrapped;
     }

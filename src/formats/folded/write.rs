@@ -49,7 +49,7 @@ enum Part {
 }
 
 fn write_columns(profile: &Profile, metrics: &[MetricId], out: &mut dyn Write) -> Result<()> {
-    let tree = LabelTree::merged(profile, metrics, |function, _| safe_label(function));
+    let tree = LabelTree::merged(profile, metrics, |function, _| safe_label(function))?;
     tree.check_spelled_out_size()?;
     let children = Children::new(tree.len(), tree.links());
     let ending = |node: NodeId, part: Part, text: &mut Vec<u8>| match part {

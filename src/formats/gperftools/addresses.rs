@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 
 use crate::error::{Error, Result};
 use crate::input::number;
-use crate::limits;
+use crate::limits::{self, NameBudget};
 use crate::model::{FrameId, MetricId, ProfileBuilder, Site, StackId, Symbol};
 
 /// No path is longer, and each is copied for many addresses.
@@ -15,11 +15,13 @@ const PATH_BYTES: usize = 8 << 10;
 #[derive(Default)]
 pub(super) struct AddressStacks {
     /// Leaf first, each with one value for each metric.
-    stacks: BTreeMap<Vec<u64>, Vec<i64>>,
+    stacks: BTreeMap<Box<[u64]>, Vec<i64>>,
     /// By start: the end and the path.
     mappings: BTreeMap<u64, (u64, String)>,
     variables: HashMap<String, String>,
-    path_bytes: usize,
+    paths: NameBudget,
+    /// In all the stacks.
+    address_count: usize,
     symbols: HashMap<u64, String>,
 }
 
@@ -31,11 +33,14 @@ pub(super) fn hex(text: &str) -> Option<u64> {
 impl AddressStacks {
     pub(super) fn add(&mut self, addresses: Vec<u64>, values: &[i64]) -> Result<()> {
         limits::STACK_DEPTH.check(addresses.len())?;
-        let sums = self.stacks.entry(addresses).or_insert_with(|| vec![0; values.len()]);
+        let sums = self.stacks.entry(addresses.into()).or_insert_with_key(|addresses| {
+            self.address_count += addresses.len();
+            vec![0; values.len()]
+        });
         for (sum, &value) in sums.iter_mut().zip(values) {
             *sum = sum.checked_add(value).ok_or_else(Error::overflow)?;
         }
-        limits::STACKS.check(self.stacks.len())
+        limits::STACKS.check(self.stacks.len()).and(limits::ADDRESSES.check(self.address_count))
     }
 
     /// Takes in a line that says what addresses are. False for any other.
@@ -57,8 +62,7 @@ impl AddressStacks {
                 (0..4).fold(rest, |rest, _| first_word(rest).1)
             };
             let path = self.expanded(path.trim_end_matches(" (deleted)"));
-            self.path_bytes += path.len();
-            limits::NAME_BYTES.check(self.path_bytes)?;
+            self.paths.spend(path.len())?;
             if path.len() <= PATH_BYTES {
                 self.mappings.insert(start, (end, path));
             }

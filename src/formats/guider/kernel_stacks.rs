@@ -22,6 +22,7 @@ pub(super) struct KernelStacks {
     lists_processes: bool,
     /// The row that the next stack is under. Most have none, so it is parsed only then.
     task_row: String,
+    thread: Option<ThreadId>,
     /// A percentage, and a stack whose last line is still to come.
     wrapped: Option<(i64, String)>,
     /// A rule closes each task that has stacks, and has not come yet.
@@ -58,7 +59,9 @@ impl KernelStacks {
         }
         let frames: Vec<Run> = stack.split("<-").map(|label| parse_frame(label, profile)).collect();
         let measure = Measure { name: "percent".into(), unit: Unit::Count };
-        tally.add((&measure, self.thread(profile)), [&frames, &[]], share, profile)
+        let thread = self.thread.unwrap_or_else(|| self.parse_task(profile));
+        self.thread = Some(thread);
+        tally.add((&measure, thread), [&frames, &[]], share, profile)
     }
 
     pub(super) fn finish(self, end: Position, profile: &mut ProfileBuilder) {
@@ -79,10 +82,11 @@ impl KernelStacks {
         let Some((task, _)) = text.split_once(")|") else { return };
         self.lists_processes |= task.contains("PPID");
         task.clone_into(&mut self.task_row);
+        self.thread = None;
     }
 
     /// From `rsyslogd ( 2780/ 2702/   4/C  0`.
-    fn thread(&self, profile: &mut ProfileBuilder) -> ThreadId {
+    fn parse_task(&self, profile: &mut ProfileBuilder) -> ThreadId {
         let Some((name, ids)) = self.task_row.rsplit_once('(') else { return ThreadId::default() };
         let mut ids = ids.split('/').map(|id| number::integer(id.trim().as_bytes()));
         let (first, second) = (ids.next().flatten(), ids.next().flatten());

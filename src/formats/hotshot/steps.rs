@@ -5,6 +5,7 @@ use hashbrown::HashMap;
 use super::record::Code;
 use super::shortcuts::Shortcuts;
 use crate::error::{Position, Result};
+use crate::limits::NameBudget;
 use crate::model::{FrameId, ProfileBuilder, Site, StackId, Symbol, UNKNOWN};
 use crate::warning::Warning;
 
@@ -30,7 +31,7 @@ impl Steps {
         if self.names.functions.contains_key(&code) {
             self.calls = Shortcuts::default();
         }
-        self.names.define(code, &String::from_utf8_lossy(name), profile);
+        self.names.define(code, &String::from_utf8_lossy(name), profile)?;
         profile.check_limits()
     }
 
@@ -69,14 +70,16 @@ fn moved(stack: StackId, line: u32, profile: &mut ProfileBuilder) -> Result<Stac
 struct Names {
     files: HashMap<u32, String>,
     functions: HashMap<Code, FrameId>,
+    budget: NameBudget,
 }
 
 impl Names {
-    fn define(&mut self, code: Code, name: &str, profile: &mut ProfileBuilder) -> FrameId {
+    fn define(&mut self, code: Code, name: &str, profile: &mut ProfileBuilder) -> Result<FrameId> {
         let file = self.files.get(&code.file).map_or("", String::as_str);
+        self.budget.spend(file.len())?;
         let frame = profile.frame(Symbol::script(name, file, code.line));
         self.functions.insert(code, frame);
-        frame
+        Ok(frame)
     }
 
     #[inline(never)]
@@ -87,10 +90,10 @@ impl Names {
         position: Position,
         profile: &mut ProfileBuilder,
     ) -> Result<StackId> {
-        let frame = self.functions.get(&code).copied().unwrap_or_else(|| {
+        let frame = self.functions.get(&code).copied().map(Ok).unwrap_or_else(|| {
             profile.warn(Warning::repaired("a function is called but never named").at(position));
             self.define(code, UNKNOWN, profile)
-        });
+        })?;
         profile.check_limits().map(|()| profile.stack(caller, frame))
     }
 }

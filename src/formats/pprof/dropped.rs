@@ -9,6 +9,9 @@ use crate::error::Result;
 use crate::model::{FunctionId, Id, ProfileBuilder, StackId};
 use crate::warning::Warning;
 
+/// Parsing a pattern takes thousands of times its size. Real ones have under a kilobyte or two.
+const MOST_PATTERN_BYTES: usize = 32 << 10;
+
 pub(super) struct DroppedFrames {
     drop: Regex,
     keep: Option<Regex>,
@@ -35,7 +38,9 @@ impl DroppedFrames {
             (!pattern.is_empty()).then(|| Regex::new(&format!("^(?:{pattern})$"))).transpose()
         };
         let (drop, keep) = (strings.get(tables.drop_frames)?, strings.get(tables.keep_frames)?);
-        let (Ok(drop), Ok(keep)) = (whole_name(&drop), whole_name(&keep)) else {
+        let is_short = drop.len().max(keep.len()) <= MOST_PATTERN_BYTES;
+        let patterns = is_short.then(|| (whole_name(&drop), whole_name(&keep)));
+        let Some((Ok(drop), Ok(keep))) = patterns else {
             profile.warn(Warning::note("kept all frames, as `drop_frames` is no valid pattern"));
             return Ok(None);
         };

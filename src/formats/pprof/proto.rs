@@ -32,6 +32,7 @@ pub(super) struct Tables {
 
 /// The field of a profile that holds a [`Sample`].
 pub(super) const SAMPLE_FIELD: u32 = 2;
+pub(super) const STRING_FIELD: u32 = 6;
 
 #[derive(Clone, PartialEq, Message)]
 pub(super) struct ValueType {

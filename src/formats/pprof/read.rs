@@ -28,6 +28,7 @@ pub(super) fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()
     let (mut sample, mut values) = (proto::Sample::default(), Vec::new());
     for field in Fields::of(&bytes).filter(|field| field.number == u64::from(proto::SAMPLE_FIELD)) {
         let position = Position::Byte(field.offset as u64);
+        limits::MESSAGE_BYTES.check(field.encoded.len()).map_err(|error| error.at(position))?;
         sample.clear();
         let is_decoded = field.content.is_some_and(|content| sample.merge(content).is_ok());
         if !is_decoded || sample.values.len() != columns.len() {
@@ -59,13 +60,19 @@ pub(super) fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()
 fn read_tables(bytes: &[u8], profile: &mut ProfileBuilder) -> Result<(proto::Tables, bool)> {
     let (mut tables, mut fields) = (proto::Tables::default(), Fields::of(bytes));
     let entries = fields.by_ref().filter(|field| field.number != u64::from(proto::SAMPLE_FIELD));
-    for (count, field) in entries.enumerate() {
+    let mut count = 0;
+    for field in entries {
         let position = Position::Byte(field.offset as u64);
-        (limits::STACKS.check(count).and(limits::RECORD_BYTES.check(field.encoded.len())))
+        let is_string = field.number == u64::from(proto::STRING_FIELD);
+        let size_limit = if is_string { limits::RECORD_BYTES } else { limits::MESSAGE_BYTES };
+        (limits::STACKS.check(count).and(size_limit.check(field.encoded.len())))
             .map_err(|error| error.at(position))?;
+        let (locations, comments) = (tables.locations.len(), tables.comments.len());
         if tables.merge(field.encoded).is_err() {
             profile.warn(Warning::skipped("skipped a damaged field").at(position));
         }
+        let lines = tables.locations.get(locations).map_or(0, |new| new.lines.len());
+        count += (lines + tables.comments.len() - comments).max(1);
     }
     let warning = fields.flaw.map(|flaw| match flaw {
         Flaw::CutOff => Warning::cut_off("the file is cut off; what it no longer names is unknown"),

@@ -4,18 +4,17 @@ use std::borrow::Cow;
 use std::cell::Cell;
 
 use crate::error::Result;
-use crate::limits;
+use crate::limits::NameBudget;
 
 pub(super) struct Strings<'a> {
     table: &'a [Vec<u8>],
-    /// An index is short and its text may be long, so what is handed out is counted.
-    bytes_used: Cell<usize>,
+    budget: NameBudget,
     missed: Cell<u64>,
 }
 
 impl<'a> Strings<'a> {
     pub(super) fn new(table: &'a [Vec<u8>]) -> Self {
-        Self { table, bytes_used: Cell::new(0), missed: Cell::new(0) }
+        Self { table, budget: NameBudget::default(), missed: Cell::new(0) }
     }
 
     /// Empty if the table is too short.
@@ -24,8 +23,7 @@ impl<'a> Strings<'a> {
             self.missed.set(self.missed.get() + 1);
             return Ok(Cow::default());
         };
-        self.bytes_used.set(self.bytes_used.get().saturating_add(bytes.len()));
-        limits::NAME_BYTES.check(self.bytes_used.get())?;
+        self.budget.spend(bytes.len())?;
         Ok(String::from_utf8_lossy(bytes))
     }
 

@@ -14,15 +14,23 @@ use crate::model::{
     FrameId, FunctionId, Id, Label, LabelSetId, LabelValue, Profile, Table, Thread, ThreadId,
 };
 use crate::output::Job;
+use crate::transform::calls_without_callers;
+use crate::warning::Warning;
 
 /// The compressor is slow on small pieces.
 const BATCH_BYTES: usize = 64 << 10;
 
 pub(crate) fn write(job: &mut Job<'_>) -> Result<()> {
-    let profile = job.profile;
-    let depths = profile.stacks.derive(0_u32, |depth, _| depth + 1);
-    let frames = profile.samples.rows().map(|(_, key)| u64::from(depths[key.stack]));
-    limits::OUTPUT_FRAMES.check(frames.sum::<u64>())?;
+    let mut profile = job.profile;
+    let flattened;
+    // Every call has a count, so a single deep stack has a sample at each of its levels.
+    if check_frames(profile).is_err() && profile.calls_metric().is_some() {
+        flattened = calls_without_callers(profile.clone())?;
+        profile = &flattened;
+        job.warnings
+            .push(Warning::note("the stacks are so deep that call counts lose their callers"));
+    }
+    check_frames(profile)?;
     limits::OUTPUT_VALUES.check(profile.samples.len().saturating_mul(profile.metrics.len()))?;
 
     let mut tables = TableWriter::new(profile);
@@ -48,6 +56,12 @@ pub(crate) fn write(job: &mut Job<'_>) -> Result<()> {
     gzip.write_all(&batch)?;
     gzip.finish()?;
     Ok(())
+}
+
+fn check_frames(profile: &Profile) -> Result<()> {
+    let depths = profile.stacks.derive(0_u32, |depth, _| depth + 1);
+    let frames = profile.samples.rows().map(|(_, key)| u64::from(depths[key.stack]));
+    limits::OUTPUT_FRAMES.check(frames.sum::<u64>())
 }
 
 fn location_id(frame: FrameId) -> u64 {

@@ -5,7 +5,7 @@ use bstr::ByteSlice;
 use super::marshal::{Items, Stop, Unmarshaller, Value};
 use crate::error::{Error, Position, Result};
 use crate::input::Input;
-use crate::limits;
+use crate::limits::{self, NameBudget};
 use crate::model::{Call, FunctionId, Metric, MetricId, ProfileBuilder, Site, Symbol, Unit};
 use crate::warning::Warning;
 
@@ -28,8 +28,15 @@ pub(super) fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()
         .any(|&(_, [key, value])| Entry::of(&data, key, value).is_some_and(is_counted))
         .then_some(if is_sampled { Metric::SAMPLES } else { Metric::CALLS })
         .map(|name| profile.metric(name, Unit::Count));
-    let mut reader =
-        Reader { data: &data, profile, time, counts, is_sampled, callers: 0, name_bytes: 0 };
+    let mut reader = Reader {
+        data: &data,
+        profile,
+        time,
+        counts,
+        is_sampled,
+        callers: 0,
+        names: NameBudget::default(),
+    };
     for (position, [key, value]) in entries {
         match Entry::of(&data, key, value) {
             Some(entry) => reader.add(&entry, position).map_err(|error| error.at(position))?,
@@ -162,7 +169,7 @@ struct Reader<'d, 'a> {
     is_sampled: bool,
     /// These two grow faster than the file where it refers back to earlier objects.
     callers: usize,
-    name_bytes: usize,
+    names: NameBudget,
 }
 
 impl Reader<'_, '_> {
@@ -218,8 +225,7 @@ impl Reader<'_, '_> {
     }
 
     fn function(&mut self, key: &Key<'_>) -> Result<FunctionId> {
-        self.name_bytes += key.name.len() + key.file.len();
-        limits::NAME_BYTES.check(self.name_bytes)?;
+        self.names.spend(key.name.len() + key.file.len())?;
         let (name, file) = (key.name.to_str_lossy(), key.file.to_str_lossy());
         Ok(self.profile.function(Symbol::script(&name, &file, key.line)))
     }

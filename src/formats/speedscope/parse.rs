@@ -128,6 +128,7 @@ impl<'a, 'b> Parser<'a, 'b> {
         // What is cut off before its unit cannot be added to anything.
         if (outcome.is_ok() || has_unit) && track.entries().next().is_some() {
             self.file.tracks.push(track);
+            limits::THREADS.check(self.file.tracks.len())?;
         }
         outcome
     }

@@ -1,6 +1,8 @@
 //! The frames that are wide enough to draw, from left to right. The weight of the others stays in
 //! their parent, so inferno never sees the many thousands that it would only throw away.
 
+use crate::error::Result;
+use crate::limits;
 use crate::model::{Children, Profile, StackId, Table, ThreadId};
 use crate::output::sequence::Sequence;
 use crate::output::{LabelId, LabelTree, Labels, NodeId};
@@ -18,7 +20,7 @@ pub(super) struct Stretch {
 }
 
 /// The tree's first metric gives the widths, and its second, if any, the weights before.
-pub(super) fn merged(tree: &LabelTree, least: i64) -> Vec<Stretch> {
+pub(super) fn merged(tree: &LabelTree, least: i64) -> Result<Vec<Stretch>> {
     let own_weights = |node| {
         let mut weights = tree.weights(node);
         [(); 2].map(|()| weights.next().unwrap_or(0))
@@ -40,13 +42,14 @@ pub(super) fn merged(tree: &LabelTree, least: i64) -> Vec<Stretch> {
         });
         let label = (node != NodeId::ROOT).then(|| tree.label_id(node));
         stretches.push(Stretch { depth: level.saturating_sub(1), label, width, before });
+        limits::DRAWN_FRAMES.check(stretches.len())?;
         let first = pending.len();
         pending.extend(drawn.iter().map(|&child| (child, level + 1)));
         pending[first..].sort_unstable_by(|a, b| tree.label(b.0).cmp(tree.label(a.0)));
     }
     // What is too narrow at the root goes last, out of the way.
     stretches.rotate_left(1);
-    stretches
+    Ok(stretches)
 }
 
 /// Each thread's samples in turn, merged only where neighbours agree.
@@ -55,7 +58,8 @@ pub(super) fn in_time_order(
     labels: &Labels,
     sequences: &Table<ThreadId, Sequence>,
     least: i64,
-) -> Vec<Stretch> {
+) -> Result<Vec<Stretch>> {
+    check_walked_frames(profile, sequences)?;
     let mut chart = Chart { least, ..Chart::default() };
     let (mut path, mut previous) = (Vec::new(), None);
     for (thread, sequence) in sequences.iter() {
@@ -77,10 +81,19 @@ pub(super) fn in_time_order(
             }
             chart.now += weight;
             chart.widen(weight);
+            limits::DRAWN_FRAMES.check(chart.stretches.len())?;
         }
     }
     chart.close_down_to(0);
-    chart.stretches
+    Ok(chart.stretches)
+}
+
+/// A chart walks the whole stack of each sample that differs from the one before.
+fn check_walked_frames(profile: &Profile, sequences: &Table<ThreadId, Sequence>) -> Result<()> {
+    let (depths, mut previous) = (profile.stacks.derive(0_u32, |depth, _| depth + 1), None);
+    let stacks = sequences.values().flat_map(Sequence::iter).map(|(stack, _)| stack);
+    let changes = stacks.filter(|&stack| previous.replace(stack) != Some(stack));
+    limits::OUTPUT_FRAMES.check(changes.map(|stack| u64::from(depths[stack])).sum::<u64>())
 }
 
 #[derive(Default)]

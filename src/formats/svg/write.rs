@@ -1,7 +1,7 @@
 //! Handing the outline to inferno.
 
 use std::fmt::Write as _;
-use std::io::Write;
+use std::io::{self, Write};
 
 use bstr::ByteSlice;
 use hashbrown::HashMap;
@@ -63,12 +63,16 @@ pub(crate) fn write(job: &mut Job<'_>) -> Result<()> {
             )
         })?;
         let labels = Labels::new(profile, |label, kind| drawing.label(label, kind));
-        drawing.draw(&outline::in_time_order(profile, &labels, &sequences, least), &labels, job.out)
+        drawing.draw(
+            &outline::in_time_order(profile, &labels, &sequences, least)?,
+            &labels,
+            job.out,
+        )
     } else {
         let tree = LabelTree::merged(profile, &[profile.default_metric], |label, kind| {
             drawing.label(label, kind)
-        });
-        drawing.draw(&outline::merged(&tree, least), &tree.labels, job.out)
+        })?;
+        drawing.draw(&outline::merged(&tree, least)?, &tree.labels, job.out)
     }
 }
 
@@ -85,8 +89,8 @@ pub(crate) fn write_differential(
         Drawing { comparison: Some(subtitle), ..Drawing::new(look, profile.default_metric()) };
     let tree = LabelTree::merged(profile, &[profile.default_metric, before], |label, kind| {
         drawing.label(label, kind)
-    });
-    drawing.draw(&outline::merged(&tree, drawing.least_width()), &tree.labels, out)
+    })?;
+    drawing.draw(&outline::merged(&tree, drawing.least_width())?, &tree.labels, out)
 }
 
 struct Drawing<'a> {
@@ -140,6 +144,7 @@ impl<'a> Drawing<'a> {
             path.truncate(ends[stretch.depth]);
             path.extend([if stretch.depth == 0 { "" } else { ";" }, label]);
             ends.push(path.len());
+            limits::FLAME_GRAPH_BYTES.check(text.len() + path.len())?;
             // Writing to a string cannot fail.
             let _ = match (stretch.width, stretch.before) {
                 (0, 0) => continue,
@@ -148,7 +153,6 @@ impl<'a> Drawing<'a> {
                 }
                 (width, _) => writeln!(text, "{path} {width}"),
             };
-            limits::FLAME_GRAPH_BYTES.check(text.len())?;
         }
         palette.insert("", colors::by_kind("", None));
         let mut options = self.options();
@@ -156,11 +160,8 @@ impl<'a> Drawing<'a> {
         // inferno's own sort can split one frame in two. As a chart it takes the lines as they
         // come, but last first.
         options.flame_chart = true;
-        let mut svg = Vec::new();
-        flamegraph::from_lines(&mut options, text.lines().rev(), &mut svg)?;
-        // inferno draws its search button all but invisible.
-        let svg = svg.replacen("end; opacity:0.1;", "end; opacity:0.6;", 1);
-        Ok(out.write_all(&svg)?)
+        let out = ClearerSearchButton { out, is_done: false };
+        Ok(flamegraph::from_lines(&mut options, text.lines().rev(), out)?)
     }
 
     fn options<'b>(&self) -> Options<'b> {
@@ -191,5 +192,26 @@ impl<'a> Drawing<'a> {
             None => options.bgcolors = Some(BackgroundColor::Flat(Color::new(250, 250, 247))),
         }
         options
+    }
+}
+
+/// inferno draws its search button all but invisible. It writes its style sheet in one piece.
+struct ClearerSearchButton<'a> {
+    out: &'a mut dyn Write,
+    is_done: bool,
+}
+
+impl Write for ClearerSearchButton<'_> {
+    fn write(&mut self, svg: &[u8]) -> io::Result<usize> {
+        const FAINT: &str = "end; opacity:0.1;";
+        if self.is_done || !svg.contains_str(FAINT) {
+            return self.out.write(svg);
+        }
+        self.is_done = true;
+        self.out.write_all(&svg.replacen(FAINT, "end; opacity:0.6;", 1)).map(|()| svg.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
     }
 }

@@ -98,9 +98,7 @@ impl Visitor for FirstPass {
             {
                 self.profiles.add(event, position, profile)
             }
-            _ if event.phase() == b'P' && event.sf.is_some() => {
-                Ok(self.samples.add(event, position))
-            }
+            _ if event.phase() == b'P' && event.sf.is_some() => self.samples.add(event, position),
             _ => {
                 self.threads.learn_from(event);
                 Ok(true)

@@ -170,7 +170,7 @@ impl Profiles {
             match chunked.thread {
                 Some(thread) => started.push((
                     chunked.recording,
-                    threads.intern(&thread, profile),
+                    threads.intern(&thread, profile)?,
                     chunked.position,
                 )),
                 None => profile.warn(orphans.times(chunked.samples)),

@@ -7,6 +7,7 @@ use super::nesting::{self, Span};
 use super::threads::Threads;
 use crate::error::{Position, Result};
 use crate::formats::shared::open_names::OpenNames;
+use crate::limits;
 use crate::model::{FrameId, FrameKind, Metric, ProfileBuilder, Site, Symbol, Unit};
 use crate::warning::{Warning, WarningKind};
 
@@ -53,7 +54,8 @@ impl Spans {
     ) -> Result<bool> {
         let Some(time) = event.time() else { return Ok(false) };
         self.count += 1;
-        crate::limits::STACKS.check(self.count)?;
+        limits::STACKS.check(self.count).and(limits::THREADS.check(self.threads.len()))?;
+        profile.check_limits()?;
         self.has_fractions |= time % 1_000 != 0;
         let (track, frame) =
             (self.threads.entry(event.thread()).or_default(), frame(event.name(), profile));
@@ -78,7 +80,7 @@ impl Spans {
             if self.has_fractions { Unit::Nanoseconds } else { Unit::Microseconds },
         );
         for (key, track) in self.threads {
-            let (thread, spans) = (threads.intern(&key, profile), Pairing::run(track, profile));
+            let (thread, spans) = (threads.intern(&key, profile)?, Pairing::run(track, profile));
             nesting::add(spans, thread, time, profile)?;
         }
         Ok(())

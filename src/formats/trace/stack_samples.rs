@@ -13,7 +13,8 @@ use crate::formats::v8::node::{Text, or_empty};
 use crate::formats::v8::recording::{Metrics, Recording};
 use crate::formats::v8::tree::Tree;
 use crate::input::json::Json;
-use crate::model::{FrameKind, ProfileBuilder, Site, Symbol};
+use crate::limits;
+use crate::model::{FrameKind, ProfileBuilder, Site, Symbol, Table};
 use crate::warning::Warning;
 
 #[derive(Default)]
@@ -23,6 +24,7 @@ pub(super) struct StackSamples {
     tree: Tree,
     /// Each thread's times and frame numbers.
     samples: BTreeMap<ThreadKey, Vec<(i64, i64)>>,
+    count: usize,
     first: Option<Position>,
 }
 
@@ -44,12 +46,21 @@ impl StackSamples {
     }
 
     /// Returns false if the sample has no time.
-    pub(super) fn add(&mut self, sample: &Event<'_>, position: Position) -> bool {
-        let Some(time) = sample.time() else { return false };
+    pub(super) fn add(&mut self, sample: &Event<'_>, position: Position) -> Result<bool> {
+        let Some(time) = sample.time() else { return Ok(false) };
         let number = self.number(Key::of(sample.sf));
         self.first.get_or_insert(position);
         self.samples.entry(sample.thread()).or_default().push((time, number));
-        true
+        self.count += 1;
+        self.check_limits(position).map(|()| true)
+    }
+
+    fn check_limits(&self, position: Position) -> Result<()> {
+        limits::ARRAY_ENTRIES
+            .check(self.count)
+            .and(limits::THREADS.check(self.samples.len()))
+            .and(limits::TREE_NODES.check(self.numbers.len()))
+            .map_err(|error| error.at(position))
     }
 
     pub(super) fn read_samples(
@@ -60,10 +71,10 @@ impl StackSamples {
         json.expect(b'[')?;
         while json.next_element()? {
             let position = json.position();
-            let add = |text: &str| {
-                serde_json::from_str(text).is_ok_and(|sample| self.add(&sample, position))
+            let mut add = |text: &str| {
+                serde_json::from_str(text).map_or(Ok(false), |sample| self.add(&sample, position))
             };
-            if !json.with_record(|record| Ok(Some(&*record.text()).is_some_and(add)))? {
+            if !json.with_record(|record| Ok(add(&record.text())))?? {
                 profile.warn(Warning::skipped("skipped a sample that has no time").at(position));
             }
         }
@@ -81,6 +92,7 @@ impl StackSamples {
                 serde_json::from_str(&record.text())
                     .map(|frame| self.add_frame(&id, &frame, profile))
             })?;
+            self.check_limits(json.position())?;
         }
         Ok(())
     }
@@ -116,16 +128,21 @@ impl StackSamples {
         for (thread, mut samples) in self.samples {
             samples.sort_by_key(|&(time, _)| time);
             let mut recording = Recording::new(profile);
-            // The threads share one tree, which each borrows in turn.
-            std::mem::swap(&mut recording.tree, &mut self.tree);
-            samples.into_iter().for_each(|(time, number)| recording.add_at(time, number));
-            std::mem::swap(&mut recording.tree, &mut self.tree);
+            // A recording has a row for each node of its tree, so each gets only the nodes it uses.
+            let (mut own_numbers, mut shared_slots) = (HashMap::new(), Table::default());
+            for (time, number) in samples {
+                let next = own_numbers.len() as i64;
+                let own = *own_numbers.entry(number).or_insert(next);
+                *shared_slots.grown_to(recording.tree.slot(own)) = self.tree.slot(number);
+                recording.add_at(time, own);
+            }
             recording.close(position, profile)?;
-            recordings.push((recording, threads.intern(&thread, profile)));
+            recordings.push((recording, shared_slots, threads.intern(&thread, profile)?));
         }
         let placed = self.tree.place(profile).map_err(|error| error.at(position))?;
-        let metrics = Metrics::declare(recordings.iter().map(|(recording, _)| recording), profile);
-        recordings.into_iter().try_for_each(|(recording, thread)| {
+        let metrics = Metrics::declare(recordings.iter().map(|(recording, ..)| recording), profile);
+        recordings.into_iter().try_for_each(|(recording, shared_slots, thread)| {
+            let placed = shared_slots.values().map(|&slot| placed[slot]).collect();
             recording.add_placed(&placed, profile, thread, metrics, position)
         })
     }

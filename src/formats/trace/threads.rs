@@ -1,10 +1,12 @@
 //! The names of processes and threads, and which of them runs the inspected page.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 
 use super::event::{Event, Key, ThreadKey};
+use crate::error::Result;
 use crate::model::{ProfileBuilder, Thread, ThreadId, ThreadRole};
 
 const RENDERER_MAIN: &str = "CrRendererMain";
@@ -17,6 +19,8 @@ pub(super) struct Threads {
     page_frames: BTreeSet<String>,
     /// The processes that have hosted each outermost frame. Navigation can change the process.
     hosts: BTreeSet<(String, i64)>,
+    /// Those of the hosts that are the page's, worked out once all are known.
+    page_processes: OnceCell<BTreeSet<Key>>,
     /// Old traces name the page's thread outright.
     page_threads: BTreeSet<ThreadKey>,
     are_from_devtools: bool,
@@ -81,25 +85,22 @@ impl Threads {
     }
 
     fn is_main(&self, key: &ThreadKey, name: &str) -> bool {
-        let is_page =
-            |frame: &String| self.page_frames.is_empty() || self.page_frames.contains(frame);
-        let mut pids = self
-            .hosts
-            .iter()
-            .filter(|(frame, _)| is_page(frame))
-            .map(|&(_, pid)| Key::Number(pid))
-            .peekable();
-        match pids.peek() {
-            Some(_) => {
-                pids.any(|pid| pid == key.pid)
-                    && (name == RENDERER_MAIN || name.is_empty() && key.pid == key.tid)
-            }
-            None if self.page_threads.is_empty() => name == RENDERER_MAIN,
-            None => self.page_threads.contains(key),
+        let page_processes = self.page_processes.get_or_init(|| {
+            let is_page = |frame| self.page_frames.is_empty() || self.page_frames.contains(frame);
+            let hosts = self.hosts.iter().filter(|(frame, _)| is_page(frame));
+            hosts.map(|&(_, pid)| Key::Number(pid)).collect()
+        });
+        if !page_processes.is_empty() {
+            page_processes.contains(&key.pid)
+                && (name == RENDERER_MAIN || name.is_empty() && key.pid == key.tid)
+        } else if self.page_threads.is_empty() {
+            name == RENDERER_MAIN
+        } else {
+            self.page_threads.contains(key)
         }
     }
 
-    pub(super) fn intern(&self, key: &ThreadKey, profile: &mut ProfileBuilder) -> ThreadId {
+    pub(super) fn intern(&self, key: &ThreadKey, profile: &mut ProfileBuilder) -> Result<ThreadId> {
         let parts = |key: &Key, stated: Option<&String>| match key {
             Key::Number(id) => (Some(*id), stated.cloned().unwrap_or_default()),
             Key::Name(name) => (None, stated.unwrap_or(name).clone()),
@@ -108,6 +109,6 @@ impl Threads {
         let (pid, process) = parts(&key.pid, self.process_names.get(&key.pid));
         let (tid, name) = parts(&key.tid, self.thread_names.get(key));
         let role = if self.is_main(key, &name) { ThreadRole::Main } else { ThreadRole::Unstated };
-        profile.thread(Thread { pid, tid, name, process, role })
+        profile.check_limits().map(|()| profile.thread(Thread { pid, tid, name, process, role }))
     }
 }

@@ -13,7 +13,7 @@ use hashbrown::HashMap;
 use super::xml::{Element, Tag};
 use crate::error::{Position, Result};
 use crate::input::number;
-use crate::limits;
+use crate::limits::{self, NameBudget};
 use crate::model::{
     FrameId, Label, LabelSetId, LabelValue, Metric, ProfileBuilder, SampleKey, Site, StackId,
     Symbol, Thread, ThreadId, ThreadRole, UNKNOWN, Unit,
@@ -43,6 +43,16 @@ enum Value {
     Stack(StackId),
 }
 
+impl Value {
+    fn name_bytes(&self) -> usize {
+        match self {
+            Self::Process(thread) => thread.process.len(),
+            Self::Binary(text) | Self::Source(text, _) => text.len(),
+            _ => 0,
+        }
+    }
+}
+
 struct Open {
     element: Element,
     text: String,
@@ -69,6 +79,7 @@ pub(super) struct Rows {
     stacked_fragments: HashMap<(StackId, usize), StackId>,
     /// Set after a start tag. Outside rows, a table's schema has text there and nowhere else.
     expects_text: bool,
+    names: NameBudget,
 }
 
 impl Rows {
@@ -156,6 +167,7 @@ impl Rows {
 
     fn evaluate(&mut self, closed: &Open, profile: &mut ProfileBuilder) -> Result<Option<Value>> {
         let (element, text) = (&closed.element, closed.text.trim());
+        self.names.spend(closed.children.iter().map(Value::name_bytes).sum())?;
         Ok(Some(match element.tag {
             Tag::Weight | Tag::CycleWeight | Tag::PmcEvent => {
                 let weight = number::weight(text.as_bytes())?;

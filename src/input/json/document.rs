@@ -27,6 +27,10 @@ impl Document {
         Ok(Self { text, origin })
     }
 
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
     pub(crate) fn parse<'a, T: Deserialize<'a>>(
         &'a self,
         profile: &mut ProfileBuilder,

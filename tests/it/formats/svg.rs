@@ -137,3 +137,9 @@ fn a_label_is_shortened_before_it_is_escaped() {
     assert_eq!(frames(&svg).len(), 2);
     assert!(svg.contains("&lt;..</text>") || svg.contains("&lt;é..</text>"), "{svg}");
 }
+
+#[test]
+fn the_search_button_can_be_seen() {
+    let svg = crate::support::convert("a;b 1\n", "svg", &[]).clean().text();
+    assert!(svg.contains("#search { text-anchor:end; opacity:0.6;"), "{svg}");
+}

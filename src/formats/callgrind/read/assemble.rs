@@ -11,7 +11,7 @@ use super::sums::{Event, EventId, Function, NameId, Place, Row, Sums};
 use crate::error::{Error, Result};
 use crate::formats::callgrind::{ROOT, UNKNOWN_CALLER};
 use crate::input::number;
-use crate::limits;
+use crate::limits::NameBudget;
 use crate::model::{
     Call, FrameId, FunctionId, Metric, MetricId, ProfileBuilder, Site, Symbol, UNLISTED, Unit,
 };
@@ -38,7 +38,8 @@ pub(super) fn assemble(sums: &Sums, profile: &mut ProfileBuilder) -> Result<()> 
     };
     let columns: Vec<Column> = sums.events.iter().map(column).collect();
     let functions = functions(sums, profile)?;
-    let mut assembler = Assembler { sums, profile, columns, functions, name_bytes: 0 };
+    let mut assembler =
+        Assembler { sums, profile, columns, functions, names: NameBudget::default() };
     assembler.own_costs()?;
     let entries = assembler.calls()?;
     let inclusive = assembler
@@ -55,7 +56,7 @@ struct Assembler<'a> {
     columns: Vec<Column>,
     /// All but those that our writer adds.
     functions: HashMap<Function, FunctionId>,
-    name_bytes: usize,
+    names: NameBudget,
 }
 
 impl Assembler<'_> {
@@ -129,9 +130,8 @@ impl Assembler<'_> {
         let Some(&function) = self.functions.get(&place.function) else { return Ok(None) };
         let file =
             if place.file == place.function.file { "" } else { self.sums.names.text(place.file) };
-        // Compression lets a short line stand for a long name.
-        self.name_bytes += file.len();
-        limits::NAME_BYTES.check(self.name_bytes)?;
+        self.names.spend(file.len())?;
+        self.profile.check_limits()?;
         Ok(Some(self.profile.frame_at(function, Site { file, ..Site::at_line(place.line) })))
     }
 }
@@ -143,8 +143,7 @@ fn functions(sums: &Sums, profile: &mut ProfileBuilder) -> Result<HashMap<Functi
     for &function in &defined {
         only_one_named.entry(function.name).and_modify(|it| *it = None).or_insert(Some(function));
     }
-    let mut ids = HashMap::new();
-    let mut name_bytes = 0;
+    let (mut ids, names) = (HashMap::new(), NameBudget::default());
     for named in defined.iter().copied().chain(sums.calls.keys().map(|call| call.callee)) {
         if ids.contains_key(&named) {
             continue;
@@ -153,8 +152,7 @@ fn functions(sums: &Sums, profile: &mut ProfileBuilder) -> Result<HashMap<Functi
         let function = only_one_named.get(&named.name).copied().flatten().unwrap_or(named);
         let [name, file, object] =
             [function.name, function.file, function.object].map(|id| sums.names.text(id));
-        name_bytes += name.len() + file.len() + object.len();
-        limits::NAME_BYTES.check(name_bytes)?;
+        names.spend(name.len() + file.len() + object.len())?;
         let line = sums.first_lines.get(&function).copied().unwrap_or(0);
         let symbol = match sums.creator {
             Creator::Profconv if [ROOT, UNKNOWN_CALLER].contains(&name) => continue,

@@ -14,6 +14,9 @@ use crate::limits;
 use crate::model::{ProfileBuilder, UNKNOWN};
 use crate::warning::Warning;
 
+/// The format knows three: `instr`, `bb` and `line`.
+const MOST_POSITIONS: usize = 16;
+
 /// Each kind of name has its own numbers.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Kind {
@@ -145,7 +148,7 @@ impl Parser {
         match key {
             b"creator" => self.sums.creator = Creator::of(&text),
             b"events" if !text.is_empty() => self.begin_part(&text)?,
-            b"positions" => {
+            b"positions" if text.split_whitespace().count() <= MOST_POSITIONS => {
                 self.positions = vec![0; text.split_whitespace().count()];
                 self.line_column = text.split_whitespace().position(|name| name == "line");
             }
@@ -317,11 +320,12 @@ impl Parser {
                 }
                 // The cost of a re-entry is part of that of the call which is still open.
                 let costs = if self.callee.is_re_entry { &[] } else { &self.costs[..] };
-                row(&mut self.sums.calls, Call { site, callee }, width)?.add(costs, count)?;
+                row(&mut self.sums.calls, Call { site, callee }, width + 1)?.add(costs, count)?;
             }
             // The source of a jump has a position alone.
             None if self.costs.is_empty() => {}
             None => {
+                limits::SYMBOLS.check(self.sums.own.len())?;
                 row(&mut self.sums.own, site, width)?.add(&self.costs, 0)?;
                 self.part.own.add(&self.costs, 0)?;
             }

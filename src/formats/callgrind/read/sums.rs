@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 
 use super::Creator;
 use crate::error::{Error, Result};
-use crate::limits;
+use crate::limits::{self, NameBudget};
 use crate::model::{Id, Interner, Table, id};
 
 id!(
@@ -70,14 +70,14 @@ pub(super) struct Event {
 pub(super) struct Names {
     texts: Table<NameId, String>,
     index: Interner<NameId>,
-    bytes: usize,
+    budget: NameBudget,
 }
 
 impl Default for Names {
     fn default() -> Self {
         let (mut texts, mut index) = (Table::default(), Interner::default());
         index.intern(&mut texts, String::new());
-        Self { texts, index, bytes: 0 }
+        Self { texts, index, budget: NameBudget::default() }
     }
 }
 
@@ -86,8 +86,8 @@ impl Names {
         let known = self.texts.len();
         let id = self.index.intern(&mut self.texts, name.to_owned());
         if id.index() == known {
-            self.bytes += name.len();
-            limits::NAME_BYTES.check(self.bytes)?;
+            self.budget.spend(name.len())?;
+            limits::STACKS.check(known)?;
         }
         Ok(id)
     }
@@ -110,7 +110,7 @@ pub(super) struct Sums {
     pub(super) unlisted: Row,
 }
 
-/// The row for a key. `width` is the number of events.
+/// The row for a key. `width` is the number of its figures.
 pub(super) fn row<K: Hash + Eq>(
     rows: &mut HashMap<K, Row>,
     key: K,
