@@ -40,6 +40,8 @@ struct Worker<'a> {
     /// In the default metric.
     weight: i64,
     totals: PerMetric<'a>,
+    #[serde(skip)]
+    members: Vec<ThreadId>,
 }
 
 #[derive(Serialize)]
@@ -55,47 +57,17 @@ struct WarningFields<'a> {
 
 impl<'a> Info<'a> {
     pub(crate) fn new(profile: &'a Profile, style: Style) -> Result<Self> {
-        let mut names: BTreeMap<i64, &str> = BTreeMap::new();
-        for (_, key) in profile.samples.rows() {
-            let thread = &profile.threads[key.thread];
-            let Some(name) = thread.pid.map(|pid| names.entry(pid).or_default()) else { continue };
-            if name.is_empty() {
-                *name = if thread.pid == thread.tid && thread.process.is_empty() {
-                    &thread.name
-                } else {
-                    &thread.process
-                };
-            }
-        }
-        let process = |(pid, name)| (pid, Worker { pid: Some(pid), name, ..Worker::default() });
-        let main = crate::transform::main_threads(profile);
-        let thread = |(id, thread): (ThreadId, &'a Thread)| {
-            let Thread { pid, tid, ref name, .. } = *thread;
-            Worker { pid, tid, name, main: main[id], ..Worker::default() }
-        };
-        let mut processes: BTreeMap<i64, Worker<'_>> = names.into_iter().map(process).collect();
-        let mut threads: Table<ThreadId, Worker<'_>> = profile.threads.iter().map(thread).collect();
-        let rows = threads.len() + processes.len();
-        let mut weigh = |metric, note: &dyn Fn(&mut Worker<'a>, i64)| {
-            let (by_thread, by_process) = weights(profile, metric);
-            threads
-                .values_mut()
-                .zip(by_thread.into_values())
-                .for_each(|(it, weight)| note(it, weight));
-            for (pid, process) in &mut processes {
-                note(process, by_process.get(pid).copied().unwrap_or(0));
-            }
-        };
-        weigh(profile.default_metric, &|worker, weight| worker.weight = weight);
+        let (mut threads, mut processes) = (threads(profile), processes(profile));
+        let weights = thread_weights(profile, profile.default_metric);
+        threads.iter_mut().chain(&mut processes).for_each(|it| it.weight = it.share_of(&weights));
         if style == Style::Json {
-            for (metric, name) in json::metrics_of_rows(profile, rows)? {
-                weigh(metric, &|worker, weight| worker.totals.0.push((name, weight)));
+            for (metric, name) in json::metrics_of_rows(profile, threads.len() + processes.len())? {
+                let weights = thread_weights(profile, metric);
+                for worker in threads.iter_mut().chain(&mut processes) {
+                    worker.totals.0.push((name, worker.share_of(&weights)));
+                }
             }
         }
-        let threads = threads.into_values().zip(profile.threads.values());
-        let known_threads = threads.filter(|(_, thread)| **thread != Thread::default());
-        let mut threads: Vec<_> = known_threads.map(|(worker, _)| worker).collect();
-        let mut processes: Vec<_> = processes.into_values().collect();
         threads.sort_by_key(|thread| Reverse(thread.weight));
         processes.sort_by_key(|process| Reverse(process.weight));
         Ok(Self {
@@ -131,17 +103,48 @@ impl<'a> Info<'a> {
     }
 }
 
-/// A metric's total in each thread, and in each process.
-fn weights(profile: &Profile, metric: MetricId) -> (Table<ThreadId, i64>, BTreeMap<i64, i64>) {
-    let (mut by_thread, mut by_process) =
-        (Table::filled(0, profile.threads.len()), BTreeMap::new());
-    profile.samples.weights(metric).for_each(|(key, weight)| by_thread[key.thread] += weight);
-    for (thread, &weight) in profile.threads.values().zip(by_thread.values()) {
-        if let Some(pid) = thread.pid {
-            *by_process.entry(pid).or_default() += weight;
+fn threads(profile: &Profile) -> Vec<Worker<'_>> {
+    let main = crate::transform::main_threads(profile);
+    let known = profile.threads.ids().filter(|&id| profile.threads[id] != Thread::default());
+    let worker = |id: ThreadId| Worker {
+        pid: profile.threads[id].pid,
+        tid: profile.threads[id].tid,
+        name: &profile.threads[id].name,
+        main: main[id],
+        members: vec![id],
+        ..Worker::default()
+    };
+    known.map(worker).collect()
+}
+
+fn processes(profile: &Profile) -> Vec<Worker<'_>> {
+    let mut processes: BTreeMap<i64, Worker<'_>> = BTreeMap::new();
+    let mut is_seen = Table::filled(false, profile.threads.len());
+    for (_, key) in profile.samples.rows() {
+        let thread = &profile.threads[key.thread];
+        let is_new = !std::mem::replace(&mut is_seen[key.thread], true);
+        let Some(pid) = thread.pid.filter(|_| is_new) else { continue };
+        let process = processes.entry(pid).or_default();
+        process.pid = Some(pid);
+        process.members.push(key.thread);
+        if process.name.is_empty() {
+            let is_leader = thread.pid == thread.tid && thread.process.is_empty();
+            process.name = if is_leader { &thread.name } else { &thread.process };
         }
     }
-    (by_thread, by_process)
+    processes.into_values().collect()
+}
+
+fn thread_weights(profile: &Profile, metric: MetricId) -> Table<ThreadId, i64> {
+    let mut weights = Table::filled(0, profile.threads.len());
+    profile.samples.weights(metric).for_each(|(key, weight)| weights[key.thread] += weight);
+    weights
+}
+
+impl Worker<'_> {
+    fn share_of(&self, weights: &Table<ThreadId, i64>) -> i64 {
+        self.members.iter().map(|&thread| weights[thread]).sum()
+    }
 }
 
 impl Report for Info<'_> {
