@@ -95,9 +95,8 @@ impl Layout {
         if text.is_empty() {
             return Line::Blank;
         }
-        let is_stray_number = at_margin && self.habits.indents_counts && !is_flush;
         if is_digits(text) {
-            return if is_stray_number { Line::Unknown } else { Line::Count(text) };
+            return Line::Count(text);
         }
         if text.strip_prefix(b"-").is_some_and(is_digits) {
             return Line::NegativeCount;
@@ -114,7 +113,6 @@ impl Layout {
             return Line::Notice;
         }
         match split_count(text) {
-            Some(_) if is_stray_number && !is_telling_frame(text) => Line::Unknown,
             Some((bar, count)) if bar.contains_str(" |") => Line::Bucket(count),
             Some((key, count))
                 if text[key.len()..].starts_with(b"  ") || !at_margin && !key.contains(&b'`') =>
@@ -146,10 +144,18 @@ impl Layout {
         self.frame_indent > 0 && indent(line) < self.key_indent()
     }
 
-    /// Whether a key and a count are closer than DTrace would print them, though nothing has
-    /// squeezed the file's indentation.
-    pub(super) fn is_cramped(&self, line: &[u8], key: &[u8]) -> bool {
-        self.frame_indent >= FRAME_INDENT && line.trim_ascii().len() - key.len() < COUNT_WIDTH
+    /// Whether a line has a key or a count where DTrace would not print one.
+    pub(super) fn is_misplaced(&self, kind: Line<'_>, line: &[u8]) -> bool {
+        match kind {
+            Line::Key(_) => indent(line) != self.key_indent(),
+            Line::KeyAndCount(key, _) => line.trim_ascii().len() - key.len() < COUNT_WIDTH,
+            _ => false,
+        }
+    }
+
+    /// Whether a number may be the traced program's, though it follows a frame.
+    pub(super) fn is_doubtful_count(&self, line: &[u8]) -> bool {
+        self.habits.indents_counts && self.is_at_margin(line)
     }
 
     /// Whether a line that ends in a number is placed like a key, and not like a count.

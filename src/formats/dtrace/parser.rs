@@ -37,10 +37,15 @@ impl BlockParser for Parser {
         // A number can be a key too, but one that follows a frame is a count.
         let (mut candidate, mut blank) = (None, None);
         for (range, line) in lines::backwards(text) {
-            match (self.layout.classify(line), candidate, blank.take()) {
+            let blank_after = blank.take();
+            match (self.layout.classify(line), candidate, blank_after) {
                 (Line::Blank, ..) => blank = Some(range.end),
                 (Line::Frame(_), Some(end), _) | (Line::Bucket(_), _, Some(end)) => return end,
-                (Line::Count(_) | Line::KeyAndCount(..), ..) => candidate = Some(range.end),
+                (Line::Count(_) | Line::KeyAndCount(..), ..)
+                    if blank_after.is_some() || !self.layout.is_doubtful_count(line) =>
+                {
+                    candidate = Some(range.end)
+                }
                 _ => candidate = None,
             }
         }
@@ -109,7 +114,7 @@ impl Parser {
                 continue;
             }
             let mut kind = self.layout.classify(line);
-            if self.record.frames.is_empty() && self.is_stray(kind, line, after, block) {
+            if self.is_stray(kind, line, after, block) {
                 kind = Line::Unknown;
             }
             let (key, count) = match kind {
@@ -180,29 +185,25 @@ impl Parser {
         Ok(Walk { rest, reusable: None })
     }
 
-    /// Whether a line with no frames before it only looks like a key or a count.
+    /// Whether a line only looks like a key or a count.
     fn is_stray(&self, kind: Line<'_>, line: &[u8], after: &[u8], block: &Block<'_>) -> bool {
-        let offset = block.offset_of(line);
+        let (layout, offset) = (&self.layout, block.offset_of(line));
+        let is_count = matches!(kind, Line::Count(_) | Line::KeyAndCount(..));
+        if !self.record.frames.is_empty() {
+            let stack_goes_on =
+                || matches!(layout.classify(first_line(after).0), Line::Frame(_) | Line::Count(_));
+            return is_count && layout.is_doubtful_count(line) && stack_goes_on();
+        }
+        let is_in_banner = block.offset + (offset as u64) < layout.habits.banner_end;
         // Cut short, the row `0  64091  :tick-60s` would be a key and a count.
         let is_cut_notice = || {
             let previous = lines::backwards(&block.bytes[..offset]).next();
-            let is_notice = |(_, line)| matches!(self.layout.classify(line), Line::Notice);
+            let is_notice = |(_, line)| matches!(layout.classify(line), Line::Notice);
             block.ends_open_with(line) && previous.is_some_and(is_notice)
         };
-        match kind {
-            Line::Key(_) => block.offset + (offset as u64) < self.layout.habits.banner_end,
-            Line::Count(_) | Line::KeyAndCount(..) | Line::Bucket(_)
-                if self.layout.is_at_margin(line) =>
-            {
-                true
-            }
-            Line::Count(_) => is_cut_notice(),
-            Line::KeyAndCount(key, _) => {
-                let is_cramped = self.layout.is_cramped(line, key) && !is_telling_frame(key);
-                is_cramped && !self.is_leading_key(line, after) || is_cut_notice()
-            }
-            _ => false,
-        }
+        (is_count || matches!(kind, Line::Bucket(_))) && layout.is_at_margin(line)
+            || is_in_banner && layout.is_misplaced(kind, line)
+            || is_count && is_cut_notice()
     }
 
     /// In `@[execname, pid, ustack()]` the line before the frames ends in a number.

@@ -96,14 +96,15 @@ impl Record {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Region<'a> {
     Module(&'a [u8]),
-    KernelAddress,
+    /// The first digits of an address at the top of memory. On illumos, processes are there too.
+    High(&'a [u8]),
     Unnamed,
 }
 
 impl<'a> Region<'a> {
-    pub(super) fn of(module: &'a [u8], name: &[u8]) -> Self {
+    pub(super) fn of(module: &'a [u8], name: &'a [u8]) -> Self {
         match module {
-            b"" if name.starts_with(b"0xffff") => Self::KernelAddress,
+            b"" if name.starts_with(b"0xffff") => Self::High(&name[..name.len().min(8)]),
             b"" => Self::Unnamed,
             module => Self::Module(module),
         }

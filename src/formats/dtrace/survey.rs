@@ -8,11 +8,11 @@ use crate::input::Probe;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Habits {
-    /// A number at the margin is then the traced program's. A script's own `printa` puts it there.
+    /// A script's own `printa` may put them at the margin, where the traced program's numbers are.
     pub(super) indents_counts: bool,
     /// As with `@[ustack(), jstack()]`. Elsewhere the first of two such stacks has lost its count.
     pub(super) joins_like_stacks: bool,
-    /// If only the first stack seems to have keys, they are a banner that ends at this offset.
+    /// If only the first stack seems to have keys, they may be a banner, which ends at this offset.
     pub(super) banner_end: u64,
 }
 

@@ -18,29 +18,33 @@ fn is_plainly_stack(stack: &[u8]) -> bool {
         || stack.ends_with(b")")
 }
 
-/// Whether it reads like the start of `Total: 5`, `listening on 80` or `[INFO] loaded 12`, as no
-/// function's name does.
+/// Whether it reads like the start of `Total: 5` or `result = 5`, as no function's name does.
 pub(super) fn is_caption(stack: &[u8]) -> bool {
+    (stack.ends_with(b":") && !is_selector(stack) || stack.ends_with(b" ="))
+        && !is_plainly_stack(stack)
+}
+
+/// Whether it reads like the start of `listening on 80` or `[INFO] loaded 12`. A span of a trace can
+/// have such a name too.
+pub(super) fn is_log_line(stack: &[u8]) -> bool {
     const LEVELS: [&str; 7] = ["TRACE", "DEBUG", "INFO", "WARN", "WARNING", "ERROR", "FATAL"];
-    const LEAD_INS: [&str; 11] =
-        ["=", "at", "for", "in", "is", "of", "on", "port", "to", "took", "was"];
-    if is_plainly_stack(stack) {
+    const LEAD_INS: [&str; 9] = ["at", "for", "in", "is", "of", "on", "to", "took", "was"];
+    let Some(((first, _), (_, last))) = stack.split_once_str(" ").zip(stack.rsplit_once_str(" "))
+    else {
         return false;
-    }
-    let Some((first, _)) = stack.split_once_str(" ") else {
-        return stack.ends_with(b":") && !is_selector(stack);
     };
     let tag = first.trim_with(|c| "[]:".contains(c));
-    let last = stack.rsplit_str(" ").next().unwrap_or_default();
-    stack.ends_with(b":")
-        || LEAD_INS.iter().any(|word| word.as_bytes() == last)
-        || LEVELS.iter().any(|level| level.as_bytes() == tag)
-        || matches!(first, b"---" | b"===" | b"***" | b"==>")
+    let is_tagged = tag != first && LEVELS.iter().any(|level| level.as_bytes() == tag);
+    let is_ruled = matches!(first, b"---" | b"===" | b"***" | b"==>");
+    (is_tagged || is_ruled || LEAD_INS.iter().any(|word| word.as_bytes() == last))
+        && !is_plainly_stack(stack)
 }
 
 /// Objective-C's `drawRect:` or `setObject:forKey:`.
 fn is_selector(word: &[u8]) -> bool {
-    word.first().is_some_and(u8::is_ascii_lowercase) && word.iter().any(u8::is_ascii_uppercase)
+    word.first().is_some_and(u8::is_ascii_lowercase)
+        && word.iter().any(u8::is_ascii_uppercase)
+        && !word.contains(&b' ')
 }
 
 /// Whether it reads like `Listening on port 8080`, or a line of a log.
@@ -57,6 +61,7 @@ pub(super) fn is_sentence(stack: &[u8]) -> bool {
         (count, 0) => count >= 4,
     };
     is_caption(stack)
+        || is_log_line(stack)
         || !is_plainly_stack(stack) && stack.find_byteset(b"<(").is_none() && is_wordy()
 }
 

@@ -1,6 +1,6 @@
 //! Reading `main;parse;lex 12`.
 
-use super::layout::{Layout, is_caption, is_sentence};
+use super::layout::{Layout, is_caption, is_log_line, is_sentence};
 use super::{NO_BREAK_SPACE, is_comment, is_count, split_count};
 use crate::error::{Error, Result};
 use crate::input::blocks::{Block, BlockParser, read_in_parallel, whole_lines};
@@ -137,7 +137,8 @@ impl Parser {
             if is_caption(text) {
                 return Ok(false);
             }
-            if is_sentence(text) && text.iter().filter(|&&byte| byte == b' ').count() > 1 {
+            let spaces = text.iter().filter(|&&byte| byte == b' ').count();
+            if is_log_line(text) || spaces > 1 && is_sentence(text) {
                 profile.warn(
                     Warning::note("counted a line that reads like a sentence")
                         .at(block.position_of(line)),

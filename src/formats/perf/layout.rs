@@ -32,13 +32,18 @@ impl Layout {
     pub(super) fn of(probe: &Probe<'_>) -> Option<Self> {
         let mut samples = Self::of_each_sample(probe);
         let (mut first, mut layout) = samples.next().or_else(|| Self::bare_with_frames(probe))?;
-        // The first sample may have lost its header, or hold a stray line that passes for one.
-        if let (Some(second), Some((_, third))) = (samples.next(), samples.next())
-            && second.1.headers == third.headers
-            && third.headers != layout.headers
-        {
-            first = if third.headers == Headers::Marked { second.0 } else { first };
-            layout = second.1;
+        let later: Vec<_> = samples.take(200).collect();
+        let bare = later.iter().filter(|(_, it)| it.headers == Headers::Bare).count();
+        match (layout.headers, &later[..]) {
+            // The first sample has lost its header. Only a time is proof, as a command may be `tmux: a`.
+            (Headers::Bare, [second, third, ..]) if second.1.has_times && third.1.has_times => {
+                (first, layout) = second.clone();
+            }
+            // Such a command, or a stray line, has passed for a header with an event.
+            (Headers::Marked, _) if bare >= 2 && bare * 2 > later.len() => {
+                layout = Self { headers: Headers::Bare, ..Self::default() };
+            }
+            _ => {}
         }
         layout.start = probe.offset_of(first);
         let mut later_lines = lines::split(&probe.bytes[layout.start as usize..]);

@@ -24,8 +24,9 @@ impl<'a> Outline<'a> {
         let mut found: Option<(usize, usize)> = None;
         let starts = lines::split(bytes).take(MOST_LINES).map(<[u8]>::trim_ascii_start);
         let starts = starts.map(|line| line.as_ptr().addr() - bytes.as_ptr().addr());
+        let may_open = |&at: &usize| opens_document(&bytes[at..]) || is_left_open(&bytes[at..]);
         let opens = |&at: &usize| opens_document(&bytes[at..]) || opens_with_damage(&bytes[at..]);
-        for start in starts.filter(opens).take(MOST_FALSE_STARTS) {
+        for start in starts.filter(may_open).take(MOST_FALSE_STARTS).filter(opens) {
             // A log line in JSON can come first, so the longest value wins.
             if found.is_none_or(|(_, end)| start >= end) {
                 let text = Some(&bytes[start..]).filter(|text| opens_document(text));
@@ -94,12 +95,19 @@ fn opens_document(text: &[u8]) -> bool {
     }
 }
 
-/// An array that is still open at the first line that starts an object, with damage before that.
+/// An array with damage before its first object. A comma or a bracket shows that to be an element.
 fn opens_with_damage(text: &[u8]) -> bool {
-    let mut lines = lines::split(text).map(<[u8]>::trim_ascii).take(MOST_DAMAGED_LINES);
-    text.starts_with(b"[")
-        && lines.next().is_some_and(|line| !line.contains(&b']'))
-        && lines
-            .find(|line| line.starts_with(b"{") || line.ends_with(b"]"))
-            .is_some_and(opens_document)
+    let is_element = |object: &[u8]| {
+        let object = object.trim_ascii_start();
+        let rest = value_length(object).map(|length| object[length..].trim_ascii_start());
+        opens_document(object) && matches!(rest, Some([b',' | b']', ..]))
+    };
+    let is_open = |before: &[u8]| !lines::split(before).any(|it| it.trim_ascii().ends_with(b"]"));
+    next_object(text)
+        .is_some_and(|rest| is_open(&text[..text.len() - rest.len()]) && is_element(rest))
+}
+
+/// Whether a line starts with a bracket and does not close it, as `[INFO]` does.
+fn is_left_open(text: &[u8]) -> bool {
+    text.starts_with(b"[") && !lines::first_line(text).0.contains(&b']')
 }

@@ -163,3 +163,13 @@ fn nesting_has_no_recursion() {
     );
     assert_eq!(folded(text, &[]).clean().stacks(), format!("{}f 7", "f;".repeat(depth - 1)));
 }
+
+#[test]
+fn a_banner_with_an_open_bracket_is_no_array() {
+    let profile = include_str!("../../../examples/orders.cpuprofile");
+    let after_banner = crate::support::top(format!("[====>   50% done\n{profile}"), &[]);
+    assert_eq!(
+        after_banner.warns("before the JSON").json(),
+        crate::support::top(profile, &[]).json()
+    );
+}

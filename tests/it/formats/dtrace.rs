@@ -152,3 +152,22 @@ fn a_probes_id_is_no_count_when_its_row_is_cut() {
         assert_eq!(folded(text, &[]).warns("cut off").stacks(), "f 2");
     }
 }
+
+#[test]
+fn aggregations_in_a_layout_of_their_own_are_no_damage() {
+    let usual = record(&["app`f"], 1).repeat(3);
+    for (text, stacks) in [
+        (format!("{usual}              app`g\n300\n\n"), "f 3 / g 300"),
+        (format!("  httpd\n{usual}"), "f 2 / httpd;f 1"),
+        (
+            "              app`f\n  sh 9\n\n".repeat(2) + "  sched 5\n",
+            "sched;[unknown] 5 / sh;f 18",
+        ),
+        (
+            format!("{usual}              0xfffffffffb80\n\n{}", record(&["0xfffffd7fff20"], 2)),
+            "0xfffffd7fff20;0xfffffffffb80 2 / f 3",
+        ),
+    ] {
+        assert_eq!(folded(text, &[]).clean().stacks(), stacks);
+    }
+}

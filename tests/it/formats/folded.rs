@@ -59,10 +59,10 @@ fn program_output_among_the_stacks_is_never_silent() {
         "a;b 2"
     );
     for line in ["listening on port 80", "Done in 12", "[INFO] loaded 12", "WARN: retry 3"] {
-        for text in [format!("{line}\na;b 1\na;b 1\n"), format!("a;b 1\n{line}\na;b 1\n")] {
-            assert_eq!(folded(text, &[]).warns("1 time").stacks(), "a;b 2", "{line}");
-        }
+        assert_eq!(folded(format!("{line}\na;b 1\n"), &[]).warns("skipped").stacks(), "a;b 1");
     }
+    let own_output = "A;b 1\nA;c 1\nINFO reply 45\nSign in 5\n";
+    assert_eq!(folded(own_output, &[]).warns("like a sentence (1 time").text(), own_output);
     let doubtful = top("a;b 1\nParse the input file 80\n", &[]).warns("like a sentence");
     assert_eq!(doubtful.total("samples"), 81);
 }

@@ -287,3 +287,12 @@ fn a_first_sample_without_its_header_does_not_set_the_layout() {
     let text = FRAMES.to_owned() + &event("cycles", 5, "g").repeat(2);
     assert_eq!(folded(text, &[]).warns("2 times, first at line 1").stacks(), "app;g 10");
 }
+
+#[test]
+fn a_command_with_a_colon_is_no_event_where_headers_are_bare() {
+    for commands in [["app", "tmux: server", "tmux: server"], ["tmux: server", "app", "app"]] {
+        let text: String = commands.iter().map(|name| format!("{name} 7\n{FRAMES}")).collect();
+        let text = text + &format!("app 7\n{FRAMES}");
+        assert_eq!(top(text, &[]).clean().cost("f", "samples"), (4, 4));
+    }
+}
