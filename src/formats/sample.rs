@@ -5,6 +5,7 @@ use super::{Detail, Format, Match, Reader};
 use crate::error::{Error, Result};
 use crate::input::lines::{Line, Lines};
 use crate::input::{Input, Probe, number};
+use crate::limits::NameBudget;
 use crate::model::{FrameId, Metric, ProfileBuilder, Site, Symbol, Thread, ThreadRole, Unit};
 use crate::warning::Warning;
 
@@ -59,7 +60,7 @@ impl Title {
 fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()> {
     let mut lines = Lines::new(input);
     let (mut title, mut tree) = (Title::default(), None);
-    let mut after_blank = false;
+    let (mut after_blank, names) = (false, NameBudget::default());
     while let Some(line) = lines.next_line()? {
         let text = line.text();
         let content = text.trim_start();
@@ -70,7 +71,8 @@ fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()> {
         } else if content == TREE_HEADING {
             tree.get_or_insert_default();
         } else if let Some(tree) = tree.as_mut().filter(|_| !content.is_empty()) {
-            read_row(line, &title, tree, profile).map_err(|error| error.at(line.position))?;
+            read_row(line, &title, tree, &names, profile)
+                .map_err(|error| error.at(line.position))?;
         }
     }
     let Some(mut tree) = tree else { return Ok(()) };
@@ -85,6 +87,7 @@ fn read_row(
     line: Line<'_>,
     title: &Title,
     tree: &mut IndentedTree,
+    names: &NameBudget,
     profile: &mut ProfileBuilder,
 ) -> Result<()> {
     let text = line.text();
@@ -103,7 +106,10 @@ fn read_row(
         return Ok(());
     };
     let node = match thread(label, &title.process) {
-        Some(thread) => Node::Thread(profile.thread(thread)),
+        Some(thread) => {
+            names.spend(thread.process.len())?;
+            Node::Thread(profile.thread(thread))
+        }
         None => Node::Frame(frame(label, profile)),
     };
     let (indent, position) = (text.len() - content.len(), line.position);

@@ -1,11 +1,14 @@
 //! Giving minified JavaScript its original names, files and lines.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use sourcemap::DecodedMap;
 
 use crate::error::{Error, Result};
+use crate::limits;
 use crate::model::{FunctionId, Profile, ProfileBuilder, Site, Symbol, Table};
 use crate::text::base_name;
 use crate::warning::Warning;
@@ -18,6 +21,8 @@ pub(super) fn apply(mut profile: Profile, path: &Path) -> Result<Profile> {
     let mut builder = ProfileBuilder::like(&profile);
     let originals: Table<FunctionId, _> =
         profile.symbols().map(|(_, symbol)| original(&symbol, maps.get(symbol.file)?)).collect();
+    limits::NAME_BYTES
+        .check(originals.values().flatten().map(Symbol::text_bytes).sum::<usize>())?;
     if originals.values().all(Option::is_none) {
         builder.warn(Warning::note(format!(
             "no function of the profile is covered by {}",
@@ -47,7 +52,7 @@ fn script_name(url: &str) -> &str {
 }
 
 /// The map for each of the profile's scripts that has one.
-fn maps_for(profile: &Profile, path: &Path) -> Result<BTreeMap<String, DecodedMap>> {
+fn maps_for(profile: &Profile, path: &Path) -> Result<BTreeMap<String, Rc<DecodedMap>>> {
     let mut scripts: Vec<&str> = profile
         .symbols()
         .filter(|(_, symbol)| symbol.column > 0)
@@ -59,14 +64,14 @@ fn maps_for(profile: &Profile, path: &Path) -> Result<BTreeMap<String, DecodedMa
     if !path.is_dir() {
         let map = load(path)?;
         let own_name = path.file_name().unwrap_or_default().to_string_lossy();
-        let stated_name = match &map {
+        let stated_name = match &*map {
             DecodedMap::Regular(map) => map.get_file(),
             DecodedMap::Index(index) => index.get_file(),
             DecodedMap::Hermes(map) => map.get_file(),
         };
         let names = [own_name.strip_suffix(".map"), stated_name.map(script_name)];
         let covered = scripts.into_iter().filter(|url| names.contains(&Some(script_name(url))));
-        maps.extend(covered.map(|url| (url.to_owned(), map.clone())));
+        maps.extend(covered.map(|url| (url.to_owned(), Rc::clone(&map))));
         return Ok(maps);
     }
     let files: Vec<PathBuf> = walkdir::WalkDir::new(path)
@@ -75,6 +80,8 @@ fn maps_for(profile: &Profile, path: &Path) -> Result<BTreeMap<String, DecodedMa
         .flatten()
         .map(walkdir::DirEntry::into_path)
         .collect();
+    // One bundle can have many URLs, which differ in their queries.
+    let mut loaded = BTreeMap::new();
     for url in scripts {
         // Of several `index.js.map`, the one whose folders agree with the URL for longest.
         let wanted = format!("{}.map", url.split(['?', '#']).next().unwrap_or(url));
@@ -85,16 +92,21 @@ fn maps_for(profile: &Profile, path: &Path) -> Result<BTreeMap<String, DecodedMa
         if let Some(file) =
             files.iter().rev().max_by_key(|file| agreement(file)).filter(|file| agreement(file) > 0)
         {
-            maps.insert(url.to_owned(), load(file)?);
+            let map = match loaded.entry(file) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => new.insert(load(file)?),
+            };
+            maps.insert(url.to_owned(), Rc::clone(map));
         }
     }
     Ok(maps)
 }
 
-fn load(path: &Path) -> Result<DecodedMap> {
+fn load(path: &Path) -> Result<Rc<DecodedMap>> {
     let bytes = std::fs::read(path).map_err(|error| Error::from(error).in_file(path))?;
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
     sourcemap::decode_slice(bytes)
+        .map(Rc::new)
         .map_err(|error| Error::malformed(format!("not a source map: {error}")).in_file(path))
 }
 

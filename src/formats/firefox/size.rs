@@ -40,8 +40,7 @@ fn sum<'de, D: serde::Deserializer<'de>>(list: D) -> Result<usize, D::Error> {
 
 /// Refuses a document with too many threads and processes.
 pub(super) fn check(document: &Document) -> Result<()> {
-    let objects = memchr::memchr_iter(b'{', document.text().as_bytes()).count();
-    limits::THREADS.check(objects).or_else(|_| {
+    limits::THREADS.check(document.objects()).or_else(|_| {
         // The real parse will give any warning again.
         let outline: Outline = document.parse(&mut ProfileBuilder::new())?;
         limits::THREADS.check(outline.count())

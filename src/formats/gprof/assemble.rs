@@ -5,6 +5,7 @@ use hashbrown::{HashMap, HashSet};
 use super::report::{Entry, Report};
 use super::rows::{Primary, Relative};
 use crate::error::Result;
+use crate::limits::NameBudget;
 use crate::model::{Call, Metric, MetricId, ProfileBuilder, Symbol, Unit};
 
 pub(super) fn assemble(report: &Report, profile: &mut ProfileBuilder) -> Result<()> {
@@ -15,7 +16,7 @@ pub(super) fn assemble(report: &Report, profile: &mut ProfileBuilder) -> Result<
     let has_counts = report.flat.iter().any(|row| row.calls.is_some())
         || report.entries.iter().any(|it| it.primary.calls.is_some() || !it.callees.is_empty());
     let calls = has_counts.then(|| profile.metric(Metric::CALLS, Unit::Count));
-    let mut graph = Graph { profile, cost, calls };
+    let mut graph = Graph { profile, cost, calls, names: NameBudget::default() };
 
     for row in &report.flat {
         graph.add_own(&row.name, row.own, row.calls)?;
@@ -66,6 +67,7 @@ struct Graph<'a> {
     profile: &'a mut ProfileBuilder,
     cost: MetricId,
     calls: Option<MetricId>,
+    names: NameBudget,
 }
 
 impl Graph<'_> {
@@ -109,6 +111,7 @@ impl Graph<'_> {
         count: i64,
         cost: Option<i64>,
     ) -> Result<()> {
+        self.names.spend(caller.len() + callee.len())?;
         let site = self.profile.frame(Symbol::native(caller));
         let call = Call { site, callee: self.profile.function(Symbol::native(callee)) };
         if let Some(calls) = self.calls {

@@ -6,6 +6,7 @@ use super::{Detail, Format, Match, Reader};
 use crate::error::{Error, Result};
 use crate::input::lines::{Line, Lines};
 use crate::input::{Input, Probe};
+use crate::limits::NameBudget;
 use crate::model::{Metric, ProfileBuilder, Symbol, Thread, ThreadRole, Unit};
 use crate::warning::Warning;
 
@@ -66,6 +67,7 @@ struct Parser {
     quantity: Option<Quantity>,
     tree: IndentedTree,
     process: Thread,
+    names: NameBudget,
     /// The indentation of the outermost open function, below which no row is a thread.
     outermost_frame: Option<usize>,
     /// The indentation and rounding of the previous row, if it is outermost and owns all its weight.
@@ -119,6 +121,7 @@ impl Parser {
         };
         let label = symbol.trim_start();
         let indent = symbol.chars().take_while(|c| c.is_whitespace()).count();
+        self.names.spend(self.process.process.len())?;
         let row = Row {
             indent,
             node: self.node(label, indent, profile),

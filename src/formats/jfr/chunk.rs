@@ -4,6 +4,7 @@ use super::cursor::Cursor;
 use super::metadata::{self, ClassId};
 use super::value::Pools;
 use crate::error::{Error, Position, Result};
+use crate::limits;
 use crate::model::ProfileBuilder;
 use crate::warning::Warning;
 
@@ -107,7 +108,7 @@ impl<'a> Chunk<'a> {
 
     /// `None` if no metadata can be read. Walking the events finds the tables of a chunk that is
     /// cut off, and the header's links find those that lie beyond damage.
-    pub(super) fn pools(&self, profile: &mut ProfileBuilder) -> Option<Pools<'a>> {
+    pub(super) fn pools(&self, profile: &mut ProfileBuilder) -> Result<Option<Pools<'a>>> {
         let (mut checkpoints, mut last_metadata, mut reached) = (Vec::new(), None, HEADER_BYTES);
         for event in self.events() {
             match event.class {
@@ -115,16 +116,20 @@ impl<'a> Chunk<'a> {
                 CHECKPOINT => checkpoints.push(event),
                 _ => {}
             }
+            limits::CONSTANTS.check(checkpoints.len())?;
             reached = event.end;
         }
         let linked = self.header.metadata.try_into().ok().and_then(|start| self.event_at(start));
         let candidates = linked.filter(|it| it.class == METADATA).into_iter().chain(last_metadata);
-        let mut pools = Pools::new(candidates.map(|it| it.body).find_map(metadata::parse)?);
+        let Some(classes) = candidates.map(|it| it.body).find_map(metadata::parse) else {
+            return Ok(None);
+        };
+        let mut pools = Pools::new(classes, self.bytes.len());
 
         if reached < self.bytes.len() && !self.is_cut_off {
             let message = "skipped the rest of a chunk's events, after one of impossible size";
             profile.warn(Warning::skipped(message).at(self.position(reached)));
-            checkpoints.extend(self.linked_checkpoints());
+            checkpoints.extend(self.linked_checkpoints().take(limits::CONSTANTS.most as usize));
             checkpoints.sort_by_key(|event| event.start);
             checkpoints.dedup_by_key(|event| event.start);
         }
@@ -134,6 +139,6 @@ impl<'a> Chunk<'a> {
                 profile.warn(Warning::skipped(message).at(self.position(event.start)));
             }
         }
-        Some(pools)
+        pools.check_limits().map(|()| Some(pools))
     }
 }

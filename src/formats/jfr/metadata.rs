@@ -6,6 +6,8 @@ use super::cursor::{Cursor, Text};
 
 /// No name of a class or field is longer, and each is copied as often as it is referred to.
 const NAME_BYTES: usize = 256;
+/// A JDK writes about 100 KB.
+const MOST_BYTES: usize = 16 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct ClassId(pub(super) u64);
@@ -39,6 +41,9 @@ pub(super) struct Field {
 /// The body is a table of strings, then a tree of elements that spells
 /// `<class id= name=><field name= class= constantPool= dimension=/></class>`.
 pub(super) fn parse(mut body: Cursor<'_>) -> Option<Classes> {
+    if body.0.len() > MOST_BYTES {
+        return None;
+    }
     let (_start, _duration, _version) = (body.varint()?, body.varint()?, body.varint()?);
     let strings = (0..body.count()?).map(|_| match body.text()? {
         Text::Inline(text) if text.len() <= NAME_BYTES => Some(text),

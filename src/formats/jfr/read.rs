@@ -99,7 +99,7 @@ fn read_chunk(
     columns: &[(&str, Columns)],
     profile: &mut ProfileBuilder,
 ) -> Result<()> {
-    let Some(pools) = chunk.pools(profile) else {
+    let Some(pools) = chunk.pools(profile).map_err(|error| error.at(chunk.position(0)))? else {
         let warning = Warning::skipped("skipped a chunk whose metadata is damaged");
         profile.warn(warning.at(chunk.position(0)).times((!chunk.is_cut_off).into()));
         return Ok(());

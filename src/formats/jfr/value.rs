@@ -20,13 +20,20 @@ pub(super) struct Pools<'a> {
     constants: HashMap<(ClassId, u64), &'a [u8]>,
     /// A key is short and its constant may be long, so what is looked up is counted.
     bytes_used: Cell<usize>,
+    chunk_bytes: usize,
 }
 
 impl<'a> Pools<'a> {
-    pub(super) fn new(classes: Classes) -> Self {
+    pub(super) fn new(classes: Classes, chunk_bytes: usize) -> Self {
         let strings = classes.iter().filter(|(_, class)| class.encoding == Encoding::Text);
         let string_class = strings.map(|(&id, _)| id).min_by_key(|id| id.0);
-        Self { classes, string_class, constants: HashMap::new(), bytes_used: Cell::new(0) }
+        Self {
+            classes,
+            string_class,
+            constants: HashMap::new(),
+            bytes_used: Cell::new(0),
+            chunk_bytes,
+        }
     }
 
     /// Takes in the pools of a checkpoint event, as far as they are sound.
@@ -39,6 +46,7 @@ impl<'a> Pools<'a> {
                 let (key, start) = (body.varint()?, body.0);
                 self.skip(class, &mut body, 0)?;
                 self.constants.insert((class, key), &start[..start.len() - body.0.len()]);
+                self.check_limits().ok()?;
             }
         }
         Some(())
@@ -51,7 +59,9 @@ impl<'a> Pools<'a> {
     }
 
     pub(super) fn check_limits(&self) -> Result<()> {
-        limits::NAME_BYTES.check(self.bytes_used.get())
+        limits::CONSTANTS.check(self.constants.len())?;
+        limits::NAME_BYTES.check(self.bytes_used.get())?;
+        limits::LOOK_UPS.check(self.bytes_used.get() / self.chunk_bytes.max(1))
     }
 
     fn constant(&'a self, class: ClassId, key: u64) -> Option<Value<'a>> {

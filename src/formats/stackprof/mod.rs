@@ -72,7 +72,11 @@ fn detect(probe: &Probe<'_>) -> Match {
 }
 
 fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()> {
-    let report: Report = Document::read(input)?.parse(profile)?;
+    let document = Document::read(input)?;
+    // A method, which is two or three objects, takes many times its text once it is parsed.
+    crate::limits::SYMBOLS.check(document.objects() / 2)?;
+    let report: Report = document.parse(profile)?;
+    drop(document);
     let metrics = Metrics::declare(&report, profile);
     let functions = Functions::declare(&report, profile);
     if report.raw.is_empty() {

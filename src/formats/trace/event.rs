@@ -81,6 +81,11 @@ impl<'a> Event<'a> {
         nanoseconds(self.dur.or(self.tdur))
     }
 
+    /// At most this many.
+    pub(super) fn objects_in_args(&self) -> usize {
+        memchr::memchr_iter(b'{', self.args.map_or("", RawValue::get).as_bytes()).count()
+    }
+
     /// `None` if the arguments have another shape.
     pub(super) fn args<T: Deserialize<'a>>(&self) -> Option<T> {
         serde_json::from_str(self.args.map_or("{}", RawValue::get)).ok()

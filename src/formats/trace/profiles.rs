@@ -13,11 +13,14 @@ use crate::formats::v8::recording::{Metrics, Recording};
 use crate::formats::v8::standalone::{self, unequal_lengths};
 use crate::input::Input;
 use crate::input::json::Json;
+use crate::limits;
 use crate::model::ProfileBuilder;
 use crate::warning::Warning;
 
 /// Events are not sorted, so chunks with up to this many samples wait for an earlier one.
 const HELD_BACK: usize = 64 << 10;
+/// The node, and its call frame.
+const OBJECTS_PER_NODE: usize = 2;
 
 #[derive(Default)]
 pub(super) struct Profiles {
@@ -26,6 +29,8 @@ pub(super) struct Profiles {
     /// Those that can get no more chunks.
     ended: Vec<Chunked>,
     has_samples: bool,
+    /// In all profiles together.
+    nodes: usize,
 }
 
 struct Chunked {
@@ -101,6 +106,13 @@ impl Profiles {
         position: Position,
         profile: &mut ProfileBuilder,
     ) -> Result<bool> {
+        limits::RECORDINGS.check(self.chunked.len() + self.ended.len())?;
+        // A node takes many times its text, so they are counted before they are parsed.
+        let objects = event.objects_in_args();
+        self.nodes += objects / OBJECTS_PER_NODE;
+        limits::TREE_NODES
+            .check(objects / OBJECTS_PER_NODE)
+            .and(limits::STACKS.check(self.nodes))?;
         if event.name() == "CpuProfile" {
             return self.add_whole(event, position, profile);
         }

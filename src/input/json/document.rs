@@ -27,8 +27,9 @@ impl Document {
         Ok(Self { text, origin })
     }
 
-    pub(crate) fn text(&self) -> &str {
-        &self.text
+    /// At most this many.
+    pub(crate) fn objects(&self) -> usize {
+        memchr::memchr_iter(b'{', self.text.as_bytes()).count()
     }
 
     pub(crate) fn parse<'a, T: Deserialize<'a>>(
