@@ -12,7 +12,6 @@ use super::table::{Id, Interner, Table};
 use super::thread::{Thread, ThreadId};
 use super::timeline::Timeline;
 use crate::error::{Error, ErrorKind, Result};
-use crate::limits::{self, Limit};
 use crate::warning::Warning;
 
 /// Builds a [`Profile`] from frames, stacks and samples.
@@ -43,7 +42,7 @@ pub struct ProfileBuilder {
     rows: RowInterner,
     /// The names of all functions, frames, threads and labels, each with its own copy of those
     /// that it shares, as outputs will have them.
-    name_bytes: usize,
+    pub(super) name_bytes: usize,
     /// The earliest and latest times seen.
     pub(super) times: (i64, i64),
 }
@@ -235,31 +234,6 @@ impl ProfileBuilder {
 
     pub(crate) fn warn(&mut self, warning: Warning) {
         self.profile.warnings.push(warning);
-    }
-
-    /// Adding a sample checks these too. Call it in a loop that makes stacks without adding any.
-    pub(crate) fn check_limits(&self) -> Result<()> {
-        self.sizes().into_iter().try_for_each(|(limit, size)| limit.check(size))?;
-        limits::METRICS.check(self.profile.metrics.len())
-    }
-
-    /// Whether this many builders like it would pass a limit between them.
-    pub(crate) fn is_too_large_for(&self, builders: usize) -> bool {
-        self.sizes()
-            .into_iter()
-            .any(|(limit, size)| size.saturating_mul(builders) as u64 > limit.most)
-    }
-
-    #[inline]
-    fn sizes(&self) -> [(Limit, usize); 5] {
-        let Profile { stacks, frames, threads, label_sets, samples, .. } = &self.profile;
-        [
-            (limits::STACKS, stacks.len()),
-            (limits::SYMBOLS, frames.len() + label_sets.len()),
-            (limits::THREADS, threads.len()),
-            (limits::NAME_BYTES, self.name_bytes),
-            (limits::VALUES, samples.most_stored()),
-        ]
     }
 }
 

@@ -17,6 +17,7 @@ mod profile;
 mod recipe;
 mod rounding;
 mod samples;
+mod size;
 mod stacks;
 mod strings;
 mod symbol;
