@@ -40,7 +40,8 @@ impl BlockParser for Parser {
             let blank_after = blank.take();
             match (self.layout.classify(line), candidate, blank_after) {
                 (Line::Blank, ..) => blank = Some(range.end),
-                (Line::Frame(_), Some(end), _) | (Line::Bucket(_), _, Some(end)) => return end,
+                (Line::Frame(_), Some(end), _) => return end,
+                (Line::Bucket(_), _, Some(end)) if !self.layout.is_at_margin(line) => return end,
                 (Line::Count(_) | Line::KeyAndCount(..), ..)
                     if blank_after.is_some() || !self.layout.is_doubtful_count(line) =>
                 {

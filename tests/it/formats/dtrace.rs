@@ -171,3 +171,15 @@ fn aggregations_in_a_layout_of_their_own_are_no_damage() {
         assert_eq!(folded(text, &[]).clean().stacks(), stacks);
     }
 }
+
+#[test]
+fn a_bar_at_the_margin_ends_no_block() {
+    let text = format!("  httpd\n8 |@@ 3\n\n{}", record(&["app`f"], 2)).repeat(3);
+    for size in 1..text.len() {
+        let options = profconv::ReadOptions::new().block_size(size.try_into().unwrap());
+        let profile = options.read_from(std::io::Cursor::new(text.clone()), "in").unwrap();
+        let mut stacks = Vec::new();
+        profconv::write(&profile, profconv::OutputFormat::Folded, &mut stacks).unwrap();
+        assert_eq!(stacks, b"httpd;f 6\n", "{size}");
+    }
+}
