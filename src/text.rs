@@ -7,6 +7,12 @@ pub(crate) fn base_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
 
+/// Where `part`, which is a slice of `whole`, starts in it.
+#[inline]
+pub(crate) fn offset_in<T: AsRef<[u8]> + ?Sized>(whole: &T, part: &T) -> usize {
+    part.as_ref().as_ptr().addr() - whole.as_ref().as_ptr().addr()
+}
+
 /// The offset of the last `(` that has no `)` after it to close it.
 pub(crate) fn last_open_bracket(text: &[u8]) -> Option<usize> {
     let mut depth = 0_usize;

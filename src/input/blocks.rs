@@ -11,6 +11,7 @@ use super::stream::Input;
 use crate::address_space;
 use crate::error::{Error, Position, Result};
 use crate::model::ProfileBuilder;
+use crate::text::offset_in;
 use crate::warning::Warning;
 
 /// Blocks are read one at a time, so more workers would only wait, each with tables of its own.
@@ -29,7 +30,7 @@ impl Block<'_> {
     /// Where `part`, which is a slice of this block, starts in it.
     #[inline]
     pub(crate) fn offset_of(&self, part: &[u8]) -> usize {
-        part.as_ptr().addr() - self.bytes.as_ptr().addr()
+        offset_in(self.bytes, part)
     }
 
     /// The line on which `part`, a slice of this block, starts.

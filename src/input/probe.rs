@@ -2,6 +2,7 @@
 
 use super::json::Outline;
 use super::lines;
+use crate::text::offset_in;
 
 /// Every format looks through the lines, which for a file of line feeds would take seconds.
 pub(super) const MOST_LINES: usize = 200_000;
@@ -29,7 +30,7 @@ impl<'a> Probe<'a> {
 
     /// Where `part`, which is a slice of the probe, starts in the input.
     pub(crate) fn offset_of(&self, part: &[u8]) -> u64 {
-        (part.as_ptr().addr() - self.bytes.as_ptr().addr()) as u64
+        offset_in(self.bytes, part) as u64
     }
 
     /// Whether this is a JSON object with `key` at its top level.

@@ -4,6 +4,8 @@ use hashbrown::HashMap;
 
 use super::symbol::FrameId;
 use super::table::{Id, Table, id};
+use crate::error::Result;
+use crate::limits;
 
 id!(
     /// A stack of one [`ProfileBuilder`](crate::ProfileBuilder).
@@ -66,6 +68,16 @@ impl Stacks {
             values[stack] = step(values[node.parent], node.frame);
         }
         values
+    }
+
+    pub(crate) fn depths(&self) -> Table<StackId, u32> {
+        self.derive(0, |depth, _| depth + 1)
+    }
+
+    /// Refuses work that would go through more frames than an output may have.
+    pub(crate) fn check_frames_of(&self, stacks: impl Iterator<Item = StackId>) -> Result<()> {
+        let depths = self.depths();
+        limits::OUTPUT_FRAMES.check(stacks.map(|stack| u64::from(depths[stack])).sum::<u64>())
     }
 
     /// Turns each stack's own weight into that of its whole subtree.

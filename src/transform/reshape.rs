@@ -3,7 +3,6 @@
 
 use super::{Pattern, app_code};
 use crate::error::Result;
-use crate::limits;
 use crate::model::{
     Destination, FrameId, FunctionId, MetricId, Profile, ProfileBuilder, StackId, Symbol, Table,
     Thread, ThreadRoots, UNKNOWN,
@@ -150,10 +149,9 @@ pub(super) fn invert(profile: Profile) -> Result<Profile> {
     restack(profile, |profile, builder, frames| {
         let mut destinations =
             Table::filled(Destination::from(StackId::ROOT), profile.stacks.len());
-        let depths = profile.stacks.derive(0_u64, |depth, _| depth + 1);
         let mut stacks: Vec<StackId> = profile.samples.rows().map(|(_, key)| key.stack).collect();
         stacks.dedup();
-        limits::OUTPUT_FRAMES.check(stacks.iter().map(|&stack| depths[stack]).sum::<u64>())?;
+        profile.stacks.check_frames_of(stacks.iter().copied())?;
         for stack in stacks {
             let inverted = builder.extend_stack(
                 StackId::ROOT,

@@ -83,8 +83,12 @@ impl Layout {
         let mut later_lines = lines::split(&probe.bytes[probe.offset_of(first) as usize..]);
         let blank_line =
             later_lines.find(|line| line.trim_ascii().is_empty()).unwrap_or_default().to_vec();
-        let layout = Self { frame_indent: indent(first), blank_line, habits: Habits::default() };
-        Self { habits: Habits::of(probe, &layout), ..layout }
+        Self { frame_indent: indent(first), blank_line, habits: Habits::default() }
+    }
+
+    /// For reading. Detection, which every input goes through, has no use for the habits.
+    pub(super) fn with_habits(self, probe: &Probe<'_>) -> Self {
+        Self { habits: Habits::of(probe, &self), ..self }
     }
 
     pub(super) fn classify<'a>(&self, raw: &'a [u8]) -> Line<'a> {

@@ -46,6 +46,7 @@ fn detect(probe: &Probe<'_>) -> Match {
 fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()> {
     let samples = profile.metric(Metric::SAMPLES, Unit::Count);
     profile.about().thread_roots = ThreadRoots::ByCommand;
-    let layout = Layout::of(&input.probe()?);
+    let probe = input.probe()?;
+    let layout = Layout::of(&probe).with_habits(&probe);
     read_in_parallel(input, Parser::new(layout, samples), profile).map(drop)
 }

@@ -1,6 +1,7 @@
 //! A trace's heading, and the rows that it describes.
 
 use crate::input::number;
+use crate::text::offset_in;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Column {
@@ -159,7 +160,7 @@ impl<'a> Values<'a> {
 fn split_at_arrow(line: &str) -> Option<(&str, &str, &str)> {
     let is_arrow = |word: &&str| matches!(*word, "->" | "<-" | ">" | "<" | "|" | "--");
     let arrow = line.split_whitespace().find(is_arrow)?;
-    let (cells, rest) = line.split_at(arrow.as_ptr().addr() - line.as_ptr().addr());
+    let (cells, rest) = line.split_at(offset_in(line, arrow));
     Some((cells.trim(), arrow, rest[arrow.len()..].trim()))
 }
 

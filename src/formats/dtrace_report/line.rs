@@ -3,6 +3,7 @@
 use crate::error::Result;
 use crate::input::number;
 use crate::model::{FrameId, FrameKind, ProfileBuilder, Site, Symbol};
+use crate::text::offset_in;
 
 /// What the toolkit's scripts print under `TYPE`.
 pub(super) const TYPES: &[&str] = &[
@@ -190,7 +191,7 @@ fn split_at_type<'a>(text: &'a str, suffix: &str) -> Option<(&'a str, &'a str, &
     let words = text.split_whitespace();
     words.clone().skip(1).chain(words.take(1)).find_map(|word| {
         let kind = word.strip_suffix(suffix).filter(|kind| TYPES.contains(kind))?;
-        let start = word.as_ptr().addr() - text.as_ptr().addr();
+        let start = offset_in(text, word);
         Some((text[..start].trim(), kind, text[start + word.len()..].trim()))
     })
 }

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 
 use super::line::TYPES;
+use crate::text::offset_in;
 
 const LONGEST_WORD: usize = 512;
 
@@ -68,7 +69,7 @@ fn between_long_words(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
     let long_words = text.split(u8::is_ascii_whitespace).filter(|word| word.len() > LONGEST_WORD);
     let mut start = 0;
     long_words.chain([&text[text.len()..]]).map(move |word| {
-        let at = word.as_ptr().addr() - text.as_ptr().addr();
+        let at = offset_in(text, word);
         std::mem::replace(&mut start, at + word.len())..at
     })
 }

@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use super::table::Table;
 use crate::error::{Error, Result};
+use crate::input::json::most_objects;
 use crate::limits;
 use crate::model::{self, ThreadRole};
 
@@ -34,7 +35,7 @@ impl Process {
             match entry {
                 ThreadEntry::Thread(_) => self.threads.push(entry),
                 ThreadEntry::Process(json) => {
-                    objects += memchr::memchr_iter(b'{', json.as_bytes()).count();
+                    objects += most_objects(&json);
                     limits::THREADS.check(objects)?;
                     children.push(serde_json::from_str(&json).map_err(|error| {
                         Error::malformed(format!("bad JSON in a child process: {error}"))

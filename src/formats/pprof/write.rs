@@ -23,14 +23,15 @@ const BATCH_BYTES: usize = 64 << 10;
 pub(crate) fn write(job: &mut Job<'_>) -> Result<()> {
     let mut profile = job.profile;
     let flattened;
-    // Every call has a count, so a single deep stack has a sample at each of its levels.
-    if check_frames(profile).is_err() && profile.calls_metric().is_some() {
+    if let Err(too_many) = check_frames(profile) {
+        // Every call has a count, so a single deep stack has a sample at each of its levels.
+        profile.calls_metric().ok_or(too_many)?;
         flattened = calls_without_callers(profile.clone())?;
         profile = &flattened;
+        check_frames(profile)?;
         job.warnings
             .push(Warning::note("the stacks are so deep that call counts lose their callers"));
     }
-    check_frames(profile)?;
     limits::OUTPUT_VALUES.check(profile.samples.len().saturating_mul(profile.metrics.len()))?;
 
     let mut tables = TableWriter::new(profile);
@@ -59,9 +60,7 @@ pub(crate) fn write(job: &mut Job<'_>) -> Result<()> {
 }
 
 fn check_frames(profile: &Profile) -> Result<()> {
-    let depths = profile.stacks.derive(0_u32, |depth, _| depth + 1);
-    let frames = profile.samples.rows().map(|(_, key)| u64::from(depths[key.stack]));
-    limits::OUTPUT_FRAMES.check(frames.sum::<u64>())
+    profile.stacks.check_frames_of(profile.samples.rows().map(|(_, key)| key.stack))
 }
 
 fn location_id(frame: FrameId) -> u64 {

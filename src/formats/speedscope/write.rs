@@ -7,7 +7,6 @@ use serde::Serialize;
 
 use super::schema::{self, Frame, Provenance, ThreadFields};
 use crate::error::Result;
-use crate::limits;
 use crate::model::{Id, Profile, StackId, Table, Thread, ThreadRoots, Unit};
 use crate::output::json::ControlsEscaped;
 use crate::output::sequence::{self, Sequence};
@@ -20,8 +19,7 @@ pub(crate) fn write(job: &mut Job<'_>) -> Result<()> {
     let sequences = ordered.unwrap_or_else(|| sequence::aggregated(profile));
     let mut speller = Speller::new(profile);
     let stacks = sequences.values().flat_map(Sequence::iter);
-    let frames = stacks.map(|(stack, _)| u64::from(speller.depths[stack]));
-    limits::OUTPUT_FRAMES.check(frames.sum::<u64>())?;
+    profile.stacks.check_frames_of(stacks.map(|(stack, _)| stack))?;
 
     let (names, metric) = (labels::of_threads(profile), profile.default_metric());
     let (no_thread, no_samples) = (Thread::default(), Sequence::default());
@@ -102,7 +100,7 @@ struct Speller<'a> {
 
 impl<'a> Speller<'a> {
     fn new(profile: &'a Profile) -> Self {
-        let depths = profile.stacks.derive(0, |depth, _| depth + 1);
+        let depths = profile.stacks.depths();
         let path = vec![(StackId::ROOT, 1)];
         Self { profile, depths, text: b",".to_vec(), path, unspelled: Vec::new() }
     }

@@ -90,10 +90,10 @@ pub(super) fn in_time_order(
 
 /// A chart walks the whole stack of each sample that differs from the one before.
 fn check_walked_frames(profile: &Profile, sequences: &Table<ThreadId, Sequence>) -> Result<()> {
-    let (depths, mut previous) = (profile.stacks.derive(0_u32, |depth, _| depth + 1), None);
+    let mut previous = None;
     let stacks = sequences.values().flat_map(Sequence::iter).map(|(stack, _)| stack);
     let changes = stacks.filter(|&stack| previous.replace(stack) != Some(stack));
-    limits::OUTPUT_FRAMES.check(changes.map(|stack| u64::from(depths[stack])).sum::<u64>())
+    profile.stacks.check_frames_of(changes)
 }
 
 #[derive(Default)]

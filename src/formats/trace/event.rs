@@ -4,6 +4,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::formats::v8::node::{Text, or_empty};
+use crate::input::json::most_objects;
 use crate::input::number;
 
 #[derive(Deserialize)]
@@ -83,7 +84,7 @@ impl<'a> Event<'a> {
 
     /// At most this many.
     pub(super) fn objects_in_args(&self) -> usize {
-        memchr::memchr_iter(b'{', self.args.map_or("", RawValue::get).as_bytes()).count()
+        most_objects(self.args.map_or("", RawValue::get))
     }
 
     /// `None` if the arguments have another shape.

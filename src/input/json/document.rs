@@ -29,7 +29,7 @@ impl Document {
 
     /// At most this many.
     pub(crate) fn objects(&self) -> usize {
-        memchr::memchr_iter(b'{', self.text.as_bytes()).count()
+        most_objects(&self.text)
     }
 
     pub(crate) fn parse<'a, T: Deserialize<'a>>(
@@ -43,6 +43,11 @@ impl Document {
         }
         Ok(value)
     }
+}
+
+/// The most objects that JSON text can hold, found without parsing it.
+pub(crate) fn most_objects(json: &str) -> usize {
+    memchr::memchr_iter(b'{', json.as_bytes()).count()
 }
 
 pub(super) fn text_after_the_end(position: Position) -> Warning {

@@ -8,7 +8,7 @@ mod outline;
 mod scan;
 mod stream;
 
-pub(crate) use document::Document;
+pub(crate) use document::{Document, most_objects};
 pub(crate) use outline::Outline;
 pub(crate) use scan::value_length;
 pub(crate) use stream::{Json, Record};

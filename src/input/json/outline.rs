@@ -3,6 +3,7 @@
 use super::scan::value_length;
 use crate::input::lines;
 use crate::input::probe::MOST_LINES;
+use crate::text::offset_in;
 
 /// Program output before a document is looked through for this many lines that could open one.
 const MOST_FALSE_STARTS: usize = 200;
@@ -23,7 +24,7 @@ impl<'a> Outline<'a> {
     pub(crate) fn of(bytes: &'a [u8]) -> Option<Self> {
         let mut found: Option<(usize, usize)> = None;
         let starts = lines::split(bytes).take(MOST_LINES).map(<[u8]>::trim_ascii_start);
-        let starts = starts.map(|line| line.as_ptr().addr() - bytes.as_ptr().addr());
+        let starts = starts.map(|line| offset_in(bytes, line));
         let may_open = |&at: &usize| opens_document(&bytes[at..]) || is_left_open(&bytes[at..]);
         let opens = |&at: &usize| opens_document(&bytes[at..]) || opens_with_damage(&bytes[at..]);
         for start in starts.filter(may_open).take(MOST_FALSE_STARTS).filter(opens) {

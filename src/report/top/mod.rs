@@ -92,13 +92,14 @@ impl<'a> Top<'a> {
             .map(|pattern| neighbours::of(profile, pattern, shown, request.limit))
             .transpose()?;
         let functions =
-            if request.style == Style::Json { function_rows(profile, shown)? } else { Vec::new() };
+            if request.style == Style::Json { function_rows(&costs, shown)? } else { Vec::new() };
         Ok(Self { heading: Heading::of(profile), functions, lines, matches, costs, request })
     }
 }
 
-/// Only one metric's costs are held at a time, since there can be thousands.
-fn function_rows<'a>(profile: &'a Profile, shown: &[FunctionId]) -> Result<Vec<FunctionRow<'a>>> {
+/// Only one further metric's costs are held at a time, since there can be thousands.
+fn function_rows<'a>(known: &Costs<'a>, shown: &[FunctionId]) -> Result<Vec<FunctionRow<'a>>> {
+    let profile = known.profile;
     let metrics = json::metrics_of_rows(profile, shown.len())?;
     let blank_row = |&id: &FunctionId| {
         let (own, inclusive) = Default::default();
@@ -106,7 +107,11 @@ fn function_rows<'a>(profile: &'a Profile, shown: &[FunctionId]) -> Result<Vec<F
     };
     let mut rows: Vec<FunctionRow<'_>> = shown.iter().map(blank_row).collect();
     for (metric, name) in metrics {
-        let costs = profile.costs(metric);
+        let costs = match &known.calls {
+            _ if metric == profile.default_metric => &known.shown,
+            Some(calls) if profile.metrics[metric].counts_calls() => calls,
+            _ => &profile.costs(metric),
+        };
         for (row, &id) in rows.iter_mut().zip(shown) {
             row.own.0.extend(costs[id].own.map(|cost| (name, cost)));
             row.inclusive.0.extend(costs[id].inclusive.map(|cost| (name, cost)));
