@@ -32,37 +32,30 @@
 //! | `cli` | The `profconv` binary, and both of the above |
 
 #![forbid(unsafe_code)]
-// Some of the model serves only reports and flame graphs. The full build checks for dead code.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
-mod address_space;
-#[cfg(feature = "svg")]
-mod amount;
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub mod cli;
-mod error;
+mod analysis;
+mod base;
 mod formats;
 mod input;
-mod limits;
 mod model;
-mod output;
-mod read;
-#[cfg(feature = "cli")]
-mod report;
-mod text;
+mod pipeline;
+mod symbols;
 mod transform;
-mod warning;
 
-pub use error::{Error, ErrorKind, Position, Result};
-pub use formats::Format;
+pub use analysis::Cost;
+pub use analysis::report::{Change, Diff, FunctionChange, Status};
+pub use analysis::report::{Info, Ranking, Report, Style, Top, TopOptions};
+pub use base::advice::Advice;
+pub use base::error::{Error, ErrorKind, Position, Result};
+pub use base::text::printable;
+pub use base::warning::{Warning, WarningKind};
+pub use formats::OutputFormat;
+pub use formats::api::{Detail, Format, Viewer, WriteOptions};
 #[cfg(feature = "svg")]
-pub use formats::svg::{FlameGraph, Palette};
-pub use model::{
-    Cost, FrameId, Metric, MetricId, Profile, ProfileBuilder, StackId, Symbol, Thread, ThreadId,
-    Unit,
-};
-pub use output::{OutputFormat, WriteOptions, write};
-pub use read::{ReadOptions, read};
+pub use formats::{FlameGraph, Palette};
+pub use model::{FrameId, MetricId, ProfileBuilder, StackId, ThreadId};
+pub use model::{Metric, Profile, Symbol, Thread, Unit};
+pub use pipeline::{CompareOptions, Comparison};
+pub use pipeline::{InputFile, Pipeline, Reshaping, Selection};
+pub use pipeline::{ReadOptions, read, write};
 pub use transform::{Merger, Pattern, Transform};
-pub use warning::{Warning, WarningKind};

@@ -1,10 +1,10 @@
-//! The `profconv` command.
+//! The `profconv` command. It uses the library through its public interface alone.
 
-mod out_of_memory;
+mod cli;
 
 #[global_allocator]
-static ALLOCATOR: out_of_memory::OrExit = out_of_memory::OrExit;
+static ALLOCATOR: cli::OrExit = cli::OrExit;
 
 fn main() -> std::process::ExitCode {
-    profconv::cli::main()
+    cli::main()
 }

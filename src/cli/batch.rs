@@ -8,10 +8,8 @@ use anyhow::{Context, Result, bail};
 
 use super::args::ConvertArgs;
 use super::destination::Destination;
-use super::files::{self, InputFile};
-use super::load::Loader;
-use super::{Outcome, Usage, console, convert, parallel};
-use crate::{Error, ErrorKind, OutputFormat, ReadOptions, Warning};
+use super::{Outcome, Usage, console, convert, files};
+use profconv::{Error, ErrorKind, InputFile, OutputFormat, Profile, Warning};
 
 pub(super) fn run(args: &ConvertArgs, folder: &Path, format: OutputFormat) -> Result<Outcome> {
     if args.inputs.paths.iter().any(|path| files::is_standard_stream(path)) {
@@ -19,82 +17,68 @@ pub(super) fn run(args: &ConvertArgs, folder: &Path, format: OutputFormat) -> Re
             "--out-dir names each output after its input, and stdin has no name; use -o".to_owned()
         ));
     }
-    let loader = Loader::new(&args.load, convert::needs_time_order(args, format))?;
-    let inputs = loader.list(&args.inputs.paths, Some(folder))?;
+    let console = args.load.console();
+    let pipeline = convert::pipeline_for(args, &[format], &console)?;
+    let mut inputs = files::list(&pipeline, &args.inputs.paths, Some(folder))?;
     std::fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
     // An earlier run's flame graphs are no profiles, and must neither take a name nor be spared.
-    let has_output_name = |input: &InputFile| OutputFormat::for_path(&input.path) == Some(format);
-    let is_earlier_output = |input: &InputFile| {
-        has_output_name(input) && input.path.starts_with(folder) && !loader.recognises(input)
-    };
-    let inputs: Vec<_> = inputs.into_iter().filter(|input| !is_earlier_output(input)).collect();
+    inputs.retain(|input| {
+        let has_output_name = OutputFormat::for_path(input.path()) == Some(format);
+        !(has_output_name && input.path().starts_with(folder) && !pipeline.recognises(input))
+    });
     let outputs = output_names(&args.inputs.paths, &inputs, format)?;
     let real_inputs: HashSet<PathBuf> =
-        inputs.iter().filter_map(|input| input.path.canonicalize().ok()).collect();
-    let tasks: Vec<_> = inputs
-        .iter()
-        .zip(outputs)
-        .map(|(input, name)| (input, Destination { path: folder.join(name), format }))
-        .collect();
+        inputs.iter().filter_map(|input| input.path().canonicalize().ok()).collect();
+    let convert = |at: usize, profile: Profile| {
+        let to = Destination { path: folder.join(&outputs[at]), format };
+        if to.path.canonicalize().is_ok_and(|real| real_inputs.contains(&real)) {
+            let output = to.path.display();
+            let cause = format!("its output {output} is also an input, and would be overwritten");
+            return Err(std::io::Error::other(cause).into());
+        }
+        convert_one(args, &profile, &inputs[at], &to)
+    };
+    let outcomes = console.with_progress(&inputs, || pipeline.each(&inputs, convert))?;
 
-    let (mut converted, mut warnings, mut errors) = (0, Vec::new(), Vec::new());
-    let size = || files::total_size(inputs.iter().map(|input| input.path.as_path()));
-    loader.console.with_progress(size, |progress| {
-        let options = loader.options_for(inputs.len(), progress);
-        let work = |(input, to): &(&InputFile, Destination)| {
-            if to.path.canonicalize().is_ok_and(|real| real_inputs.contains(&real)) {
-                let cause = format!(
-                    "its output {} is also an input, and would be overwritten",
-                    to.path.display()
-                );
-                return Err(Error::unsupported(cause).in_file(&input.path));
+    let mut converted = 0;
+    let mut errors = Vec::new();
+    for (input, outcome) in inputs.iter().zip(outcomes) {
+        match outcome {
+            Ok(warnings) => {
+                converted += 1;
+                console.warn(&warnings);
             }
-            convert_one(args, &loader, &options, input, to)
-                .map_err(|error| error.in_file(&input.path))
-        };
-        parallel::in_order(&tasks, loader.files_at_once(), work, |(input, _), outcome| {
-            match outcome {
-                Ok(more) => {
-                    converted += 1;
-                    warnings.extend(more);
-                }
+            Err(error) => match pipeline.reason_to_skip(input, &error) {
                 // A profile without samples was meant to be converted, so it is not passed over.
-                Err(error) => {
-                    match loader.skip(input, &error).filter(|_| error.kind() != ErrorKind::Empty) {
-                        Some(warning) => warnings.push(warning),
-                        None => errors.push(error),
-                    }
-                }
-            }
-            Ok(())
-        })
-    })?;
-    loader.console.warn(&warnings);
+                Some(warning) if error.kind() != ErrorKind::Empty => console.warn([&warning]),
+                _ => errors.push(error),
+            },
+        }
+    }
     let failed = errors.len();
     errors.into_iter().for_each(|error| console::error(&error.into()));
     if converted + failed == 0 {
         bail!("there is no profile among the inputs");
     }
-    loader
-        .console
-        .summarise(|| format!("{converted} converted, {failed} failed -> {}", folder.display()));
+    console.summarise(|| format!("{converted} converted, {failed} failed -> {}", folder.display()));
     Ok(if failed == 0 { Outcome::Done } else { Outcome::Failed })
 }
 
 fn convert_one(
     args: &ConvertArgs,
-    loader: &Loader<'_>,
-    options: &ReadOptions,
+    profile: &Profile,
     input: &InputFile,
     to: &Destination,
-) -> crate::Result<Vec<Warning>> {
-    let profile = loader.transform(loader.read(input, options)?)?;
+) -> profconv::Result<Vec<Warning>> {
     if let Some(folder) = to.path.parent() {
         std::fs::create_dir_all(folder).map_err(|error| Error::from(error).in_file(folder))?;
     }
-    let written = convert::write(args, &profile, std::slice::from_ref(to))?;
-    let attribute = |warning: Warning| Warning { file: Some(input.path.clone()), ..warning };
-    Ok(profile.warnings().iter().cloned().chain(written).map(attribute).collect())
+    let mut warnings = profile.warnings().to_vec();
+    warnings.extend(convert::write(args, profile, std::slice::from_ref(to))?);
+    for warning in &mut warnings {
+        warning.file = Some(input.path().to_owned());
+    }
+    Ok(warnings)
 }
 
 /// Each input's path below the folder that all arguments share, with the format's ending in place
@@ -122,7 +106,7 @@ fn output_names(
     }
     let depth = shared.unwrap_or_default().components().count();
     let below = |input: &InputFile| {
-        let path = absolute(&input.path)?;
+        let path = absolute(input.path())?;
         Ok(path
             .components()
             .skip(depth)

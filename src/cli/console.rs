@@ -7,15 +7,17 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::Warning;
-use crate::text::printable;
+use profconv::{InputFile, Warning, printable};
+
+use super::{advice, files};
 
 /// Quicker work shows no progress bar.
 const PATIENCE: Duration = Duration::from_secs(1);
 const REDRAW: Duration = Duration::from_millis(100);
 
 pub(super) fn error(error: &anyhow::Error) {
-    line(&format!("error: {error:#}"));
+    let advice = error.downcast_ref::<profconv::Error>().and_then(profconv::Error::advice);
+    line(&advice::append(format!("error: {error:#}"), advice));
 }
 
 fn line(text: &str) {
@@ -23,41 +25,37 @@ fn line(text: &str) {
     let _ = writeln!(io::stderr(), "{}", printable(text));
 }
 
-#[derive(Clone, Copy)]
 pub(super) struct Console {
     pub(super) quiet: bool,
+    /// The number of bytes that have been read, which the progress bar follows.
+    pub(super) bytes_read: Arc<AtomicU64>,
 }
 
 impl Console {
-    pub(super) fn warn<'a>(self, warnings: impl IntoIterator<Item = &'a Warning>) {
+    pub(super) fn warn<'a>(&self, warnings: impl IntoIterator<Item = &'a Warning>) {
         for warning in warnings.into_iter().filter(|_| !self.quiet) {
-            line(&format!("warning: {warning}"));
+            line(&advice::append(format!("warning: {warning}"), warning.advice));
         }
     }
 
-    fn is_watched(self) -> bool {
+    fn is_watched(&self) -> bool {
         !self.quiet && io::stderr().is_terminal()
     }
 
     /// Prints a line for a person at a terminal. Scripts see nothing.
-    pub(super) fn summarise(self, summary: impl FnOnce() -> String) {
+    pub(super) fn summarise(&self, summary: impl FnOnce() -> String) {
         if self.is_watched() {
             line(&summary());
         }
     }
 
-    /// Runs `work`, which counts the bytes that it has read, of `total` if that is known.
-    pub(super) fn with_progress<T>(
-        self,
-        total: impl FnOnce() -> Option<u64>,
-        work: impl FnOnce(Arc<AtomicU64>) -> T,
-    ) -> T {
-        let bytes = Arc::new(AtomicU64::new(0));
+    /// Runs `work`, which reads these files.
+    pub(super) fn with_progress<T>(&self, inputs: &[InputFile], work: impl FnOnce() -> T) -> T {
         if !self.is_watched() {
-            return work(bytes);
+            return work();
         }
-        let (total, counter, (done, finished)) =
-            (total(), Arc::clone(&bytes), mpsc::channel::<()>());
+        let total = files::total_size(inputs);
+        let (done, finished) = mpsc::channel::<()>();
         std::thread::scope(|scope| {
             // If no thread can be had, the work goes on without a bar.
             let _ = std::thread::Builder::new().spawn_scoped(scope, move || {
@@ -66,12 +64,12 @@ impl Console {
                 if goes_on(PATIENCE) {
                     let bar = progress_bar(total);
                     while goes_on(REDRAW) {
-                        bar.set_position(counter.load(Ordering::Relaxed));
+                        bar.set_position(self.bytes_read.load(Ordering::Relaxed));
                     }
                     bar.finish_and_clear();
                 }
             });
-            let result = work(bytes);
+            let result = work();
             drop(done);
             result
         })

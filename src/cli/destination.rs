@@ -8,11 +8,11 @@ use anyhow::{Result, bail};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use super::args::OutputArgs;
-use super::files::{self, InputFile, is_standard_stream};
+use super::args::{OutputArgs, usual_file_names};
+use super::files::{self, is_standard_stream};
 use super::staged_file::StagedFile;
 use super::{Usage, unless_pipe_closed};
-use crate::{Error, OutputFormat, Warning};
+use profconv::{Error, InputFile, OutputFormat, Warning};
 
 pub(super) struct Destination {
     pub(super) path: PathBuf,
@@ -31,9 +31,9 @@ pub(super) fn from_args(args: &OutputArgs) -> Result<Vec<Destination>> {
         let named = OutputFormat::for_path(path);
         let Some(format) = (if is_for_all { args.to.or(named) } else { named.or(args.to) }) else {
             bail!(Usage(format!(
-                "cannot tell the format of `{}` from its name; end it in .callgrind, .folded, \
-                 .speedscope.json, .pb.gz or .svg, or add -t FORMAT",
-                path.display()
+                "cannot tell the format of `{}` from its name; name it {}, or add -t FORMAT",
+                path.display(),
+                usual_file_names()
             )));
         };
         let destination = Destination { path: path.clone(), format };
@@ -63,8 +63,8 @@ pub(super) fn check(destinations: &[Destination], inputs: &[InputFile]) -> Resul
 /// Writes every output, and puts the files in place only once all of them are whole.
 pub(super) fn write_all(
     destinations: &[Destination],
-    write: impl Fn(OutputFormat, &mut dyn Write) -> crate::Result<Vec<Warning>>,
-) -> crate::Result<Vec<Warning>> {
+    write: impl Fn(OutputFormat, &mut dyn Write) -> profconv::Result<Vec<Warning>>,
+) -> profconv::Result<Vec<Warning>> {
     let (mut warnings, mut staged) = (Vec::new(), Vec::new());
     for destination in destinations {
         let (new_warnings, file) =
@@ -90,8 +90,11 @@ impl Destination {
     }
 
     fn is_binary(&self) -> bool {
-        self.format == OutputFormat::Pprof
-            || self.path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz"))
+        self.format.is_binary() || self.asks_for_gzip()
+    }
+
+    fn asks_for_gzip(&self) -> bool {
+        self.path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz"))
     }
 
     fn is_terminal(&self) -> bool {
@@ -120,10 +123,9 @@ impl Destination {
 
     fn write(
         &self,
-        write: impl Fn(OutputFormat, &mut dyn Write) -> crate::Result<Vec<Warning>>,
-    ) -> crate::Result<(Vec<Warning>, Option<StagedFile>)> {
-        // pprof is compressed already.
-        let compresses = self.is_binary() && self.format != OutputFormat::Pprof;
+        write: impl Fn(OutputFormat, &mut dyn Write) -> profconv::Result<Vec<Warning>>,
+    ) -> profconv::Result<(Vec<Warning>, Option<StagedFile>)> {
+        let compresses = self.asks_for_gzip() && !self.format.is_compressed();
         let fill = |out: &mut dyn Write| {
             if !compresses {
                 return write(self.format, out);

@@ -5,50 +5,13 @@ use clap::CommandFactory;
 
 use super::args::Cli;
 use super::{Outcome, print};
-use crate::formats::Detail;
-use crate::report::{Column, Grid, Page};
-use crate::{Format, OutputFormat};
-
-const DETAILS: [(&str, Detail); 5] = [
-    ("Stacks", Detail::Stacks),
-    ("Lines", Detail::Lines),
-    ("Calls", Detail::Calls),
-    ("Threads", Detail::Threads),
-    ("Order", Detail::TimeOrder),
-];
+use profconv::Format;
 
 pub(super) fn formats(name: Option<&Format>) -> Result<Outcome> {
-    if let Some(format) = name {
-        return print(format.page());
+    match name {
+        Some(format) => print(format.page()),
+        None => print(Format::table()),
     }
-    let row = |format: &Format| {
-        let is_written = OutputFormat::ALL.iter().any(|output| output.name() == format.name());
-        let facts = [format.is_readable(), is_written]
-            .into_iter()
-            .chain(DETAILS.map(|(_, detail)| format.keeps(detail)));
-        let marks = facts.map(|holds| if holds { "yes" } else { "-" });
-        [format.name()]
-            .into_iter()
-            .chain(marks)
-            .chain([format.summary()])
-            .map(str::to_owned)
-            .collect::<Vec<_>>()
-    };
-    let mut rows: Vec<Vec<String>> = Format::all().map(row).collect();
-    rows.sort();
-    let titles = ["Name", "Read", "Write"]
-        .into_iter()
-        .chain(DETAILS.map(|(title, _)| title))
-        .chain(["What it is"]);
-    let title =
-        "Formats, and what each keeps. `profconv formats NAME` says how to record one.".to_owned();
-    print(
-        Page {
-            lines: Vec::new(),
-            grids: vec![Grid { title, columns: titles.map(Column::Text).collect(), rows }],
-        }
-        .to_text(),
-    )
 }
 
 pub(super) fn completions(shell: clap_complete::Shell) -> Result<Outcome> {

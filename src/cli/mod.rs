@@ -1,5 +1,6 @@
-//! The command line. Nothing here is part of the library's interface.
+//! The command line: arguments, output files, and all printing.
 
+mod advice;
 mod args;
 mod batch;
 mod console;
@@ -7,10 +8,9 @@ mod convert;
 mod destination;
 mod diff;
 mod files;
-mod load;
 mod manual;
 mod open;
-mod parallel;
+mod out_of_memory;
 mod reports;
 mod staged_file;
 
@@ -22,8 +22,8 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 
 use self::args::{Cli, Command};
-use crate::report::{Report, Style};
-use crate::{Error, ErrorKind};
+pub(crate) use self::out_of_memory::OrExit;
+use profconv::{Error, ErrorKind, Report, Style};
 
 /// How a command ends, when nothing stops it on the way.
 #[derive(Clone, Copy)]
@@ -40,7 +40,7 @@ enum Outcome {
 struct Usage(String);
 
 /// Runs the command that the process's arguments ask for.
-pub fn main() -> ExitCode {
+pub(crate) fn main() -> ExitCode {
     let cli = parse();
     let outcome = match cli.command {
         None => convert::run(&cli.convert),
@@ -75,7 +75,7 @@ fn parse() -> Cli {
 }
 
 /// A reader that has stopped listening, as `head` does, has all that it wanted.
-fn unless_pipe_closed<T: Default>(written: crate::Result<T>) -> crate::Result<T> {
+fn unless_pipe_closed<T: Default>(written: profconv::Result<T>) -> profconv::Result<T> {
     let is_closed = |error: &Error| error.kind() == ErrorKind::Io(io::ErrorKind::BrokenPipe);
     written.or_else(|error| if is_closed(&error) { Ok(T::default()) } else { Err(error) })
 }

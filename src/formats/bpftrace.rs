@@ -1,20 +1,21 @@
 use std::collections::BTreeMap;
 
+use super::api::{Context, Detail, Format, Match, Reader, Syntax};
 use super::shared::bpf_stack::{self, FrameLine};
-use super::{Detail, Format, Match, Reader};
-use crate::error::{Error, Position, Result};
+use crate::base::error::{Error, Position, Result};
+use crate::base::limits;
+use crate::base::warning::Warning;
 use crate::input::lines::{Line, Lines};
-use crate::input::{Input, Probe, number};
-use crate::limits;
+use crate::input::{Probe, number};
 use crate::model::{Metric, MetricId, ProfileBuilder, SampleKey, StackId, Thread, Unit};
-use crate::warning::Warning;
 
 pub(super) const FORMAT: Format = Format {
     name: "bpftrace",
     summary: "bpftrace maps keyed by kstack or ustack",
     page: include_str!("../../formats/bpftrace.md"),
     keeps: &[Detail::Stacks, Detail::Threads],
-    reader: Reader::new(detect, read),
+    reader: Some(Reader::new(Syntax::Text, detect, read)),
+    writer: None,
 };
 
 /// `@bytes[app,` gives the map's name and what follows the bracket.
@@ -37,7 +38,7 @@ fn detect(probe: &Probe<'_>) -> Match {
     let mut pairs = lines.clone().zip(lines.skip(1));
     let is_followed =
         |next: &str| FrameLine::parse(next).is_plainly_frame() || next.starts_with(']');
-    Match::Likely.when(pairs.any(|(line, next)| opens_stack(line) && is_followed(next)))
+    Match::Certain.when(pairs.any(|(line, next)| opens_stack(line) && is_followed(next)))
 }
 
 /// An entry of a map, as far as it has been read:
@@ -77,7 +78,7 @@ struct Parser {
     in_histogram: bool,
 }
 
-fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()> {
+fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
     let (mut lines, mut parser) = (Lines::new(input), Parser::default());
     while let Some(line) = lines.next_line()? {
         parser.read_line(line, profile).map_err(|error| error.at(line.position))?;

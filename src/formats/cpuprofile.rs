@@ -1,17 +1,18 @@
+use super::api::{Context, Detail, Format, Match, Reader, Syntax};
 use super::v8::recording::Metrics;
 use super::v8::standalone;
-use super::{Detail, Format, Match, Reader};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::input::Probe;
 use crate::input::json::Json;
-use crate::input::{Input, Probe};
-use crate::model::{ProfileBuilder, ThreadId};
+use crate::model::ThreadId;
 
 pub(super) const FORMAT: Format = Format {
     name: "cpuprofile",
     summary: "V8 CPU profiles: Node.js, Deno, Chrome",
     page: include_str!("../../formats/cpuprofile.md"),
     keeps: &[Detail::Stacks, Detail::Lines, Detail::TimeOrder],
-    reader: Reader::json(detect, read),
+    reader: Some(Reader::new(Syntax::Json, detect, read)),
+    writer: None,
 };
 
 fn detect(probe: &Probe<'_>) -> Match {
@@ -21,6 +22,7 @@ fn detect(probe: &Probe<'_>) -> Match {
         || has_tree
             && (probe.contains("\"callFrame\"") || probe.contains("\"functionName\""))
             && !has("traceEvents")
+            && !probe.contains("\"selfSize\"")
     {
         Match::Certain
     } else {
@@ -30,7 +32,7 @@ fn detect(probe: &Probe<'_>) -> Match {
     }
 }
 
-fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()> {
+fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
     let mut json = Json::new(input);
     let position = json.position();
     let mut recording = standalone::read(&mut json, position, profile)?;

@@ -1,17 +1,18 @@
+use super::api::{Context, Detail, Format, Match, Reader, Syntax};
 use super::v8::nested;
 use super::v8::tree::Tree;
-use super::{Detail, Format, Match, Reader};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::input::Probe;
 use crate::input::json::Json;
-use crate::input::{Input, Probe};
-use crate::model::{ProfileBuilder, Unit};
+use crate::model::Unit;
 
 pub(super) const FORMAT: Format = Format {
     name: "heapprofile",
     summary: "V8 sampling heap profiles",
     page: include_str!("../../formats/heapprofile.md"),
     keeps: &[Detail::Stacks],
-    reader: Reader::json(detect, read),
+    reader: Some(Reader::new(Syntax::Json, detect, read)),
+    writer: None,
 };
 
 fn detect(probe: &Probe<'_>) -> Match {
@@ -19,7 +20,7 @@ fn detect(probe: &Probe<'_>) -> Match {
         .when((probe.has_key("head") || probe.has_key("profile")) && probe.contains("\"selfSize\""))
 }
 
-fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()> {
+fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
     let (mut json, mut tree, mut depth) = (Json::new(input), Tree::default(), 1_u64);
     json.expect(b'{')?;
     while depth > 0 {

@@ -1,11 +1,11 @@
 use bstr::ByteSlice;
 
-use super::{Detail, Format, Match, Reader};
-use crate::error::{Error, Result};
+use super::api::{Context, Detail, Format, Match, Reader, Syntax};
+use crate::base::error::{Error, Result};
+use crate::base::limits;
 use crate::input::blocks::{Block, BlockParser, read_in_parallel, whole_lines};
 use crate::input::memo::{Digest, Memo};
-use crate::input::{Input, Probe, lines, number};
-use crate::limits;
+use crate::input::{Probe, lines, number};
 use crate::model::{
     FrameId, FrameKind, Metric, MetricId, ProfileBuilder, Site, StackId, Symbol, Unit,
 };
@@ -15,7 +15,8 @@ pub(super) const FORMAT: Format = Format {
     summary: "Luau's `--profile` dump",
     page: include_str!("../../formats/luau.md"),
     keeps: &[Detail::Stacks],
-    reader: Reader::new(detect, read),
+    reader: Some(Reader::new(Syntax::Text, detect, read)),
+    writer: None,
 };
 
 fn detect(probe: &Probe<'_>) -> Match {
@@ -38,7 +39,7 @@ fn detect(probe: &Probe<'_>) -> Match {
     sureness.when(samples > 0 && samples * 2 >= lines || samples >= 3)
 }
 
-fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()> {
+fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
     let time = profile.metric(Metric::TIME, Unit::Microseconds);
     let (stacks, frames, chain) = Default::default();
     read_in_parallel(input, Parser { time, stacks, frames, chain }, profile).map(drop)

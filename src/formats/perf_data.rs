@@ -2,18 +2,20 @@ use std::io::{Read, Seek};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
-use super::{Detail, Format, Match, Reader, perf};
-use crate::error::{Error, Result};
+use super::api::{Context, Detail, Format, Match, Reader, ReaderOptions, Syntax};
+use super::perf;
+use crate::base::error::{Error, Result};
+use crate::base::warning::Warning;
 use crate::input::{Input, Probe, Settings, Source};
 use crate::model::ProfileBuilder;
-use crate::warning::Warning;
 
 pub(super) const FORMAT: Format = Format {
     name: "perf-data",
     summary: "Linux perf.data, through `perf script`",
     page: include_str!("../../formats/perf-data.md"),
     keeps: &[Detail::Stacks, Detail::Threads, Detail::TimeOrder],
-    reader: Reader::new(detect, read),
+    reader: Some(Reader::new(Syntax::Binary, detect, read)),
+    writer: None,
 };
 
 /// How much of perf's own error output is passed on.
@@ -25,17 +27,22 @@ fn detect(probe: &Probe<'_>) -> Match {
     )
 }
 
-fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()> {
+fn read(Context { input, profile, options }: Context<'_>) -> Result<()> {
     if let Some(path) = input.plain_path() {
-        return read_file(path, &input.settings, profile);
+        return read_file(path, &input.settings, options, profile);
     }
     // perf has to seek in what it recorded to a file.
     let mut copy = tempfile::NamedTempFile::new()?;
     std::io::copy(input, &mut copy)?;
-    read_file(copy.path(), &input.settings, profile)
+    read_file(copy.path(), &input.settings, options, profile)
 }
 
-fn read_file(path: &Path, settings: &Settings, profile: &mut ProfileBuilder) -> Result<()> {
+fn read_file(
+    path: &Path,
+    settings: &Settings,
+    options: &ReaderOptions,
+    profile: &mut ProfileBuilder,
+) -> Result<()> {
     // A file, since a pipe that nobody is reading would stall perf once it was full.
     let mut messages = tempfile::tempfile()?;
     let mut command = Command::new("perf");
@@ -47,7 +54,7 @@ fn read_file(path: &Path, settings: &Settings, profile: &mut ProfileBuilder) -> 
              where it was recorded, run `perf script -i perf.data > perf.txt` and pass that"
         ))
     })?;
-    let outcome = read_output(&mut child, settings, profile);
+    let outcome = read_output(&mut child, settings, options, profile);
     if outcome.is_err() {
         child.kill()?;
     }
@@ -67,8 +74,14 @@ fn read_file(path: &Path, settings: &Settings, profile: &mut ProfileBuilder) -> 
     Ok(())
 }
 
-fn read_output(child: &mut Child, settings: &Settings, profile: &mut ProfileBuilder) -> Result<()> {
+fn read_output(
+    child: &mut Child,
+    settings: &Settings,
+    options: &ReaderOptions,
+    profile: &mut ProfileBuilder,
+) -> Result<()> {
     let Some(text) = child.stdout.take() else { return Ok(()) };
     let settings = Settings { progress: None, ..settings.clone() };
-    perf::read(&mut Input::open(Source::Pipe(Box::new(text)), settings)?, profile)
+    let input = &mut Input::open(Source::Pipe(Box::new(text)), settings)?;
+    perf::read(Context { input, profile, options })
 }

@@ -3,7 +3,9 @@
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use crate::error::Error;
+use super::api::Match;
+use crate::base::advice::Advice;
+use crate::base::error::Error;
 use crate::input::Probe;
 
 const SIGNATURES: &[(&[u8], &str)] = &[
@@ -28,7 +30,11 @@ fn refuse(what: &str) -> Error {
 }
 
 /// Refuses what is certainly something else, before any lenient format can claim it.
-pub(super) fn by_signature(probe: &Probe<'_>) -> Option<Error> {
+/// `sureness` is that of the best claim on the input.
+pub(crate) fn by_signature(probe: &Probe<'_>, sureness: Match) -> Option<Error> {
+    if sureness == Match::Certain {
+        return None;
+    }
     let text = probe.bytes.trim_ascii_start();
     if text.is_empty() && probe.is_whole {
         return Some(refuse("empty"));
@@ -60,10 +66,10 @@ pub(super) fn by_signature(probe: &Probe<'_>) -> Option<Error> {
 }
 
 pub(super) fn unknown_json() -> Error {
-    refuse("JSON in no known format; `profconv formats` lists them")
+    refuse("JSON in no known format").advise(Advice::ListFormats)
 }
 
-pub(super) fn of_unknown(probe: &Probe<'_>) -> Error {
+pub(crate) fn of_unknown(probe: &Probe<'_>) -> Error {
     if probe.json.as_ref().is_some_and(|json| probe.bytes[..json.start].trim_ascii().is_empty()) {
         let mut parser = serde_json::Deserializer::from_slice(probe.bytes);
         return match IgnoredAny::deserialize(&mut parser) {
@@ -73,7 +79,5 @@ pub(super) fn of_unknown(probe: &Probe<'_>) -> Error {
     }
     let is_binary = probe.bytes.iter().take(4096).any(|&byte| byte < b'\t');
     let kind = if is_binary { "binary data" } else { "text" };
-    refuse(&format!(
-        "{kind} in no known format; `profconv formats` lists them, and --from forces one"
-    ))
+    refuse(&format!("{kind} in no known format")).advise(Advice::ForceFormat)
 }

@@ -1,20 +1,21 @@
 use bstr::ByteSlice;
 
+use super::api::{Context, Detail, Format, Match, Reader, Syntax};
 use super::shared::indented_tree::{IndentedTree, Node, Row};
-use super::{Detail, Format, Match, Reader};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::limits::NameBudget;
+use crate::base::warning::Warning;
 use crate::input::lines::{Line, Lines};
-use crate::input::{Input, Probe, number};
-use crate::limits::NameBudget;
+use crate::input::{Probe, number};
 use crate::model::{FrameId, Metric, ProfileBuilder, Site, Symbol, Thread, ThreadRole, Unit};
-use crate::warning::Warning;
 
 pub(super) const FORMAT: Format = Format {
     name: "sample",
     summary: "macOS `sample` and Activity Monitor reports",
     page: include_str!("../../formats/sample.md"),
     keeps: &[Detail::Stacks, Detail::Lines, Detail::Threads],
-    reader: Reader::new(detect, read),
+    reader: Some(Reader::new(Syntax::Text, detect, read)),
+    writer: None,
 };
 
 const TITLE: &str = "Analysis of sampling ";
@@ -57,7 +58,7 @@ impl Title {
     }
 }
 
-fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()> {
+fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
     let mut lines = Lines::new(input);
     let (mut title, mut tree) = (Title::default(), None);
     let (mut after_blank, names) = (false, NameBudget::default());

@@ -1,17 +1,16 @@
+use super::api::{Context, Detail, Format, Reader, Syntax};
 use super::trace::{self, Weights};
-use super::{Detail, Format, Reader};
-use crate::error::Result;
-use crate::input::Input;
-use crate::model::ProfileBuilder;
+use crate::base::error::Result;
 
 pub(super) const FORMAT: Format = Format {
     name: "trace-event",
     summary: "Trace Event spans and samples: chrome://tracing, Hermes, Clang",
     page: include_str!("../../formats/trace-event.md"),
     keeps: &[Detail::Stacks, Detail::Threads, Detail::TimeOrder],
-    reader: Reader::json(trace::detect, read),
+    reader: Some(Reader { is_forced_only: true, ..Reader::new(Syntax::Json, trace::detect, read) }),
+    writer: None,
 };
 
-fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()> {
+fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
     trace::read(input, Weights::WithoutV8, profile)
 }

@@ -8,11 +8,11 @@ use std::cell::Cell;
 use std::sync::{Mutex, PoisonError};
 
 use super::stream::Input;
-use crate::address_space;
-use crate::error::{Error, Position, Result};
+use crate::base::address_space;
+use crate::base::error::{Error, Position, Result};
+use crate::base::text::offset_in;
+use crate::base::warning::Warning;
 use crate::model::ProfileBuilder;
-use crate::text::offset_in;
-use crate::warning::Warning;
 
 /// Blocks are read one at a time, so more workers would only wait, each with tables of its own.
 const MOST_WORKERS: usize = 12;
@@ -109,10 +109,10 @@ impl Dispenser<'_> {
                 return Ok(available);
             }
             match parser.whole_records(text) {
-                0 if !is_last => crate::limits::RECORD_BYTES.check(size + 1)?,
+                0 if !is_last => crate::base::limits::RECORD_BYTES.check(size + 1)?,
                 length => return Ok(length),
             }
-            size = (size * 2).min(crate::limits::RECORD_BYTES.most as usize);
+            size = (size * 2).min(crate::base::limits::RECORD_BYTES.most as usize);
         }
     }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::stream::Input;
-use crate::error::{Position, Result};
+use crate::base::error::{Position, Result};
 
 /// One line, without its ending or trailing blanks. Its indentation is kept.
 #[derive(Clone, Copy, Debug)]

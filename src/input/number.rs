@@ -1,6 +1,6 @@
 //! Numbers from text, exactly: no float stands between the digits and the result.
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 #[inline]
 pub(crate) fn is_digits(text: &[u8]) -> bool {

@@ -2,7 +2,7 @@
 
 use super::json::Outline;
 use super::lines;
-use crate::text::offset_in;
+use crate::base::text::offset_in;
 
 /// Every format looks through the lines, which for a file of line feeds would take seconds.
 pub(super) const MOST_LINES: usize = 200_000;

@@ -10,9 +10,9 @@ use tempfile::SpooledTempFile;
 
 use super::decode::{BrokenStream, Decoded, Stream, decode};
 use super::probe::Probe;
-use crate::error::{Error, Position, Result};
-use crate::limits;
-use crate::warning::Warning;
+use crate::base::error::{Error, Position, Result};
+use crate::base::limits;
+use crate::base::warning::Warning;
 
 /// A pipe's copy moves from memory to a temporary file at this size.
 const SPILL_BYTES: usize = 8 << 20;

@@ -2,7 +2,7 @@
 
 use super::classify::kind_of;
 use super::column::Column;
-use super::metric::{Metric, MetricId, Unit};
+use super::metric::{Metric, MetricId};
 use super::profile::{About, Profile};
 use super::samples::{Label, LabelSetId, RowId, RowInterner, SampleKey};
 use super::stacks::{StackId, StackInterner, StackNode};
@@ -11,8 +11,9 @@ use super::symbol::{Frame, FrameId, FrameKind, Function, FunctionId, Site, Symbo
 use super::table::{Id, Interner, Table};
 use super::thread::{Thread, ThreadId};
 use super::timeline::Timeline;
-use crate::error::{Error, ErrorKind, Result};
-use crate::warning::Warning;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::unit::Unit;
+use crate::base::warning::Warning;
 
 /// Builds a [`Profile`] from frames, stacks and samples.
 ///

@@ -6,8 +6,8 @@ use super::samples::SampleKey;
 use super::stacks::{Children, StackId, StackNode, Stacks};
 use super::symbol::{Frame, FrameId};
 use super::table::{Id, Table};
-use crate::error::Result;
-use crate::limits;
+use crate::base::error::Result;
+use crate::base::limits;
 
 /// A new numbering for the rows of a table that are in use.
 struct Renumbering<I> {

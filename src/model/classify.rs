@@ -1,7 +1,7 @@
 //! What names, modules and files say about code, whichever format they come in.
 
 use super::symbol::{FrameKind, Origin, Symbol};
-use crate::text::base_name;
+use crate::base::text::base_name;
 
 const SCRIPT_EXTENSIONS: &[&str] = &[
     "py", "pyw", "js", "mjs", "cjs", "jsx", "ts", "tsx", "html", "lua", "luau", "rb", "erb", "php",
@@ -90,7 +90,7 @@ fn split_number(text: &str) -> Option<(&str, u32)> {
 
 /// Splits at the last `(` that is still open; the file may hold pairs of its own.
 fn split_at_open_bracket(text: &str) -> Option<(&str, &str)> {
-    let at = crate::text::last_open_bracket(text.as_bytes())?;
+    let at = crate::base::text::last_open_bracket(text.as_bytes())?;
     Some((text[..at].trim_end(), &text[at + 1..]))
 }
 

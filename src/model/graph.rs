@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use super::builder::ProfileBuilder;
 use super::metric::MetricId;
 use super::symbol::{FrameId, FunctionId};
-use crate::error::{Error, Result};
-use crate::limits;
+use crate::base::error::{Error, Result};
+use crate::base::limits;
 
 /// An edge of a call graph: a place in the caller, and the function that it calls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -4,17 +4,16 @@
 //! [`Profile`], whose tables hold nothing unused and are sorted by content, so that equal
 //! profiles are written as equal bytes however they were put together.
 
-mod absorb;
 mod builder;
 mod canonical;
 mod classify;
 mod column;
-mod costs;
 mod fit;
 mod graph;
+pub(crate) mod labels;
 mod metric;
 mod profile;
-mod recipe;
+mod redefine;
 mod rounding;
 mod samples;
 mod size;
@@ -25,22 +24,22 @@ mod table;
 mod thread;
 mod timeline;
 mod topology;
+mod translate;
 mod varint;
 
+pub use crate::base::unit::Unit;
 pub use builder::ProfileBuilder;
-pub use costs::Cost;
-pub use metric::{Metric, MetricId, Unit};
+pub use metric::{Metric, MetricId};
 pub use profile::Profile;
 pub use stacks::StackId;
 pub use symbol::{FrameId, Symbol};
 pub use thread::{Thread, ThreadId};
 
-pub(crate) use absorb::Destination;
 pub(crate) use classify::{is_idle_loop, is_jit_module};
 pub(crate) use fit::Fit;
 pub(crate) use graph::Call;
 pub(crate) use profile::ThreadRoots;
-pub(crate) use recipe::MetricRecipe;
+pub(crate) use redefine::MetricRecipe;
 pub(crate) use rounding::{apportion, round_keeping_total};
 pub(crate) use samples::{Label, LabelSetId, LabelValue, RowId, SampleKey};
 pub(crate) use stacks::Children;
@@ -49,4 +48,5 @@ pub(crate) use table::{Id, Interner, Table, id};
 pub(crate) use thread::ThreadRole;
 pub(crate) use timeline::{Clock, Timeline};
 pub(crate) use topology::{EdgeId, Topology, saturating_sum};
+pub(crate) use translate::Destination;
 pub(crate) use varint::Varints;

@@ -9,8 +9,8 @@ use super::symbol::{Frame, FrameId, FrameKind, Function, FunctionId, Site, Symbo
 use super::table::{Id, Table};
 use super::thread::{Thread, ThreadId, ThreadRole};
 use super::timeline::{Clock, Timeline};
-use crate::error::{Error, Result};
-use crate::warning::{Warning, Warnings};
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::warning::{Warning, Warnings};
 
 /// When folded stacks and flame graphs begin with a frame for the thread.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,13 +36,8 @@ pub(crate) struct About {
     pub(crate) events: Vec<String>,
     /// The input did not say what its counts are, so they may be of anything.
     pub(crate) has_no_unit: bool,
-}
-
-impl About {
-    /// Whether all that is known of functions and threads is their labels.
-    pub(crate) fn is_folded(&self) -> bool {
-        self.formats == ["folded"]
-    }
+    /// All that the input says of functions and threads is the label that a picture gives them.
+    pub(crate) has_labels_only: bool,
 }
 
 /// Weighted stacks in one or more metrics: what every reader makes and every writer takes.
@@ -108,6 +103,19 @@ impl Profile {
         })?;
         self.about.events.clear();
         Ok(())
+    }
+
+    /// Checks that there is something to show, as there may not be after a selection.
+    ///
+    /// # Errors
+    /// If the default metric is zero throughout.
+    pub fn require_weight(&self) -> Result<()> {
+        let metric = self.default_metric();
+        if metric.magnitude > 0 {
+            return Ok(());
+        }
+        let cause = format!("nothing to write: no `{}` is left in the profile", metric.name);
+        Err(Error::new(ErrorKind::Empty, cause))
     }
 
     /// What was skipped, repaired or estimated on the way to this profile.

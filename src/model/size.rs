@@ -2,8 +2,8 @@
 
 use super::builder::ProfileBuilder;
 use super::profile::Profile;
-use crate::error::Result;
-use crate::limits::{self, Limit};
+use crate::base::error::Result;
+use crate::base::limits::{self, Limit};
 
 impl ProfileBuilder {
     /// Adding a sample checks these too. Call it in a loop that makes stacks without adding any.

@@ -4,8 +4,8 @@ use hashbrown::HashMap;
 
 use super::symbol::FrameId;
 use super::table::{Id, Table, id};
-use crate::error::Result;
-use crate::limits;
+use crate::base::error::Result;
+use crate::base::limits;
 
 id!(
     /// A stack of one [`ProfileBuilder`](crate::ProfileBuilder).

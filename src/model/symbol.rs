@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 
 use super::strings::StringId;
 use super::table::id;
-use crate::text::base_name;
+use crate::base::text::base_name;
 
 /// The function that holds weight with no stack, and code with no symbol.
 pub(crate) const UNKNOWN: &str = "[unknown]";

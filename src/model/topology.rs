@@ -8,8 +8,8 @@ use super::metric::MetricId;
 use super::profile::Profile;
 use super::symbol::{FrameId, FunctionId};
 use super::table::{Id, Table, id};
-use crate::error::Result;
-use crate::limits;
+use crate::base::error::Result;
+use crate::base::limits;
 
 id!(pub(crate) EdgeId);
 

@@ -6,13 +6,13 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::error::Result;
-use crate::formats::folded::safe_label;
+use crate::base::error::Result;
+use crate::model::labels;
+use crate::model::labels::safe_label;
 use crate::model::{
     FrameId, Origin, Profile, ProfileBuilder, Site, StackId, Symbol, Table, Thread, ThreadId,
     ThreadRoots,
 };
-use crate::output::labels;
 
 /// How tools put ids in the name of a thread or a process, and what is left without them.
 const NAMES_WITH_IDS: [(&str, &str); 7] = [
@@ -98,7 +98,7 @@ fn root_threads(folded: &Profile, other: &Profile) -> BTreeMap<StackId, Thread> 
     // Where every stack starts with a command, so does one whose command is gone.
     let are_commands = other.about.thread_roots == ThreadRoots::ByCommand
         && other.threads.values().all(|thread| !thread.name.is_empty())
-        && !other.about.is_folded()
+        && !other.about.has_labels_only
         && roots.iter().any(|(_, symbol)| namesakes(symbol).is_some());
     let thread = |(stack, symbol): &(StackId, Symbol<'_>)| {
         let thread = match (namesakes(symbol), without_ids(symbol.name)) {

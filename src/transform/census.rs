@@ -5,9 +5,9 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::warning::Warning;
 use crate::model::{Id, Metric, MetricId, MetricRecipe, Profile, Unit};
-use crate::warning::Warning;
 
 /// A metric as one profile has it.
 #[derive(Clone, Debug, PartialEq)]

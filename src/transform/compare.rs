@@ -7,7 +7,7 @@ use hashbrown::HashSet;
 use super::census::{Census, Column};
 use super::matching::{match_functions, match_threads};
 use super::reshape::min_percent;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::model::{
     FunctionId, Metric, MetricId, MetricRecipe, Profile, ProfileBuilder, Site, Table, ThreadRoots,
     Topology,
@@ -17,7 +17,8 @@ use crate::model::{
 const MOST_SEARCH_STEPS: u32 = 50_000_000;
 
 /// Two profiles as two metrics of one. The default is `after`.
-pub(crate) struct Comparison {
+#[derive(Clone, Debug)]
+pub(crate) struct Overlay {
     pub(crate) profile: Profile,
     pub(crate) before: MetricId,
     pub(crate) after: MetricId,
@@ -54,7 +55,7 @@ pub(crate) fn align_metrics(old: &mut Profile, new: &mut Profile) -> Result<Vec<
     Ok(notes)
 }
 
-impl Comparison {
+impl Overlay {
     /// The profiles' metrics must have been through [`align_metrics`].
     pub(crate) fn new(sides: [Profile; 2], notes: Vec<String>) -> Result<Self> {
         let (metric, mut builder) = (sides[1].default_metric().clone(), ProfileBuilder::new());

@@ -1,13 +1,13 @@
 //! Telling which functions and threads of two profiles are the same.
 
 use super::baseline::without_ids;
-use crate::error::Result;
-use crate::formats::folded::safe_label;
-use crate::limits;
+use crate::base::error::Result;
+use crate::base::limits;
+use crate::model::labels::safe_label;
+use crate::model::labels::{self, thread_name};
 use crate::model::{
     FunctionId, Interner, Origin, Profile, ProfileBuilder, Symbol, Table, Thread, ThreadId, id,
 };
-use crate::output::labels::{self, thread_name};
 
 id!(
     /// A name or a file as folded text would have it, so that a saved baseline matches its source.

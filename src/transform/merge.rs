@@ -1,7 +1,7 @@
 //! Adding profiles together.
 
 use super::census::{Census, Column};
-use crate::error::{Error, ErrorKind, Result};
+use crate::base::error::{Error, ErrorKind, Result};
 use crate::model::{Clock, Profile, ProfileBuilder};
 
 /// Sums profiles one at a time, in any formats whose default metrics measure the same thing.
@@ -93,6 +93,7 @@ impl Sum {
         let about = sum.builder.about();
         // Each recording has a clock of its own, so they follow one another.
         (about.clock, about.duration, about.has_no_unit) = (Clock::OrderOnly, Some(0), true);
+        about.has_labels_only = true;
         let columns = Column::all_of(&first);
         sum.add(first, columns).map(|()| sum)
     }
@@ -119,6 +120,7 @@ impl Sum {
         sum.duration = sum.duration.zip(more.duration).map(|(sum, more)| sum.saturating_add(more));
         sum.thread_roots = sum.thread_roots.max(more.thread_roots);
         sum.has_no_unit &= more.has_no_unit;
+        sum.has_labels_only &= more.has_labels_only;
         self.builder.absorb(profile)
     }
 }

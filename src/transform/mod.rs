@@ -1,14 +1,11 @@
 //! Operations on the model. Each works the same for every input and output format.
 
 mod app_code;
-#[cfg(feature = "cli")]
 mod baseline;
 mod census;
-#[cfg(feature = "cli")]
 mod compare;
 mod demangle;
 mod estimate;
-#[cfg(feature = "cli")]
 mod matching;
 mod merge;
 mod pattern;
@@ -28,17 +25,16 @@ pub use pattern::Pattern;
 pub(crate) use demangle::demangle;
 pub(crate) use estimate::estimate_stacks;
 pub(crate) use reshape::calls_without_callers;
-#[cfg(feature = "cli")]
 pub(crate) use {
     baseline::restore_baseline,
-    compare::{Comparison, align_metrics},
+    compare::{Overlay, align_metrics},
     scale::scale,
     select::{focus, main_threads},
 };
 
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::warning::Warning;
 use crate::model::Profile;
-use crate::warning::Warning;
 
 /// A way of selecting from a profile or reshaping it. See [`Profile::apply`].
 #[derive(Clone, Debug)]

@@ -5,9 +5,9 @@ use std::str::FromStr;
 
 use regex::Regex;
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::warning::Warning;
 use crate::model::{FrameId, FunctionId, Profile, Symbol, Table};
-use crate::warning::Warning;
 
 /// A regular expression, in the syntax of the `regex` crate. It may match any part of a name.
 #[derive(Clone, Debug)]

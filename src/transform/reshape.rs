@@ -2,7 +2,7 @@
 //! function go with it when it is taken out.
 
 use super::{Pattern, app_code};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::model::{
     Destination, FrameId, FunctionId, MetricId, Profile, ProfileBuilder, StackId, Symbol, Table,
     Thread, ThreadRoots, UNKNOWN,

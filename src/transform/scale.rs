@@ -4,9 +4,9 @@
 //! order would move them to a neighbour in it. Here the total is rounded to the nearest, and every
 //! function's self cost and every subtree's weight is its exact value rounded down or up.
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::warning::Warning;
 use crate::model::{FunctionId, Id, Profile, ProfileBuilder, SampleKey, StackId, Unit};
-use crate::warning::Warning;
 
 /// Fractions are held in fixed point, with this many bits.
 const FRACTION_BITS: u32 = 40;

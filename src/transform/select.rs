@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 
 use super::{Pattern, with_stacks};
-use crate::error::{Error, Result};
+use crate::base::advice::Advice;
+use crate::base::error::{Error, Result};
+use crate::base::warning::Warning;
 use crate::model::{
     Frame, FrameId, FrameKind, FunctionId, Profile, ProfileBuilder, SampleKey, Table, Thread,
     ThreadId, ThreadRole,
 };
-use crate::warning::Warning;
 
 /// What runtimes call their main thread, for inputs that do not mark it.
 const MAIN_THREAD_NAMES: &[&str] =
@@ -50,9 +51,8 @@ fn retain_threads(
     }
     let kept: Table<ThreadId, bool> = profile.threads.values().map(keeps).collect();
     if !kept.values().any(|&kept| kept) {
-        profile
-            .warnings
-            .push(Warning::note(format!("there is no {wanted}; `profconv info` lists them")));
+        let warning = Warning::note(format!("there is no {wanted}"));
+        profile.warnings.push(warning.advise(Advice::ListThreads));
     }
     retain(profile, Graph::Drop, |key| kept[key.thread])
 }

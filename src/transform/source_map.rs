@@ -7,11 +7,11 @@ use std::rc::Rc;
 
 use sourcemap::DecodedMap;
 
-use crate::error::{Error, Result};
-use crate::limits;
+use crate::base::error::{Error, Result};
+use crate::base::limits;
+use crate::base::text::base_name;
+use crate::base::warning::Warning;
 use crate::model::{FunctionId, Profile, ProfileBuilder, Site, Symbol, Table};
-use crate::text::base_name;
-use crate::warning::Warning;
 
 /// As minifiers write `function a(`, `a=(` and the others.
 const BETWEEN_NAME_AND_PARAMETERS: [&str; 3] = ["", "=", "=function"];

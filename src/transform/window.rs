@@ -3,9 +3,9 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::warning::Warning;
 use crate::model::{Clock, Profile, ProfileBuilder, SampleKey};
-use crate::warning::Warning;
 
 pub(super) fn window(mut profile: Profile, range: &Range<Duration>) -> Result<Profile> {
     let clock = profile.about.clock;

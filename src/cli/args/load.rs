@@ -2,104 +2,172 @@
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
+use anyhow::{Result, bail};
 use clap::Args;
 
 use super::values::{format_parser, percentage, seconds};
-use crate::{Format, Pattern};
+use crate::cli::Usage;
+use crate::cli::console::Console;
+use profconv::{Format, Pattern, Pipeline, ReadOptions, Reshaping, Selection};
 
 /// Everything between the input files and the profile that is written or reported.
 #[derive(Args)]
 pub(in crate::cli) struct LoadArgs {
     #[command(flatten)]
-    pub(in crate::cli) read: ReadArgs,
+    read: ReadArgs,
     #[command(flatten)]
-    pub(in crate::cli) select: SelectArgs,
+    select: SelectArgs,
     #[command(flatten)]
-    pub(in crate::cli) reshape: ReshapeArgs,
+    reshape: ReshapeArgs,
 }
 
 #[derive(Args)]
 #[command(next_help_heading = "Reading")]
-pub(in crate::cli) struct ReadArgs {
+struct ReadArgs {
     /// The input format, in place of detection; `profconv formats` lists them
     #[arg(short, long, value_name = "FORMAT", value_parser = format_parser(Format::is_readable), hide_possible_values = true)]
-    pub(in crate::cli) from: Option<&'static Format>,
+    from: Option<&'static Format>,
     /// The metric to show; `profconv info` lists them
     #[arg(short, long, value_name = "NAME")]
-    pub(in crate::cli) metric: Option<String>,
+    metric: Option<String>,
     /// Divide merged inputs by their number
     #[arg(long)]
-    pub(in crate::cli) average: bool,
+    average: bool,
     /// Stop after this many profiles
     #[arg(long, value_name = "N")]
-    pub(in crate::cli) file_limit: Option<NonZeroUsize>,
+    file_limit: Option<NonZeroUsize>,
     /// Leave Rust and C++ symbols mangled
     #[arg(long)]
-    pub(in crate::cli) no_demangle: bool,
+    no_demangle: bool,
     /// Give minified JavaScript its original names, files and lines
     #[arg(long, value_name = "FILE|DIR")]
-    pub(in crate::cli) source_map: Vec<PathBuf>,
+    source_map: Vec<PathBuf>,
     /// Fail on damaged input instead of salvaging it
     #[arg(long)]
-    pub(in crate::cli) strict: bool,
+    strict: bool,
     /// Print no warnings, progress or summary
     #[arg(short, long)]
-    pub(in crate::cli) quiet: bool,
+    quiet: bool,
     /// The number of threads [default: all cores]
     #[arg(short, long, value_name = "N")]
-    pub(in crate::cli) jobs: Option<NonZeroUsize>,
+    jobs: Option<NonZeroUsize>,
 }
 
 #[derive(Args)]
 #[command(next_help_heading = "Selecting")]
-pub(in crate::cli) struct SelectArgs {
+struct SelectArgs {
     /// Keep this process; may be repeated
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
-    pub(in crate::cli) pid: Vec<i64>,
+    pid: Vec<i64>,
     /// Keep the threads whose name or id matches
     #[arg(long, value_name = "REGEX")]
-    pub(in crate::cli) thread: Option<Pattern>,
+    thread: Option<Pattern>,
     /// Keep the main thread; in a DevTools trace, that of the inspected page
     #[arg(long)]
-    pub(in crate::cli) main_thread: bool,
+    main_thread: bool,
     /// Keep a stretch of time, in seconds from the first sample
     #[arg(long, num_args = 2, action = clap::ArgAction::Set, value_names = ["FROM", "TO"], value_parser = seconds)]
-    pub(in crate::cli) window: Vec<Duration>,
+    window: Vec<Duration>,
     /// Drop idle samples
     #[arg(long)]
-    pub(in crate::cli) no_idle: bool,
+    no_idle: bool,
     /// Keep samples that pass through a matching function, file or module
     #[arg(long, value_name = "REGEX")]
-    pub(in crate::cli) focus: Vec<Pattern>,
+    focus: Vec<Pattern>,
     /// Drop samples that pass through one
     #[arg(long, value_name = "REGEX")]
-    pub(in crate::cli) ignore: Vec<Pattern>,
+    ignore: Vec<Pattern>,
 }
 
 #[derive(Args)]
 #[command(next_help_heading = "Reshaping")]
-pub(in crate::cli) struct ReshapeArgs {
+struct ReshapeArgs {
     /// Take matching frames out of their stacks; their weight goes to the caller
     #[arg(long, value_name = "REGEX")]
-    pub(in crate::cli) hide: Vec<Pattern>,
+    hide: Vec<Pattern>,
     /// Charge each sample to its nearest frame in your own code
     #[arg(long)]
-    pub(in crate::cli) app_only: bool,
+    app_only: bool,
     /// What counts as your own code; implies --app-only
     #[arg(long, value_name = "REGEX")]
-    pub(in crate::cli) app: Option<Pattern>,
+    app: Option<Pattern>,
     /// Fold recursive calls into the first
     #[arg(long)]
-    pub(in crate::cli) collapse_recursion: bool,
+    collapse_recursion: bool,
     /// Turn stacks upside down, so that the hottest functions are the roots
     #[arg(long)]
-    pub(in crate::cli) invert: bool,
+    invert: bool,
     /// Fold subtrees under this percentage of the total into their parent
     #[arg(long, value_name = "P", value_parser = percentage)]
-    pub(in crate::cli) min_percent: Option<f64>,
+    min_percent: Option<f64>,
     /// Treat all threads as one
     #[arg(long)]
-    pub(in crate::cli) merge_threads: bool,
+    merge_threads: bool,
+}
+
+impl LoadArgs {
+    pub(in crate::cli) fn console(&self) -> Console {
+        Console { quiet: self.read.quiet, bytes_read: Arc::default() }
+    }
+
+    /// A pipeline that does what the options ask for, and shows its progress on `console`.
+    pub(in crate::cli) fn pipeline(&self, console: &Console) -> Result<Pipeline> {
+        let mut pipeline = Pipeline::default();
+        pipeline.read = self.read.options().count_bytes(Arc::clone(&console.bytes_read));
+        pipeline.metric.clone_from(&self.read.metric);
+        pipeline.average = self.read.average;
+        pipeline.file_limit = self.read.file_limit;
+        pipeline.source_maps.clone_from(&self.read.source_map);
+        pipeline.selection = self.select.selection()?;
+        pipeline.reshaping = self.reshape.reshaping();
+        Ok(pipeline)
+    }
+}
+
+impl ReadArgs {
+    fn options(&self) -> ReadOptions {
+        let mut options = ReadOptions::new().demangle(!self.no_demangle).strict(self.strict);
+        if let Some(format) = self.from {
+            options = options.format(format);
+        }
+        if let Some(jobs) = self.jobs {
+            options = options.jobs(jobs);
+        }
+        options
+    }
+}
+
+impl SelectArgs {
+    fn selection(&self) -> Result<Selection> {
+        let mut selection = Selection::default();
+        selection.processes.clone_from(&self.pid);
+        selection.threads.clone_from(&self.thread);
+        selection.main_thread = self.main_thread;
+        selection.window = match self.window[..] {
+            [] => None,
+            [from, to] if from < to => Some(from..to),
+            _ => bail!(Usage("--window FROM TO: FROM must be less than TO".to_owned())),
+        };
+        selection.no_idle = self.no_idle;
+        selection.focus.clone_from(&self.focus);
+        selection.ignore.clone_from(&self.ignore);
+        Ok(selection)
+    }
+}
+
+impl ReshapeArgs {
+    fn reshaping(&self) -> Reshaping {
+        let mut reshaping = Reshaping::default();
+        reshaping.hide.clone_from(&self.hide);
+        reshaping.app_only = self.app_only;
+        reshaping.app.clone_from(&self.app);
+        reshaping.collapse_recursion = self.collapse_recursion;
+        reshaping.invert = self.invert;
+        reshaping.min_percent = self.min_percent;
+        reshaping.merge_threads = self.merge_threads;
+        reshaping
+    }
 }

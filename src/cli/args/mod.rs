@@ -9,10 +9,9 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 
 pub(super) use self::load::LoadArgs;
-use self::values::{format_parser, output_format_parser, percentage};
-use crate::report::Style;
-use crate::report::top::Ranking;
-use crate::{FlameGraph, Format, OutputFormat, Palette, Pattern};
+pub(super) use self::values::usual_file_names;
+use self::values::{format_parser, output_format_parser, percentage, ranking_parser};
+use profconv::{FlameGraph, Format, OutputFormat, Palette, Pattern, Ranking, Style};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -104,7 +103,7 @@ pub(super) struct TopArgs {
     #[command(flatten)]
     pub(super) table: TableArgs,
     /// Show one table, in this order
-    #[arg(long, value_name = "BY", help_heading = "Report")]
+    #[arg(long, value_name = "BY", value_parser = ranking_parser(), help_heading = "Report")]
     pub(super) sort: Option<Ranking>,
     /// Show the cost of each source line
     #[arg(long, help_heading = "Report")]
@@ -151,8 +150,11 @@ pub(super) struct DiffArgs {
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
 pub(super) struct OutputArgs {
-    /// A file to write, or - for stdout; may be repeated. Its name gives the format:
-    /// *.callgrind, *.folded, *.speedscope.json, *.pb.gz, *.svg. A further .gz compresses
+    #[arg(help = format!(
+        "A file to write, or - for stdout; may be repeated. Its name gives the format: {}. \
+         A further .gz compresses",
+        usual_file_names()
+    ))]
     #[arg(short = 'o', long = "output", value_name = "OUTPUT")]
     pub(super) outputs: Vec<PathBuf>,
     /// The output format. Without -o, it goes to stdout
@@ -203,8 +205,12 @@ pub(super) struct TableArgs {
 
 impl FlameArgs {
     pub(super) fn look(&self) -> FlameGraph {
-        let Self { width, icicle, min_width, .. } = *self;
-        FlameGraph { title: self.title.clone(), width, icicle, min_width, ..FlameGraph::default() }
+        let mut look = FlameGraph::default();
+        look.title.clone_from(&self.title);
+        look.width = self.width;
+        look.icicle = self.icicle;
+        look.min_width = self.min_width;
+        look
     }
 }
 

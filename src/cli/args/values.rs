@@ -2,10 +2,9 @@
 
 use std::time::Duration;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
-use crate::input::number;
-use crate::{Format, OutputFormat};
+use profconv::{Format, OutputFormat, Ranking};
 
 pub(super) fn format_parser(
     allows: fn(&Format) -> bool,
@@ -30,7 +29,23 @@ pub(super) fn percentage(text: &str) -> Result<f64, &'static str> {
 }
 
 pub(super) fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let nanoseconds =
-        number::decimal(text.as_bytes(), 9).and_then(|number| u64::try_from(number).ok());
-    nanoseconds.map(Duration::from_nanos).ok_or("expected seconds, such as 1.5")
+    let seconds = text.parse().ok().and_then(|number| Duration::try_from_secs_f64(number).ok());
+    seconds.ok_or("expected seconds, such as 1.5")
+}
+
+pub(super) fn ranking_parser() -> impl TypedValueParser<Value = Ranking> {
+    let names = ["self", "inclusive", "calls", "name"].map(PossibleValue::new);
+    let names = names.into_iter().chain([PossibleValue::new("total").hide(true)]);
+    PossibleValuesParser::new(names).map(|name| match name.as_str() {
+        "self" => Ranking::Own,
+        "calls" => Ranking::Calls,
+        "name" => Ranking::Name,
+        _ => Ranking::Inclusive,
+    })
+}
+
+/// The usual file name of each output format, such as `*.svg`.
+pub(in crate::cli) fn usual_file_names() -> String {
+    let names: Vec<&str> = OutputFormat::ALL.iter().map(|format| format.file_names()[0]).collect();
+    names.join(", ")
 }

@@ -3,21 +3,22 @@ mod record;
 use bstr::ByteSlice;
 
 use self::record::Record;
+use super::api::{Context, Detail, Format, Match, Reader, Syntax};
 use super::shared::bpf_stack;
-use super::{Detail, Format, Match, Reader};
-use crate::error::{Position, Result};
+use crate::base::error::{Position, Result};
+use crate::base::limits;
+use crate::base::warning::Warning;
 use crate::input::lines::{Line, Lines};
-use crate::input::{Input, Probe, number};
-use crate::limits;
+use crate::input::{Probe, number};
 use crate::model::ProfileBuilder;
-use crate::warning::Warning;
 
 pub(super) const FORMAT: Format = Format {
     name: "bcc",
     summary: "bcc stacks: profile, offcputime, stackcount, wakeuptime, offwaketime",
     page: include_str!("../../../formats/bcc.md"),
     keeps: &[Detail::Stacks, Detail::Threads],
-    reader: Reader::new(detect, read),
+    reader: Some(Reader::new(Syntax::Text, detect, read)),
+    writer: None,
 };
 
 /// How much further than its frames a count is indented: by `stackcount`, and by the other tools.
@@ -93,7 +94,7 @@ struct Parser {
     count_indent: Option<usize>,
 }
 
-fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()> {
+fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
     let (mut lines, mut parser) = (Lines::new(input), Parser::default());
     while let Some(line) = lines.next_line()? {
         parser.read_line(line, profile).map_err(|error| error.at(line.position))?;

@@ -1,7 +1,7 @@
 //! The lines before one count: frames, and the threads that they belong to.
 
 use super::Banner;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::formats::shared::bpf_stack::{self, FrameLine, without_python_quotes};
 use crate::model::{
     Label, LabelValue, Metric, ProfileBuilder, SampleKey, StackId, Symbol, Thread, Unit,

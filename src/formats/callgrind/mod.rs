@@ -1,16 +1,26 @@
 mod read;
 mod write;
 
-pub(crate) use write::write;
-
-use super::{Detail, Format, Reader};
+use super::api::{Ability, Detail, Encoding, Format, Reader, Syntax, Viewer, Writer};
 
 pub(super) const FORMAT: Format = Format {
     name: "callgrind",
     summary: "call graphs for KCachegrind: Valgrind, Xdebug, pyprof2calltree",
     page: include_str!("../../../formats/callgrind.md"),
     keeps: &[Detail::Lines, Detail::Calls],
-    reader: Reader::new(read::detect, read::read),
+    reader: Some(Reader::new(Syntax::Text, read::detect, read::read)),
+    writer: Some(Writer {
+        write: write::write,
+        write_diff: None,
+        file_names: &["*.callgrind", "callgrind.out*", "cachegrind.out*"],
+        encoding: Encoding::Text,
+        viewer: Viewer {
+            commands: &[&["kcachegrind"], &["qcachegrind"]],
+            fallback: "install KCachegrind with `apt install kcachegrind` or `brew install qcachegrind`",
+        },
+        abilities: &[Ability::SeveralMetrics, Ability::CallGraphs],
+        uses_time_order: |_| false,
+    }),
 };
 
 /// How the `creator:` line of our own files begins.

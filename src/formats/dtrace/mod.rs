@@ -5,18 +5,19 @@ mod survey;
 
 use self::line::{Layout, Line};
 use self::parser::Parser;
-use super::{Detail, Format, Match, Reader};
-use crate::error::Result;
+use super::api::{Context, Detail, Format, Match, Reader, Syntax};
+use crate::base::error::Result;
+use crate::input::Probe;
 use crate::input::blocks::read_in_parallel;
-use crate::input::{Input, Probe};
-use crate::model::{Metric, ProfileBuilder, ThreadRoots, Unit};
+use crate::model::{Metric, ThreadRoots, Unit};
 
 pub(super) const FORMAT: Format = Format {
     name: "dtrace",
     summary: "DTrace `stack()`, `ustack()` and `jstack()` aggregations",
     page: include_str!("../../../formats/dtrace.md"),
     keeps: &[Detail::Stacks, Detail::Threads],
-    reader: Reader::new(detect, read),
+    reader: Some(Reader::new(Syntax::Text, detect, read)),
+    writer: None,
 };
 
 fn detect(probe: &Probe<'_>) -> Match {
@@ -43,7 +44,7 @@ fn detect(probe: &Probe<'_>) -> Match {
     Match::Maybe.when(telling * 2 > frames || lines.take(5).any(line::is_from_dtrace))
 }
 
-fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()> {
+fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
     let samples = profile.metric(Metric::SAMPLES, Unit::Count);
     profile.about().thread_roots = ThreadRoots::ByCommand;
     let probe = input.probe()?;

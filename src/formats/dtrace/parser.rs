@@ -5,13 +5,13 @@ use memchr::memmem::Finder;
 
 use super::line::{Layout, Line, is_telling_frame};
 use super::record::Record;
-use crate::error::Result;
+use crate::base::error::{Error, Result};
+use crate::base::warning::Warning;
 use crate::input::blocks::{Block, BlockParser};
 use crate::input::lines::{self, first_line};
 use crate::input::memo::{Digest, Memo};
 use crate::input::number::{self, is_hex};
 use crate::model::{FrameId, MetricId, ProfileBuilder, SampleKey, Site, Symbol};
-use crate::warning::Warning;
 
 #[derive(Clone)]
 pub(super) struct Parser {
@@ -57,7 +57,7 @@ impl BlockParser for Parser {
         let (mut rest, mut unseparated_until) = (block.bytes, 0);
         while let Some(start) = rest.iter().position(|&byte| byte != b'\n') {
             rest = &rest[start..];
-            let at_start = |error: crate::Error| error.at(block.position_of(rest));
+            let at_start = |error: Error| error.at(block.position_of(rest));
             // Nearly always, a record is the lines up to the next blank one, and it has been seen.
             let end = (block.offset_of(rest) >= unseparated_until)
                 .then(|| self.record_end.find(rest).unwrap_or(rest.len()));
@@ -218,9 +218,8 @@ impl Parser {
     fn sum_buckets(&self, first: &[u8], rest: &mut &[u8]) -> Result<i64> {
         let mut sum = number::weight(first)?.unwrap_or(0);
         while let Line::Bucket(count) = self.layout.classify(first_line(rest).0) {
-            sum = sum
-                .checked_add(number::weight(count)?.unwrap_or(0))
-                .ok_or_else(crate::Error::overflow)?;
+            sum =
+                sum.checked_add(number::weight(count)?.unwrap_or(0)).ok_or_else(Error::overflow)?;
             *rest = first_line(rest).1;
         }
         Ok(sum)

@@ -3,8 +3,8 @@
 use bstr::ByteSlice;
 use hashbrown::HashSet;
 
-use crate::error::Result;
-use crate::limits;
+use crate::base::error::Result;
+use crate::base::limits;
 use crate::model::{FrameId, FrameKind, ProfileBuilder, SampleKey, Site, StackId, Thread};
 
 #[derive(Clone, Default)]

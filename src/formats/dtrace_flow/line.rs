@@ -1,7 +1,7 @@
 //! A trace's heading, and the rows that it describes.
 
+use crate::base::text::offset_in;
 use crate::input::number;
-use crate::text::offset_in;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Column {

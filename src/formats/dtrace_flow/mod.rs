@@ -6,20 +6,20 @@ use line::{Columns, is_elision};
 use reorder::Reorder;
 use replay::{Event, Replay};
 
-use super::{Detail, Format, Match, Reader};
-use crate::error::{Error, Position, Result};
+use super::api::{Context, Detail, Format, Match, Reader, Syntax};
+use crate::base::error::{Error, Position, Result};
+use crate::base::text::without_colours;
+use crate::base::warning::Warning;
+use crate::input::Probe;
 use crate::input::lines::Lines;
-use crate::input::{Input, Probe};
-use crate::model::ProfileBuilder;
-use crate::text::without_colours;
-use crate::warning::Warning;
 
 pub(super) const FORMAT: Format = Format {
     name: "dtrace-flow",
     summary: "DTraceToolkit traces: *_flow, *_flowtime, *_flowinfo, *_syscolors",
     page: include_str!("../../../formats/dtrace-flow.md"),
     keeps: &[Detail::Stacks, Detail::Calls, Detail::Threads, Detail::TimeOrder],
-    reader: Reader::new(detect, read),
+    reader: Some(Reader::new(Syntax::Text, detect, read)),
+    writer: None,
 };
 
 fn detect(probe: &Probe<'_>) -> Match {
@@ -27,7 +27,7 @@ fn detect(probe: &Probe<'_>) -> Match {
     Match::Certain.when(probe.contains("(us)") && probe.lines().any(is_heading))
 }
 
-fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()> {
+fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
     let (mut replay, mut queue) = (Replay::new(profile), Reorder::default());
     let mut columns: Option<Columns> = None;
     let mut end = Position::Line(1);

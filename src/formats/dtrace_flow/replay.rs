@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use super::line::{Row, Step, Task, When};
-use crate::error::{Error, Position, Result};
+use crate::base::error::{Error, Position, Result};
+use crate::base::warning::Warning;
 use crate::formats::shared::open_calls::OpenCalls;
 use crate::formats::shared::open_names::OpenNames;
 use crate::input::lines::Line;
 use crate::model::{FrameId, FunctionId, Metric, MetricId, ProfileBuilder, Symbol, Thread, Unit};
-use crate::warning::Warning;
 
 /// A row with its text interned.
 pub(super) struct Event {

@@ -1,9 +1,9 @@
 //! The kinds of line in a report.
 
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::text::offset_in;
 use crate::input::number;
 use crate::model::{FrameId, FrameKind, ProfileBuilder, Site, Symbol};
-use crate::text::offset_in;
 
 /// What the toolkit's scripts print under `TYPE`.
 pub(super) const TYPES: &[&str] = &[

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::line::{self, Heading, Layout, Subject, Timer, Title};
-use crate::error::{Error, Position, Result};
+use crate::base::error::{Error, Position, Result};
+use crate::base::warning::Warning;
 use crate::input::lines::Line;
 use crate::model::{FrameId, Metric, MetricId, ProfileBuilder, Symbol, UNLISTED, Unit};
-use crate::warning::Warning;
 
 /// The metric for histograms of what is no function, such as object creation or a shell's builtins.
 const OTHER_EVENTS: &str = "other_events";

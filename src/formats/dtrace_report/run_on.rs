@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 
 use super::line::TYPES;
-use crate::text::offset_in;
+use crate::base::text::offset_in;
 
 const LONGEST_WORD: usize = 512;
 

@@ -9,9 +9,9 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use super::table::Table;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::limits;
 use crate::input::json::most_objects;
-use crate::limits;
 use crate::model::{self, ThreadRole};
 
 #[derive(Default, Deserialize)]
@@ -109,7 +109,7 @@ impl Libraries {
     pub(super) fn name_at(&self, address: u64) -> Option<&str> {
         let library =
             self.0[..self.0.partition_point(|library| library.start <= address)].last()?;
-        (address < library.end).then(|| crate::text::base_name(&library.name))
+        (address < library.end).then(|| crate::base::text::base_name(&library.name))
     }
 }
 

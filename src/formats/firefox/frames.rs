@@ -5,8 +5,8 @@ use hashbrown::HashMap;
 use super::document::{Process, Thread};
 use super::location;
 use super::table::{Key, Table};
-use crate::error::Result;
-use crate::limits;
+use crate::base::error::Result;
+use crate::base::limits;
 use crate::model::{FrameKind, FunctionId, ProfileBuilder, Symbol};
 
 /// Bits of the `flags` columns. The latest versions use them in place of `null`, and leave

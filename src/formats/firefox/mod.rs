@@ -11,10 +11,10 @@ use bstr::ByteSlice;
 use self::document::{Process, ThreadEntry};
 use self::stacks::Stacks;
 use self::weights::{Measure, Track};
-use super::{Detail, Format, Match, Reader};
-use crate::error::{Error, Result};
+use super::api::{Context, Detail, Format, Match, Reader, Syntax};
+use crate::base::error::{Error, Result};
+use crate::input::Probe;
 use crate::input::json::Document;
-use crate::input::{Input, Probe};
 use crate::model::ProfileBuilder;
 
 pub(super) const FORMAT: Format = Format {
@@ -22,7 +22,8 @@ pub(super) const FORMAT: Format = Format {
     summary: "Firefox Profiler JSON, Gecko or processed: Firefox, samply",
     page: include_str!("../../../formats/firefox.md"),
     keeps: &[Detail::Stacks, Detail::Lines, Detail::Threads, Detail::TimeOrder],
-    reader: Reader::json(detect, read),
+    reader: Some(Reader::new(Syntax::Json, detect, read)),
+    writer: None,
 };
 
 fn detect(probe: &Probe<'_>) -> Match {
@@ -39,7 +40,7 @@ fn detect(probe: &Probe<'_>) -> Match {
     Match::Likely.when(has_tables || holds("meta", "stackwalk") || holds("profile", "stackwalk"))
 }
 
-fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()> {
+fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
     let document = Document::read(input)?;
     size::check(&document)?;
     let mut root: Process = document.parse(profile)?;

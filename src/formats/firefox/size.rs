@@ -3,9 +3,9 @@
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::limits;
 use crate::input::json::Document;
-use crate::limits;
 use crate::model::ProfileBuilder;
 
 #[derive(Default, Deserialize)]

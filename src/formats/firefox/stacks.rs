@@ -3,10 +3,10 @@
 use super::document::{Process, Thread};
 use super::frames::{self, Frame};
 use super::table::{Key, Table};
-use crate::error::{Error, Result};
-use crate::limits;
+use crate::base::error::{Error, Result};
+use crate::base::limits;
+use crate::base::warning::Warning;
 use crate::model::{FrameKind, ProfileBuilder, Site, StackId, Symbol, UNKNOWN};
-use crate::warning::Warning;
 
 /// Gecko starts every stack with this label.
 const ROOT_LABEL: &str = "(root)";

@@ -3,12 +3,12 @@
 use super::document::Meta;
 use super::stacks::Stacks;
 use super::table::{Key, Table};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::warning::Warning;
 use crate::model::{
     Clock, Metric, MetricId, ProfileBuilder, SampleKey, StackId, ThreadId, Unit,
     round_keeping_total,
 };
-use crate::warning::Warning;
 
 /// Weights are held in millionths, which for milliseconds are nanoseconds.
 const ONE: i128 = 1_000_000;

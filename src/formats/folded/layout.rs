@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use bstr::ByteSlice;
 
 use super::{is_comment, split_count};
-use crate::formats::Match;
+use crate::formats::api::Match;
 use crate::input::Probe;
 use crate::model::Unit;
 
@@ -83,10 +83,10 @@ pub(super) fn detect(probe: &Probe<'_>) -> Match {
         (deep + u64::from(is_deep(&stack)), counted + u64::from(is_stack(&stack)), all + 1)
     });
     if deep > 0 && (counted * 2 >= all || deep >= 3 && counted * 10 >= all) {
-        return Match::Likely;
+        return Match::Plausible;
     }
     let (counted, all) = (stacks.clone().filter(is_stack).count(), stacks.count());
-    Match::Maybe.when(counted > 0 && counted * 3 > all * 2 || deep > 0 && counted >= 2)
+    Match::LastResort.when(counted > 0 && counted * 3 > all * 2 || deep > 0 && counted >= 2)
 }
 
 /// How the lines of one file are to be read.

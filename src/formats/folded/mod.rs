@@ -2,27 +2,26 @@ mod layout;
 mod read;
 mod write;
 
-pub(crate) use write::{safe_label, write, write_differential};
-
-use super::{Detail, Format, Reader};
+use super::api::{Detail, Encoding, Format, Reader, Syntax, Writer};
+use super::shared::viewers;
+use crate::model::labels::is_count;
 
 pub(super) const FORMAT: Format = Format {
     name: "folded",
     summary: "folded stacks: FlameGraph, inferno, py-spy, async-profiler",
     page: include_str!("../../../formats/folded.md"),
     keeps: &[Detail::Stacks],
-    reader: Reader::new(layout::detect, read::read),
+    reader: Some(Reader::new(Syntax::Text, layout::detect, read::read)),
+    writer: Some(Writer {
+        write: write::write,
+        write_diff: Some(write::write_diff),
+        file_names: &["*.folded", "*.collapsed"],
+        encoding: Encoding::Text,
+        viewer: viewers::SPEEDSCOPE,
+        abilities: &[],
+        uses_time_order: |_| false,
+    }),
 };
-
-/// Written for the space in `worker 7`, where flame graph tools would see a second count.
-const NO_BREAK_SPACE: char = '\u{a0}';
-
-/// Digits with at most one point, which is all that flame graph tools take for a count.
-fn is_count(text: &[u8]) -> bool {
-    let mut parts = text.splitn(2, |&byte| byte == b'.');
-    parts.next().is_some_and(crate::input::number::is_digits)
-        && parts.all(|fraction| fraction.iter().all(u8::is_ascii_digit))
-}
 
 /// Splits a line with no trailing blanks into its stack and its last field, if that is a count.
 #[inline]

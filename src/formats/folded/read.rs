@@ -1,16 +1,18 @@
 //! Reading `main;parse;lex 12`.
 
 use super::layout::{Layout, is_caption, is_log_line, is_sentence};
-use super::{NO_BREAK_SPACE, is_comment, is_count, split_count};
-use crate::error::{Error, Result};
+use super::{is_comment, split_count};
+use crate::base::error::{Error, Result};
+use crate::base::warning::Warning;
+use crate::formats::api::Context;
 use crate::input::blocks::{Block, BlockParser, read_in_parallel, whole_lines};
 use crate::input::memo::Memo;
-use crate::input::{Input, lines, number};
+use crate::input::{lines, number};
+use crate::model::labels::{NO_BREAK_SPACE, is_count};
 use crate::model::{
     FrameId, Metric, MetricId, MetricRecipe, ProfileBuilder, StackId, Symbol, Unit,
     round_keeping_total,
 };
-use crate::warning::Warning;
 
 /// Fractions of a count are summed in billionths.
 const FRACTION_DIGITS: i32 = 9;
@@ -36,7 +38,7 @@ struct Parser {
     values: Vec<(MetricId, i64)>,
 }
 
-pub(super) fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()> {
+pub(super) fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
     let layout = Layout::of(&input.probe()?);
     let (name, unit) = layout.metric.unwrap_or((Metric::SAMPLES, Unit::Count));
     let names: &[&str] = if layout.is_differential { &["after", "before"] } else { &[name] };
@@ -45,6 +47,7 @@ pub(super) fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()
         fraction: profile.metric(&format!("fractions of {name}"), unit),
     };
     let columns: Vec<Column> = names.iter().map(column).collect();
+    profile.about().has_labels_only = true;
     profile.about().has_no_unit = layout.metric.is_none();
     let (stacks, frames, values) = Default::default();
     let parser =
@@ -145,7 +148,7 @@ impl Parser {
                 );
             }
         }
-        crate::limits::STACK_DEPTH.check(if text.len() > 1 << 20 {
+        crate::base::limits::STACK_DEPTH.check(if text.len() > 1 << 20 {
             memchr::memchr_iter(b';', text).count()
         } else {
             0

@@ -3,41 +3,20 @@
 use std::cmp::Ordering;
 use std::io::Write;
 
-use super::{NO_BREAK_SPACE, is_count};
-use crate::error::Result;
+use crate::analysis::{LabelTree, NodeId};
+use crate::base::error::Result;
+use crate::formats::api::{DiffJob, Job};
+use crate::model::labels::safe_label;
 use crate::model::{Children, MetricId, Profile};
-use crate::output::{Job, LabelTree, NodeId};
-use crate::text::printable;
-
-/// The format has no escapes, so whatever its readers would trip on is replaced.
-pub(crate) fn safe_label(label: &str) -> String {
-    let mut label = printable(label).trim().replace(';', ":");
-    if let Some((name, number)) = label.rsplit_once(' ')
-        && is_count(number.as_bytes())
-    {
-        label = format!("{name}{NO_BREAK_SPACE}{number}");
-    }
-    match label.as_bytes() {
-        [] => label.push_str(crate::model::UNKNOWN),
-        // At the start of a line these would make it a comment.
-        [b'#'] | [b'#', b' ' | b'#' | b'!', ..] => label.replace_range(..1, "\u{ff03}"),
-        _ => {}
-    }
-    label
-}
 
 pub(crate) fn write(job: &mut Job<'_>) -> Result<()> {
     write_columns(job.profile, &[job.profile.default_metric], job.out)
 }
 
 /// Writes `stack before after`, as differential flame graph tools take it.
-pub(crate) fn write_differential(
-    profile: &Profile,
-    before: MetricId,
-    after: MetricId,
-    out: &mut dyn Write,
-) -> Result<()> {
-    write_columns(profile, &[before, after], out)
+pub(super) fn write_diff(job: &mut DiffJob<'_>) -> Result<()> {
+    let overlay = job.overlay;
+    write_columns(&overlay.profile, &[overlay.before, overlay.after], job.out)
 }
 
 /// A node stands for two runs of lines, which need not be adjacent: `f 1`, `f2 1`, `f;g 1`.

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use hashbrown::HashMap;
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::limits::{self, NameBudget};
 use crate::input::number;
-use crate::limits::{self, NameBudget};
 use crate::model::{FrameId, MetricId, ProfileBuilder, Site, StackId, Symbol};
 
 /// No path is longer, and each is copied for many addresses.

@@ -7,12 +7,12 @@
 //! ```
 
 use super::addresses::AddressStacks;
-use crate::error::{Error, Position, Result};
+use crate::base::error::{Error, Position, Result};
+use crate::base::limits;
+use crate::base::warning::Warning;
 use crate::input::Input;
 use crate::input::lines::Lines;
-use crate::limits;
 use crate::model::{Metric, ProfileBuilder, Unit};
-use crate::warning::Warning;
 
 #[derive(Clone, Copy)]
 pub(super) struct Words {

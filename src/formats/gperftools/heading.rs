@@ -1,6 +1,6 @@
 //! The first line of a text profile, and how it says to turn sampled figures into estimates.
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::input::number;
 use crate::model::Unit;
 

@@ -3,17 +3,17 @@ mod cpu;
 mod heading;
 mod text;
 
-use super::{Detail, Format, Match, Reader};
-use crate::error::{Error, Result};
-use crate::input::{Input, Probe};
-use crate::model::ProfileBuilder;
+use super::api::{Context, Detail, Format, Match, Reader, Syntax};
+use crate::base::error::{Error, Result};
+use crate::input::Probe;
 
 pub(super) const FORMAT: Format = Format {
     name: "gperftools",
     summary: "gperftools CPU, heap, growth and contention profiles",
     page: include_str!("../../../formats/gperftools.md"),
     keeps: &[Detail::Stacks],
-    reader: Reader::new(detect, read),
+    reader: Some(Reader::new(Syntax::Binary, detect, read)),
+    writer: None,
 };
 
 fn detect(probe: &Probe<'_>) -> Match {
@@ -21,7 +21,7 @@ fn detect(probe: &Probe<'_>) -> Match {
     Match::Certain.when(cpu::Words::of_header(probe.bytes).is_some() || has_heading())
 }
 
-fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()> {
+fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
     match cpu::Words::of_header(input.probe()?.bytes) {
         Some(words) => cpu::read(input, words, profile),
         None => text::read(input, profile),

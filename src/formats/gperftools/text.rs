@@ -2,11 +2,11 @@
 
 use super::addresses::{AddressStacks, hex};
 use super::heading::{Heading, figures};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::warning::Warning;
 use crate::input::Input;
 use crate::input::lines::Lines;
 use crate::model::ProfileBuilder;
-use crate::warning::Warning;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Section {

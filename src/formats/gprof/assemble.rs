@@ -4,8 +4,8 @@ use hashbrown::{HashMap, HashSet};
 
 use super::report::{Entry, Report};
 use super::rows::{Primary, Relative};
-use crate::error::Result;
-use crate::limits::NameBudget;
+use crate::base::error::Result;
+use crate::base::limits::NameBudget;
 use crate::model::{Call, Metric, MetricId, ProfileBuilder, Symbol, Unit};
 
 pub(super) fn assemble(report: &Report, profile: &mut ProfileBuilder) -> Result<()> {

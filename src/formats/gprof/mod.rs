@@ -3,17 +3,17 @@ mod report;
 mod rows;
 
 use self::report::{Heading, Report};
-use super::{Detail, Format, Match, Reader};
-use crate::error::Result;
-use crate::input::{Input, Probe};
-use crate::model::ProfileBuilder;
+use super::api::{Context, Detail, Format, Match, Reader, Syntax};
+use crate::base::error::Result;
+use crate::input::Probe;
 
 pub(super) const FORMAT: Format = Format {
     name: "gprof",
     summary: "gprof's flat profile and call graph",
     page: include_str!("../../../formats/gprof.md"),
     keeps: &[Detail::Calls],
-    reader: Reader::new(detect, read),
+    reader: Some(Reader::new(Syntax::Text, detect, read)),
+    writer: None,
 };
 
 fn detect(probe: &Probe<'_>) -> Match {
@@ -23,7 +23,7 @@ fn detect(probe: &Probe<'_>) -> Match {
     Match::Likely.when(probe.lines().any(|line| line.trim_ascii() == b"Flat profile:"))
 }
 
-fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()> {
+fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
     let report = Report::read(input, profile)?;
     assemble::assemble(&report, profile)
 }

@@ -3,12 +3,12 @@
 use bstr::ByteSlice;
 
 use super::rows::{FlatRow, Primary, Relative};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::limits;
+use crate::base::warning::Warning;
 use crate::input::Input;
 use crate::input::lines::{Line, Lines};
-use crate::limits;
 use crate::model::ProfileBuilder;
-use crate::warning::Warning;
 
 /// Seconds are read as microseconds, so that a hundredth can be shared among many callers.
 const SECONDS_SHIFT: i32 = 6;

@@ -1,11 +1,11 @@
 //! Functions and backtraces, as Guider writes them.
 
 use super::title::Code;
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::limits;
+use crate::base::text::base_name;
 use crate::input::number;
-use crate::limits;
 use crate::model::{FrameId, FrameKind, ProfileBuilder, Site, StackId, Symbol};
-use crate::text::base_name;
 
 /// A frame, and how many times in a row it is on the stack.
 #[derive(Clone, Copy, Debug)]

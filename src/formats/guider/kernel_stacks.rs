@@ -9,12 +9,12 @@
 use super::frames::{self, Run};
 use super::tally::Tally;
 use super::title::{Code, Measure};
-use crate::error::{Position, Result};
+use crate::base::error::{Position, Result};
+use crate::base::limits;
+use crate::base::warning::Warning;
 use crate::input::lines::Line;
 use crate::input::number;
-use crate::limits;
 use crate::model::{ProfileBuilder, Thread, ThreadId, Unit};
-use crate::warning::Warning;
 
 #[derive(Default)]
 pub(super) struct KernelStacks {

@@ -14,20 +14,21 @@ use title::{Content, Title};
 use trace::Trace;
 use trace_line::TraceLine;
 
-use super::{Detail, Format, Match, Reader};
-use crate::error::{Error, Position, Result};
+use super::api::{Context, Detail, Format, Match, Reader, Syntax};
+use crate::base::error::{Error, Position, Result};
+use crate::base::text::without_colours;
+use crate::base::warning::Warning;
+use crate::input::Probe;
 use crate::input::lines::{Line, Lines};
-use crate::input::{Input, Probe};
 use crate::model::ProfileBuilder;
-use crate::text::without_colours;
-use crate::warning::Warning;
 
 pub(super) const FORMAT: Format = Format {
     name: "guider",
     summary: "Guider reports: utop, pytop, systop, btop, funcrec, stacktop, btrace",
     page: include_str!("../../../formats/guider.md"),
     keeps: &[Detail::Stacks, Detail::Threads],
-    reader: Reader::new(detect, read),
+    reader: Some(Reader::new(Syntax::Text, detect, read)),
+    writer: None,
 };
 
 /// From the last line of the logo that opens a report. Pages about the machine come next.
@@ -43,7 +44,7 @@ fn detect(probe: &Probe<'_>) -> Match {
     Match::Likely.when(probe.contains("/0x") && has_line(is_event))
 }
 
-fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()> {
+fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
     let mut report = Report::default();
     let mut end = Position::Line(1);
     let mut lines = Lines::new(input);
@@ -161,7 +162,7 @@ impl Report {
 
 fn refusal(name: Option<&str>) -> Error {
     let report = name.map_or("a Guider report".into(), |name| {
-        format!("Guider's `[{}]` report", crate::text::printable(name))
+        format!("Guider's `[{}]` report", crate::base::text::printable(name))
     });
     Error::not_a_profile(format!(
         "not a profile: it is {report}, which has no call stacks; record them with \

@@ -13,11 +13,11 @@ use super::figure::{Figure, split_count};
 use super::frames::{self, Run};
 use super::tally::Tally;
 use super::title::{Code, Measure, Title};
-use crate::error::{Position, Result};
+use crate::base::error::{Position, Result};
+use crate::base::limits;
+use crate::base::warning::Warning;
 use crate::input::lines::Line;
-use crate::limits;
 use crate::model::{ProfileBuilder, Symbol, ThreadId, UNLISTED, Unit, apportion};
-use crate::warning::Warning;
 
 const BAD_LINE: &str = "skipped a line that is not a function or its backtrace";
 

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::frames::{self, Run};
 use super::title::Measure;
-use crate::error::{Error, Result};
-use crate::limits;
+use crate::base::error::{Error, Result};
+use crate::base::limits;
 use crate::model::{ProfileBuilder, SampleKey, ThreadId};
 
 /// No real backtrace is deeper, so only frames past this count against the limit on repetition.

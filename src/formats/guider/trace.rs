@@ -10,15 +10,15 @@ use hashbrown::HashSet;
 use super::frames;
 use super::title::Code;
 use super::trace_line::{Step, TraceLine};
-use crate::error::{Position, Result};
+use crate::base::error::{Position, Result};
+use crate::base::limits;
+use crate::base::warning::Warning;
 use crate::formats::shared::open_names::OpenNames;
 use crate::input::lines::Line;
-use crate::limits;
 use crate::model::{
     Clock, FrameId, FunctionId, Metric, MetricId, ProfileBuilder, SampleKey, StackId, Symbol,
     Thread, ThreadId, Unit,
 };
-use crate::warning::Warning;
 
 #[derive(Default)]
 pub(super) struct Trace {

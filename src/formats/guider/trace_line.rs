@@ -2,8 +2,8 @@
 
 use super::frames::split_path;
 use super::title::parse_task;
+use crate::base::text::last_open_bracket;
 use crate::input::number;
-use crate::text::last_open_bracket;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Step {

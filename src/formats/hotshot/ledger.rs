@@ -1,6 +1,6 @@
 //! Booking a log's time and calls to stacks.
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::model::{Clock, Metric, MetricId, MetricRecipe, ProfileBuilder, StackId, Table, Unit};
 
 const MICROSECONDS_A_SECOND: u64 = 1_000_000;

@@ -8,18 +8,19 @@ use ledger::Ledger;
 use record::{Decoder, Fault, Record};
 use replay::Replay;
 
-use super::{Detail, Format, Match, Reader};
-use crate::error::{Position, Result};
-use crate::input::{Input, Probe};
+use super::api::{Context, Detail, Format, Match, Reader, Syntax};
+use crate::base::error::{Position, Result};
+use crate::base::warning::Warning;
+use crate::input::Probe;
 use crate::model::ProfileBuilder;
-use crate::warning::Warning;
 
 pub(super) const FORMAT: Format = Format {
     name: "hotshot",
     summary: "Python 2's hotshot logs",
     page: include_str!("../../../formats/hotshot.md"),
     keeps: &[Detail::Stacks, Detail::Lines, Detail::Calls, Detail::TimeOrder],
-    reader: Reader::new(detect, read),
+    reader: Some(Reader::new(Syntax::Binary, detect, read)),
+    writer: None,
 };
 
 fn detect(probe: &Probe<'_>) -> Match {
@@ -32,7 +33,7 @@ fn detect(probe: &Probe<'_>) -> Match {
     }
 }
 
-fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()> {
+fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
     let mut decoder = Decoder::default();
     let mut replay = Replay::new(Ledger::new(profile, is_timed_in_ticks(input.probe()?.bytes)));
     let fault = loop {

@@ -3,11 +3,11 @@
 use super::ledger::Ledger;
 use super::record::Record;
 use super::steps::Steps;
-use crate::error::{Position, Result};
+use crate::base::error::{Position, Result};
+use crate::base::limits;
+use crate::base::warning::Warning;
 use crate::formats::shared::open_calls::still_open;
-use crate::limits;
 use crate::model::{ProfileBuilder, StackId};
-use crate::warning::Warning;
 
 const NO_LINE: u32 = 0;
 

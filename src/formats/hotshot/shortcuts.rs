@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, Hash};
 
 use hashbrown::DefaultHashBuilder;
 
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::model::{Id, StackId, Table};
 
 const FIRST_SLOTS: usize = 1 << 8;

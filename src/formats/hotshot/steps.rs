@@ -4,10 +4,10 @@ use hashbrown::HashMap;
 
 use super::record::Code;
 use super::shortcuts::Shortcuts;
-use crate::error::{Position, Result};
-use crate::limits::NameBudget;
+use crate::base::error::{Position, Result};
+use crate::base::limits::NameBudget;
+use crate::base::warning::Warning;
 use crate::model::{FrameId, ProfileBuilder, Site, StackId, Symbol, UNKNOWN};
-use crate::warning::Warning;
 
 #[derive(Default)]
 pub(super) struct Steps {

@@ -1,21 +1,22 @@
 mod amount;
 
 use self::amount::{Amount, Quantity};
+use super::api::{Context, Detail, Format, Match, Reader, Syntax};
 use super::shared::indented_tree::{IndentedTree, Node, Row};
-use super::{Detail, Format, Match, Reader};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::limits::NameBudget;
+use crate::base::warning::Warning;
+use crate::input::Probe;
 use crate::input::lines::{Line, Lines};
-use crate::input::{Input, Probe};
-use crate::limits::NameBudget;
 use crate::model::{Metric, ProfileBuilder, Symbol, Thread, ThreadRole, Unit};
-use crate::warning::Warning;
 
 pub(super) const FORMAT: Format = Format {
     name: "instruments-text",
     summary: "an Instruments call tree, from Edit > Deep Copy",
     page: include_str!("../../../formats/instruments-text.md"),
     keeps: &[Detail::Stacks, Detail::Threads],
-    reader: Reader::new(detect, read),
+    reader: Some(Reader::new(Syntax::Text, detect, read)),
+    writer: None,
 };
 
 const WEIGHT_HEADINGS: [&str; 4] = ["Weight", "Running Time", "Bytes Used", "Cycles"];
@@ -74,7 +75,7 @@ struct Parser {
     previous_leaf: Option<(usize, i64)>,
 }
 
-fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()> {
+fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
     let (mut lines, mut parser) = (Lines::new(input), Parser::default());
     while let Some(line) = lines.next_line()? {
         parser.read_line(line, profile).map_err(|error| error.at(line.position))?;

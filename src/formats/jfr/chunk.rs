@@ -3,10 +3,10 @@
 use super::cursor::Cursor;
 use super::metadata::{self, ClassId};
 use super::value::Pools;
-use crate::error::{Error, Position, Result};
-use crate::limits;
+use crate::base::error::{Error, Position, Result};
+use crate::base::limits;
+use crate::base::warning::Warning;
 use crate::model::ProfileBuilder;
-use crate::warning::Warning;
 
 pub(super) const MAGIC: &[u8] = b"FLR\0";
 pub(super) const HEADER_BYTES: usize = 68;

@@ -5,11 +5,12 @@ use hashbrown::HashMap;
 use super::chunk::{Chunk, HEADER_BYTES, Header, MAGIC};
 use super::metadata::ClassId;
 use super::stacks::Resolver;
-use crate::error::{Error, Position, Result};
+use crate::base::error::{Error, Position, Result};
+use crate::base::limits;
+use crate::base::warning::Warning;
+use crate::formats::api::Context;
 use crate::input::Input;
-use crate::limits;
 use crate::model::{Metric, MetricId, MetricRecipe, ProfileBuilder, Unit};
-use crate::warning::Warning;
 
 /// An event that is a sample.
 struct Sampler {
@@ -50,7 +51,7 @@ const SAMPLERS: [Sampler; 7] = [
 /// The metrics of a sampler, each with its field, or with none if an event weighs one.
 type Columns = Vec<(MetricId, Option<&'static str>)>;
 
-pub(super) fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()> {
+pub(super) fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
     let declare = |sampler: &Sampler| {
         let bytes =
             sampler.bytes.map(|(name, field)| (profile.metric(name, Unit::Bytes), Some(field)));

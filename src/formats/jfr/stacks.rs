@@ -3,8 +3,8 @@
 use hashbrown::HashMap;
 
 use super::value::Value;
-use crate::error::Result;
-use crate::limits;
+use crate::base::error::Result;
+use crate::base::limits;
 use crate::model::{
     FrameId, FrameKind, FunctionId, Label, LabelSetId, LabelValue, ProfileBuilder, SampleKey, Site,
     StackId, Symbol, Thread, ThreadId, ThreadRole,

@@ -7,8 +7,8 @@ use hashbrown::HashMap;
 
 use super::cursor::{Cursor, Text};
 use super::metadata::{ClassId, Classes, Encoding, Field};
-use crate::error::Result;
-use crate::limits;
+use crate::base::error::Result;
+use crate::base::limits;
 
 /// Real types nest three deep, and a damaged one may hold itself.
 const MOST_NESTING: usize = 16;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::header::Header;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::input::memo::Memo;
 use crate::input::number;
 use crate::model::{Metric, MetricId, MetricRecipe, ProfileBuilder, Unit};

@@ -5,8 +5,8 @@ use wide::u8x16;
 
 use super::header::{ADDRESS_WIDTH, Field, Header};
 use super::layout::{Headers, Layout};
+use crate::base::text::last_open_bracket;
 use crate::input::number::{self, is_digits, is_hex};
-use crate::text::last_open_bracket;
 
 #[derive(Clone, Copy)]
 pub(super) enum Line<'a> {

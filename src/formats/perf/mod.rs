@@ -7,18 +7,19 @@ mod parser;
 
 use self::layout::Layout;
 use self::parser::Parser;
-use super::{Detail, Format, Match, Reader};
-use crate::error::Result;
+use super::api::{Context, Detail, Format, Match, Reader, Syntax};
+use crate::base::error::Result;
+use crate::input::Probe;
 use crate::input::blocks::read_in_parallel;
-use crate::input::{Input, Probe};
-use crate::model::{ProfileBuilder, ThreadRoots};
+use crate::model::ThreadRoots;
 
 pub(super) const FORMAT: Format = Format {
     name: "perf",
     summary: "Linux `perf script` text, and simpleperf's",
     page: include_str!("../../../formats/perf.md"),
     keeps: &[Detail::Stacks, Detail::Lines, Detail::Threads, Detail::TimeOrder],
-    reader: Reader::new(detect, read),
+    reader: Some(Reader::new(Syntax::Text, detect, read)),
+    writer: None,
 };
 
 fn detect(probe: &Probe<'_>) -> Match {
@@ -29,7 +30,7 @@ fn detect(probe: &Probe<'_>) -> Match {
     Match::Likely.when(Layout::of(probe).is_some() || has_preamble())
 }
 
-pub(super) fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()> {
+pub(super) fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
     let layout = Layout::of(&input.probe()?).unwrap_or_default();
     profile.about().thread_roots = ThreadRoots::ByCommand;
     let parsers = read_in_parallel(input, Parser::new(layout), profile)?;

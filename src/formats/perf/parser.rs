@@ -7,14 +7,14 @@ use super::frames::{Frames, Meaning};
 use super::header::{self, Header};
 use super::layout::{Headers, Layout};
 use super::line::{Line, is_side_band, split_usual_frame};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::limits;
+use crate::base::text::last_open_bracket;
+use crate::base::warning::Warning;
 use crate::input::blocks::{Block, BlockParser, whole_lines};
 use crate::input::lines::{self, first_line};
 use crate::input::memo::{Digest, Memo};
-use crate::limits;
 use crate::model::{Clock, ProfileBuilder, SampleKey, StackId, ThreadId};
-use crate::text::last_open_bracket;
-use crate::warning::Warning;
 
 const UNKNOWN_LINE: &str = "skipped a line that is not part of a sample";
 

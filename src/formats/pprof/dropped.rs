@@ -5,9 +5,9 @@ use regex::Regex;
 
 use super::proto;
 use super::strings::Strings;
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::warning::Warning;
 use crate::model::{FunctionId, Id, ProfileBuilder, StackId};
-use crate::warning::Warning;
 
 /// Parsing a pattern takes thousands of times its size. Real ones have under a kilobyte or two.
 const MOST_PATTERN_BYTES: usize = 32 << 10;

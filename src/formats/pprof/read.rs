@@ -7,15 +7,15 @@ use super::stacks::Stacks;
 use super::strings::Strings;
 use super::wire::{Fields, Flaw};
 use super::{proto, threads};
-use crate::error::{Error, Position, Result};
-use crate::input::Input;
-use crate::limits;
+use crate::base::error::{Error, Position, Result};
+use crate::base::limits;
+use crate::base::warning::Warning;
+use crate::formats::api::Context;
 use crate::model::{
     Label, LabelSetId, LabelValue, Metric, MetricId, ProfileBuilder, SampleKey, ThreadId, Unit,
 };
-use crate::warning::Warning;
 
-pub(super) fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()> {
+pub(super) fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
     let bytes = input.read_whole()?;
     let (tables, is_whole) = read_tables(&bytes, profile)?;
     let end = Position::Byte(bytes.len() as u64);

@@ -7,8 +7,8 @@ use hashbrown::HashMap;
 use super::dropped::DroppedFrames;
 use super::proto;
 use super::strings::Strings;
-use crate::error::{Error, Result};
-use crate::limits;
+use crate::base::error::{Error, Result};
+use crate::base::limits;
 use crate::model::{FrameId, FunctionId, ProfileBuilder, Site, StackId, Symbol, UNKNOWN};
 
 pub(super) struct Stacks {

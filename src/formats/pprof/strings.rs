@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::cell::Cell;
 
-use crate::error::Result;
-use crate::limits::NameBudget;
+use crate::base::error::Result;
+use crate::base::limits::NameBudget;
 
 pub(super) struct Strings<'a> {
     table: &'a [Vec<u8>],

@@ -1,6 +1,6 @@
 //! Finding the fields of a message without decoding them, which damage and detection both need.
 
-use crate::formats::Match;
+use crate::formats::api::Match;
 use crate::input::Probe;
 
 /// Detection trusts a file after this many well-formed messages, whatever follows.

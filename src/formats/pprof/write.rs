@@ -8,14 +8,14 @@ use hashbrown::HashMap;
 use prost::Message;
 
 use super::{proto, threads};
-use crate::error::Result;
-use crate::limits;
+use crate::base::error::Result;
+use crate::base::limits;
+use crate::base::warning::Warning;
+use crate::formats::api::{DiffJob, Job};
 use crate::model::{
     FrameId, FunctionId, Id, Label, LabelSetId, LabelValue, Profile, Table, Thread, ThreadId,
 };
-use crate::output::Job;
 use crate::transform::calls_without_callers;
-use crate::warning::Warning;
 
 /// The compressor is slow on small pieces.
 const BATCH_BYTES: usize = 64 << 10;
@@ -57,6 +57,12 @@ pub(crate) fn write(job: &mut Job<'_>) -> Result<()> {
     gzip.write_all(&batch)?;
     gzip.finish()?;
     Ok(())
+}
+
+/// Writes new minus old, as one signed metric.
+pub(super) fn write_diff(job: &mut DiffJob<'_>) -> Result<()> {
+    let profile = &job.overlay.difference()?;
+    write(&mut Job { profile, options: job.options, out: job.out, warnings: job.warnings })
 }
 
 fn check_frames(profile: &Profile) -> Result<()> {

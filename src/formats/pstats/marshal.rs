@@ -1,7 +1,7 @@
 //! The part of Python's `marshal` format that statistics use, in every version since Python 2.
 
-use crate::error::{Error, Position};
-use crate::limits;
+use crate::base::error::{Error, Position};
+use crate::base::limits;
 
 /// Set in a type code if later objects may refer to this one.
 pub(super) const REFERABLE: u8 = 0x80;

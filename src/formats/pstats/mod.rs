@@ -2,7 +2,7 @@ mod marshal;
 mod read;
 
 use self::marshal::REFERABLE;
-use super::{Detail, Format, Match, Reader};
+use super::api::{Detail, Format, Match, Reader, Syntax};
 use crate::input::Probe;
 
 pub(super) const FORMAT: Format = Format {
@@ -10,7 +10,8 @@ pub(super) const FORMAT: Format = Format {
     summary: "Python's cProfile and profile",
     page: include_str!("../../../formats/pstats.md"),
     keeps: &[Detail::Calls],
-    reader: Reader::new(detect, read::read),
+    reader: Some(Reader::new(Syntax::Binary, detect, read::read)),
+    writer: None,
 };
 
 /// A marshalled dictionary whose first key is a tuple of three that starts with a string.

@@ -3,16 +3,16 @@
 use bstr::ByteSlice;
 
 use super::marshal::{Items, Stop, Unmarshaller, Value};
-use crate::error::{Error, Position, Result};
-use crate::input::Input;
-use crate::limits::{self, NameBudget};
+use crate::base::error::{Error, Position, Result};
+use crate::base::limits::{self, NameBudget};
+use crate::base::warning::Warning;
+use crate::formats::api::Context;
 use crate::model::{Call, FunctionId, Metric, MetricId, ProfileBuilder, Site, Symbol, Unit};
-use crate::warning::Warning;
 
 /// The only part of the key with which Python's sampling profiler marks its files.
 const SAMPLED: &[u8] = b"__sampled__";
 
-pub(super) fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()> {
+pub(super) fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
     let bytes = input.read_whole()?;
     let mut data = Unmarshaller::in_dictionary(&bytes).ok_or_else(|| {
         Error::malformed("this is no marshalled dictionary").at(Position::Byte(0))

@@ -1,8 +1,8 @@
 //! Stacks as the BPF tools print them: one frame to a line, innermost first.
 
+use crate::base::text::last_open_bracket;
 use crate::input::number;
 use crate::model::{FrameKind, ProfileBuilder, Site, StackId, Symbol, is_idle_loop};
-use crate::text::last_open_bracket;
 
 /// The outermost frames of Linux's stacks start like this. The tools do not mark the kernel's
 /// frames, but whatever one of these has called is in the kernel.

@@ -1,9 +1,9 @@
 //! Trees of inclusive weights, drawn by indentation.
 
-use crate::error::{Position, Result};
-use crate::limits;
+use crate::base::error::{Position, Result};
+use crate::base::limits;
+use crate::base::warning::Warning;
 use crate::model::{FrameId, ProfileBuilder, SampleKey, StackId, Symbol, ThreadId, UNLISTED};
-use crate::warning::Warning;
 
 /// What a row stands for.
 #[derive(Clone, Copy)]

@@ -1,9 +1,9 @@
 //! Turning enter and leave events into weighted stacks.
 
-use crate::error::{Error, Position, Result};
-use crate::limits;
+use crate::base::error::{Error, Position, Result};
+use crate::base::limits;
+use crate::base::warning::Warning;
 use crate::model::{Clock, FrameId, MetricId, ProfileBuilder, SampleKey, StackId, ThreadId};
-use crate::warning::Warning;
 
 /// The calls that are open on one thread. Time passes in the innermost, or in none.
 pub(crate) struct OpenCalls {

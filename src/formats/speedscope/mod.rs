@@ -5,11 +5,10 @@ mod track;
 mod weights;
 mod write;
 
-pub(crate) use write::write;
-
 use bstr::ByteSlice;
 
-use super::{Detail, Format, Match, Reader};
+use super::api::{Detail, Encoding, Format, Match, Reader, Syntax, Writer};
+use super::shared::viewers;
 use crate::input::Probe;
 
 pub(super) const FORMAT: Format = Format {
@@ -17,7 +16,16 @@ pub(super) const FORMAT: Format = Format {
     summary: "speedscope JSON: py-spy, rbspy, pyinstrument, dotnet-trace",
     page: include_str!("../../../formats/speedscope.md"),
     keeps: &[Detail::Stacks, Detail::Lines, Detail::Threads, Detail::TimeOrder],
-    reader: Reader::json(detect, read::read),
+    reader: Some(Reader::new(Syntax::Json, detect, read::read)),
+    writer: Some(Writer {
+        write: write::write,
+        write_diff: None,
+        file_names: &["*.speedscope.json", "*.speedscope", "*.json"],
+        encoding: Encoding::Text,
+        viewer: viewers::SPEEDSCOPE,
+        abilities: &[],
+        uses_time_order: |options| !options.aggregate,
+    }),
 };
 
 fn detect(probe: &Probe<'_>) -> Match {

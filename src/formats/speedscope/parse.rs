@@ -7,12 +7,12 @@ use serde_json::value::RawValue;
 use super::schema::{Frame, Provenance, whole};
 use super::track::{OpenFrames, PathId, Paths, Track};
 use super::weights::{self, Scale};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::limits;
+use crate::base::warning::Warning;
 use crate::input::json::Json;
 use crate::input::memo::{Digest, Memo};
-use crate::limits;
 use crate::model::ProfileBuilder;
-use crate::warning::Warning;
 
 /// As much of a file as has been read.
 #[derive(Default)]

@@ -3,19 +3,19 @@
 use super::parse::{File, Parser};
 use super::track::{PathId, Track};
 use super::weights::Rounder;
-use crate::error::Result;
-use crate::input::Input;
+use crate::base::error::Result;
+use crate::base::warning::Warning;
+use crate::formats::api::Context;
 use crate::input::json::Json;
 use crate::model::{
     Clock, FrameId, Metric, MetricId, Origin, ProfileBuilder, SampleKey, Site, StackId, Symbol,
     Table, Thread, ThreadId, ThreadRoots, UNKNOWN, Unit,
 };
-use crate::warning::Warning;
 
 /// These write a frame for each running line, where others give the line of the definition.
 const EXPORTERS_OF_RUNNING_LINES: [&str; 2] = ["py-spy", "rbspy"];
 
-pub(super) fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()> {
+pub(super) fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
     let (mut json, mut file) = (Json::new(input), File::default());
     let outcome = Parser::new(&mut json, profile, &mut file).document();
     let is_whole = outcome.is_ok();

@@ -4,9 +4,9 @@
 
 use super::schema::ThreadFields;
 use super::weights::{Scale, Weights};
-use crate::error::{Position, Result};
+use crate::base::error::{Position, Result};
+use crate::base::limits;
 use crate::formats::shared::open_names::OpenNames;
-use crate::limits;
 use crate::model::{Id, Interner, Table, Varints, id};
 
 id!(

@@ -6,11 +6,12 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::schema::{self, Frame, Provenance, ThreadFields};
-use crate::error::Result;
+use crate::analysis::sequence::{self, Sequence};
+use crate::base::error::Result;
+use crate::base::json::ControlsEscaped;
+use crate::formats::api::Job;
+use crate::model::labels;
 use crate::model::{Id, Profile, StackId, Table, Thread, ThreadRoots, Unit};
-use crate::output::json::ControlsEscaped;
-use crate::output::sequence::{self, Sequence};
-use crate::output::{Job, labels};
 
 pub(crate) fn write(job: &mut Job<'_>) -> Result<()> {
     let (profile, out) = (job.profile, &mut *job.out);

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::{Functions, Metrics, Report, line};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::model::{Call, FunctionId, ProfileBuilder, Site, Symbol, UNKNOWN};
 
 #[derive(Clone, Copy, Deserialize)]

@@ -6,19 +6,20 @@ use std::collections::BTreeMap;
 use bstr::ByteSlice;
 use serde::Deserialize;
 
-use super::{Detail, Format, Match, Reader};
-use crate::error::{Error, Result};
+use super::api::{Context, Detail, Format, Match, Reader, Syntax};
+use crate::base::error::{Error, Result};
+use crate::base::warning::Warning;
+use crate::input::Probe;
 use crate::input::json::Document;
-use crate::input::{Input, Probe};
 use crate::model::{FunctionId, Metric, MetricId, ProfileBuilder, Symbol, UNKNOWN, Unit};
-use crate::warning::Warning;
 
 pub(super) const FORMAT: Format = Format {
     name: "stackprof",
     summary: "Ruby stackprof JSON",
     page: include_str!("../../../formats/stackprof.md"),
     keeps: &[Detail::Stacks, Detail::Lines, Detail::TimeOrder],
-    reader: Reader::json(detect, read),
+    reader: Some(Reader::new(Syntax::Json, detect, read)),
+    writer: None,
 };
 
 /// The file of a method that is written in C.
@@ -71,10 +72,10 @@ fn detect(probe: &Probe<'_>) -> Match {
     )
 }
 
-fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()> {
+fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
     let document = Document::read(input)?;
     // A method, which is two or three objects, takes many times its text once it is parsed.
-    crate::limits::SYMBOLS.check(document.objects() / 2)?;
+    crate::base::limits::SYMBOLS.check(document.objects() / 2)?;
     let report: Report = document.parse(profile)?;
     drop(document);
     let metrics = Metrics::declare(&report, profile);

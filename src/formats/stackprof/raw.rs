@@ -1,10 +1,10 @@
 //! The stacks of a profile that was recorded with `raw: true`.
 
 use super::{Functions, Metrics, Mode, Report, line};
-use crate::error::Result;
-use crate::limits;
+use crate::base::error::Result;
+use crate::base::limits;
+use crate::base::warning::Warning;
 use crate::model::{Clock, ProfileBuilder, Site, StackId};
-use crate::warning::Warning;
 
 /// Consecutive samples of one stack.
 struct Run {

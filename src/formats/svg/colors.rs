@@ -5,7 +5,7 @@ use std::str::FromStr;
 use inferno::flamegraph::color::{self, Color};
 use twox_hash::XxHash3_128;
 
-use crate::error::Error;
+use crate::base::error::Error;
 use crate::model::FrameKind;
 
 /// A colour scheme for flame graphs. Parse one of its [names](Self::NAMES) to get it.

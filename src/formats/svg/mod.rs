@@ -1,17 +1,10 @@
-#[cfg(feature = "svg")]
 mod colors;
-#[cfg(feature = "svg")]
 mod outline;
-#[cfg(feature = "svg")]
 mod write;
 
-#[cfg(feature = "svg")]
-pub(crate) use self::write::write;
-#[cfg(feature = "cli")]
-pub(crate) use self::write::write_differential;
-#[cfg(feature = "svg")]
 pub use self::{colors::Palette, write::FlameGraph};
-use super::{Detail, Format};
+use super::api::{Detail, Encoding, Format, Writer};
+use super::shared::viewers;
 
 pub(super) const FORMAT: Format = Format {
     name: "svg",
@@ -19,4 +12,13 @@ pub(super) const FORMAT: Format = Format {
     page: include_str!("../../../formats/svg.md"),
     keeps: &[Detail::Stacks, Detail::Threads, Detail::TimeOrder],
     reader: None,
+    writer: Some(Writer {
+        write: write::write,
+        write_diff: Some(write::write_diff),
+        file_names: &["*.svg"],
+        encoding: Encoding::Text,
+        viewer: viewers::BROWSER,
+        abilities: &[],
+        uses_time_order: |options| options.flame_graph.chart,
+    }),
 };

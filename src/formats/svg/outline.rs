@@ -1,11 +1,11 @@
 //! The frames that are wide enough to draw, from left to right. The weight of the others stays in
 //! their parent, so inferno never sees the many thousands that it would only throw away.
 
-use crate::error::Result;
-use crate::limits;
+use crate::analysis::sequence::Sequence;
+use crate::analysis::{LabelId, LabelTree, Labels, NodeId};
+use crate::base::error::Result;
+use crate::base::limits;
 use crate::model::{Children, Profile, StackId, Table, ThreadId};
-use crate::output::sequence::Sequence;
-use crate::output::{LabelId, LabelTree, Labels, NodeId};
 
 /// A stretch of the graph's width over which one frame is on top.
 #[derive(Clone, Copy)]

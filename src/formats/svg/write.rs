@@ -10,12 +10,14 @@ use inferno::flamegraph::{self, Direction, Options, TextTruncateDirection};
 
 use super::colors::{self, Palette};
 use super::outline::{self, Stretch};
-use crate::error::{Error, ErrorKind, Result};
-use crate::formats::folded::safe_label;
-use crate::limits;
-use crate::model::{FrameKind, Metric, Profile};
-use crate::output::{Job, LabelTree, Labels, sequence};
-use crate::text::printable;
+use crate::analysis::report::Diff;
+use crate::analysis::{LabelTree, Labels, sequence};
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::limits;
+use crate::base::text::printable;
+use crate::formats::api::{DiffJob, Job};
+use crate::model::labels::safe_label;
+use crate::model::{FrameKind, Metric};
 
 /// Stands for roots that are each too narrow to draw.
 const NARROW_FRAMES: &str = "[narrow frames]";
@@ -76,21 +78,19 @@ pub(crate) fn write(job: &mut Job<'_>) -> Result<()> {
     }
 }
 
-/// Draws the default metric, red where it is above `before` and blue where it is below.
-#[cfg(feature = "cli")]
-pub(crate) fn write_differential(
-    profile: &Profile,
-    before: crate::MetricId,
-    look: &FlameGraph,
-    subtitle: String,
-    out: &mut dyn Write,
-) -> Result<()> {
+/// Draws the new profile, red where it is above the old one and blue where it is below.
+pub(super) fn write_diff(job: &mut DiffJob<'_>) -> Result<()> {
+    let overlay = job.overlay;
+    let mut metric = overlay.profile.default_metric().clone();
+    metric.name.clone_from(&overlay.metric.name);
+    let subtitle = Diff::new(overlay, usize::MAX).subtitle();
     let mut drawing =
-        Drawing { comparison: Some(subtitle), ..Drawing::new(look, profile.default_metric()) };
-    let tree = LabelTree::merged(profile, &[profile.default_metric, before], |label, kind| {
-        drawing.label(label, kind)
-    })?;
-    drawing.draw(&outline::merged(&tree, drawing.least_width())?, &tree.labels, out)
+        Drawing { comparison: Some(subtitle), ..Drawing::new(&job.options.flame_graph, &metric) };
+    let tree =
+        LabelTree::merged(&overlay.profile, &[overlay.after, overlay.before], |label, kind| {
+            drawing.label(label, kind)
+        })?;
+    drawing.draw(&outline::merged(&tree, drawing.least_width())?, &tree.labels, job.out)
 }
 
 struct Drawing<'a> {
@@ -174,8 +174,9 @@ impl<'a> Drawing<'a> {
         };
         let mut options = Options::default();
         options.title = printable(look.title.as_deref().unwrap_or(kind)).into_owned();
-        let total =
-            || format!("{}: {}", metric.name, crate::amount::readable(metric.total, metric.unit));
+        let total = || {
+            format!("{}: {}", metric.name, crate::base::amount::readable(metric.total, metric.unit))
+        };
         options.subtitle =
             Some(printable(&self.comparison.clone().unwrap_or_else(total)).into_owned());
         options.count_name = printable(metric.noun()).into_owned();

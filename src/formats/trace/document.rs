@@ -3,10 +3,10 @@
 use memchr::memmem::Finder;
 
 use super::event::Event;
-use crate::error::{ErrorKind, Position, Result};
+use crate::base::error::{ErrorKind, Position, Result};
+use crate::base::warning::{Warning, Warnings};
 use crate::input::json::{Json, Record};
 use crate::model::ProfileBuilder;
-use crate::warning::{Warning, Warnings};
 
 pub(super) trait Visitor {
     /// Events of other phases may be skipped without being parsed.
@@ -37,7 +37,7 @@ pub(super) fn walk<V: Visitor>(
     visitor: &mut V,
     profile: &mut ProfileBuilder,
 ) -> Result<Warnings> {
-    let is_trace = super::detect(&json.input().probe()?) == crate::formats::Match::Certain;
+    let is_trace = super::detect(&json.input().probe()?) == crate::formats::api::Match::Certain;
     let mut walk = Walk {
         json,
         visitor,

@@ -18,12 +18,12 @@ use self::profiles::Profiles;
 use self::spans::Spans;
 use self::stack_samples::StackSamples;
 use self::threads::Threads;
-use super::Match;
-use crate::error::{Position, Result};
+use super::api::Match;
+use crate::base::error::{Position, Result};
+use crate::base::warning::Warnings;
 use crate::input::json::Json;
 use crate::input::{Input, Probe};
 use crate::model::ProfileBuilder;
-use crate::warning::Warnings;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Weights {

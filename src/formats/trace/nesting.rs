@@ -3,11 +3,11 @@
 use std::cmp::{Ordering, Reverse};
 use std::collections::BinaryHeap;
 
-use crate::error::{Position, Result};
+use crate::base::error::{Position, Result};
+use crate::base::limits;
+use crate::base::warning::Warning;
 use crate::formats::shared::open_calls::OpenCalls;
-use crate::limits;
 use crate::model::{FrameId, MetricId, ProfileBuilder, ThreadId};
-use crate::warning::Warning;
 
 /// Times are in nanoseconds.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -7,15 +7,15 @@ use serde_json::value::RawValue;
 
 use super::event::{Event, Key, ThreadKey, nanoseconds};
 use super::threads::Threads;
-use crate::error::{Position, Result};
+use crate::base::error::{Position, Result};
+use crate::base::limits;
+use crate::base::warning::Warning;
 use crate::formats::v8::node::Node;
 use crate::formats::v8::recording::{Metrics, Recording};
 use crate::formats::v8::standalone::{self, unequal_lengths};
 use crate::input::Input;
 use crate::input::json::Json;
-use crate::limits;
 use crate::model::ProfileBuilder;
-use crate::warning::Warning;
 
 /// Events are not sorted, so chunks with up to this many samples wait for an earlier one.
 const HELD_BACK: usize = 64 << 10;

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use super::event::{Event, ThreadKey};
 use super::nesting::{self, Span};
 use super::threads::Threads;
-use crate::error::{Position, Result};
+use crate::base::error::{Position, Result};
+use crate::base::limits;
+use crate::base::warning::{Warning, WarningKind};
 use crate::formats::shared::open_names::OpenNames;
-use crate::limits;
 use crate::model::{FrameId, FrameKind, Metric, ProfileBuilder, Site, Symbol, Unit};
-use crate::warning::{Warning, WarningKind};
 
 /// An end can be written just before its beginning when they have the same time. This many at a
 /// time are given that chance.

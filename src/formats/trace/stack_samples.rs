@@ -8,14 +8,14 @@ use serde_json::value::RawValue;
 
 use super::event::{Event, Key, ThreadKey};
 use super::threads::Threads;
-use crate::error::{Position, Result};
+use crate::base::error::{Position, Result};
+use crate::base::limits;
+use crate::base::warning::Warning;
 use crate::formats::v8::node::{Text, or_empty};
 use crate::formats::v8::recording::{Metrics, Recording};
 use crate::formats::v8::tree::Tree;
 use crate::input::json::Json;
-use crate::limits;
 use crate::model::{FrameKind, ProfileBuilder, Site, Symbol, Table};
-use crate::warning::Warning;
 
 #[derive(Default)]
 pub(super) struct StackSamples {

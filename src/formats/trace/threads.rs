@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Deserialize;
 
 use super::event::{Event, Key, ThreadKey};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::model::{ProfileBuilder, Thread, ThreadId, ThreadRole};
 
 const RENDERER_MAIN: &str = "CrRendererMain";

@@ -2,9 +2,9 @@
 
 use super::node::{CallFrame, Text};
 use super::tree::{Slot, Tree};
-use crate::error::Result;
+use crate::base::error::{Error, Result};
+use crate::base::limits;
 use crate::input::json::Json;
-use crate::limits;
 use crate::model::ProfileBuilder;
 
 #[derive(Default)]
@@ -67,7 +67,7 @@ pub(in crate::formats) fn read(
             tree.link(slots[parent], slot);
         }
         let weight = tree.own_weights.grown_to(slot);
-        *weight = weight.checked_add(node.own_weight).ok_or_else(crate::Error::overflow)?;
+        *weight = weight.checked_add(node.own_weight).ok_or_else(Error::overflow)?;
         slots.push(slot);
     }
     Ok(())

@@ -3,12 +3,12 @@
 //! Samples are summed by node as they come, so memory follows the tree and not the recording.
 
 use super::tree::{Placed, Slot, Tree};
-use crate::error::{Error, Position, Result};
+use crate::base::error::{Error, Position, Result};
+use crate::base::warning::Warning;
 use crate::model::{
     Id, Interner, Metric, MetricId, ProfileBuilder, RowId, SampleKey, Site, StackId, Table,
     ThreadId, Timeline, Unit, apportion, id,
 };
-use crate::warning::Warning;
 
 /// Deltas can be negative, so this many samples are held back in case an earlier one follows.
 const HELD_BACK: usize = 4 << 10;

@@ -3,11 +3,11 @@
 use super::nested;
 use super::node::NodeParser;
 use super::recording::Recording;
-use crate::error::{Error, Position, Result};
+use crate::base::error::{Error, Position, Result};
+use crate::base::warning::Warning;
 use crate::input::json::Json;
 use crate::input::number;
 use crate::model::ProfileBuilder;
-use crate::warning::Warning;
 
 const MICROSECOND: i128 = 1_000;
 const SECOND: i128 = 1_000_000_000;

@@ -3,8 +3,8 @@
 use hashbrown::HashMap;
 
 use super::node::{Node, Ticks};
-use crate::error::{Error, Result};
-use crate::limits;
+use crate::base::error::{Error, Result};
+use crate::base::limits;
 use crate::model::{FrameId, ProfileBuilder, StackId, Symbol, Table, UNKNOWN, id};
 
 id!(pub(in crate::formats) Slot);

@@ -11,14 +11,14 @@ use std::rc::Rc;
 use hashbrown::HashMap;
 
 use super::xml::{Element, Tag};
-use crate::error::{Position, Result};
+use crate::base::error::{Position, Result};
+use crate::base::limits::{self, NameBudget};
+use crate::base::warning::Warning;
 use crate::input::number;
-use crate::limits::{self, NameBudget};
 use crate::model::{
     FrameId, Label, LabelSetId, LabelValue, Metric, ProfileBuilder, SampleKey, Site, StackId,
     Symbol, Thread, ThreadId, ThreadRole, UNKNOWN, Unit,
 };
-use crate::warning::Warning;
 
 /// The elements that hold a row's weight, and their metrics.
 const WEIGHTS: [(Tag, &str, Unit); 3] = [

@@ -4,9 +4,9 @@ use std::io::{Read, Take};
 
 use quick_xml::events::{BytesStart, Event};
 
-use crate::error::{Error, Position, Result};
+use crate::base::error::{Error, Position, Result};
+use crate::base::limits;
 use crate::input::{Input, number};
-use crate::limits;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Tag {

@@ -1,7 +1,7 @@
 //! Copying a huge value without the strings that make it so.
 
-use crate::error::Result;
-use crate::limits;
+use crate::base::error::Result;
+use crate::base::limits;
 
 /// A longer string is a screenshot or a source file, not a name.
 const STRING_BYTES: usize = 1 << 20;

@@ -4,10 +4,10 @@ use std::borrow::Cow;
 
 use serde::Deserialize;
 
-use crate::error::{Error, Position, Result};
+use crate::base::error::{Error, Position, Result};
+use crate::base::warning::Warning;
 use crate::input::Input;
 use crate::model::ProfileBuilder;
-use crate::warning::Warning;
 
 /// A whole document in memory, for formats whose tables refer to each other in any order.
 pub(crate) struct Document {
@@ -19,7 +19,7 @@ impl Document {
     pub(crate) fn read(input: &mut Input) -> Result<Self> {
         let (origin, bytes) = (input.line_and_column(), input.read_whole()?);
         // A value of two bytes can take eight or more once it is parsed.
-        crate::limits::DOCUMENT_VALUES.check(memchr::memchr_iter(b',', &bytes).count())?;
+        crate::base::limits::DOCUMENT_VALUES.check(memchr::memchr_iter(b',', &bytes).count())?;
         let text = match repaired(&bytes) {
             Cow::Owned(text) => text,
             Cow::Borrowed(_) => String::from_utf8(bytes).unwrap_or_default(),

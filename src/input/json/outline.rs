@@ -1,9 +1,9 @@
 //! The top-level keys of a JSON document, from as much of it as a probe holds.
 
 use super::scan::value_length;
+use crate::base::text::offset_in;
 use crate::input::lines;
 use crate::input::probe::MOST_LINES;
-use crate::text::offset_in;
 
 /// Program output before a document is looked through for this many lines that could open one.
 const MOST_FALSE_STARTS: usize = 200;

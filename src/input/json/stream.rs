@@ -8,11 +8,11 @@ use super::abridge::{AbridgedCopy, StringState};
 use super::document::{bad_json, repaired, text_after_the_end};
 use super::integers::plain_integers;
 use super::scan::{Scanner, value_length};
-use crate::error::{Error, Position, Result};
+use crate::base::error::{Error, Position, Result};
+use crate::base::limits;
+use crate::base::warning::Warning;
 use crate::input::{Input, number};
-use crate::limits;
 use crate::model::ProfileBuilder;
-use crate::warning::Warning;
 
 /// A value up to this size is parsed where it lies. A larger one is copied without its long strings.
 const IN_PLACE_BYTES: usize = 4 << 20;

@@ -8,9 +8,9 @@ mod flows;
 mod spread;
 
 use self::flows::Flows;
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::warning::{Warning, Warnings};
 use crate::model::{Profile, ProfileBuilder, SampleKey, Topology};
-use crate::warning::{Warning, Warnings};
 
 /// The same profile with its call graph turned into stacks.
 pub(crate) fn estimate_stacks(source: &Profile, warnings: &mut Warnings) -> Result<Profile> {

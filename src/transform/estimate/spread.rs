@@ -5,7 +5,7 @@ use std::collections::{BinaryHeap, VecDeque};
 use std::mem::take;
 
 use super::flows::Flows;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::model::{
     EdgeId, FrameId, FunctionId, MetricId, ProfileBuilder, StackId, Table, Topology, apportion,
     saturating_sum,

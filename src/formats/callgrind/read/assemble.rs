@@ -8,10 +8,10 @@ use super::Creator;
 use super::events::meaning;
 use super::inclusive::add_inclusive_costs;
 use super::sums::{Event, EventId, Function, NameId, Place, Row, Sums};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::limits::NameBudget;
 use crate::formats::callgrind::{ROOT, UNKNOWN_CALLER};
 use crate::input::number;
-use crate::limits::NameBudget;
 use crate::model::{
     Call, FrameId, FunctionId, Metric, MetricId, ProfileBuilder, Site, Symbol, UNLISTED, Unit,
 };

@@ -1,6 +1,6 @@
 //! The numbers on a line: costs, and positions that may be relative to the last.
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::input::number;
 
 pub(super) fn fields(text: &[u8]) -> impl Iterator<Item = &[u8]> {

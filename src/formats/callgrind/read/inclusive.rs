@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Creator;
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::warning::Warning;
 use crate::model::{EdgeId, FunctionId, MetricId, ProfileBuilder, Table, Topology, saturating_sum};
-use crate::warning::Warning;
 
 /// Valgrind's calls include a few events that it books to no line. More than one part in this many
 /// is a contradiction.

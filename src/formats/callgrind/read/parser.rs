@@ -6,13 +6,13 @@ use hashbrown::{HashMap, HashSet};
 use super::Creator;
 use super::fields::{amount, fields, line_number, position};
 use super::sums::{Call, Event, EventId, Function, NameId, Place, Row, Sums, row};
-use crate::error::{Error, Position, Result};
+use crate::base::error::{Error, Position, Result};
+use crate::base::limits;
+use crate::base::warning::Warning;
 use crate::formats::callgrind::{NO_NAME, SELF_ONLY_NOTE};
 use crate::input::lines::Line;
 use crate::input::number;
-use crate::limits;
 use crate::model::{ProfileBuilder, UNKNOWN};
-use crate::warning::Warning;
 
 /// The format knows three: `instr`, `bb` and `line`.
 const MOST_POSITIONS: usize = 16;

@@ -5,8 +5,8 @@ use std::hash::Hash;
 use hashbrown::HashMap;
 
 use super::Creator;
-use crate::error::{Error, Result};
-use crate::limits::{self, NameBudget};
+use crate::base::error::{Error, Result};
+use crate::base::limits::{self, NameBudget};
 use crate::model::{Id, Interner, Table, id};
 
 id!(

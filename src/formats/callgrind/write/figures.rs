@@ -3,8 +3,8 @@
 //! Viewers take a function's inclusive cost to be the sum of the calls into it. So a call has a
 //! cost only where it enters its callee for the first time in a stack.
 
-use crate::error::Result;
-use crate::limits;
+use crate::base::error::Result;
+use crate::base::limits;
 use crate::model::{
     Call, FrameId, FunctionId, Id, MetricId, Profile, StackId, Table, Topology, saturating_sum,
 };

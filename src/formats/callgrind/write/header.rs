@@ -4,9 +4,9 @@ use std::io::{self, Write};
 
 use super::figures::Figures;
 use super::names::number_repeats;
+use crate::base::text::printable;
 use crate::formats::callgrind::{CREATOR, SELF_ONLY_NOTE};
 use crate::model::{Metric, MetricId, Profile, Unit};
-use crate::text::printable;
 
 pub(super) fn write(
     out: &mut dyn Write,

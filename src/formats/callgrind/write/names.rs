@@ -3,10 +3,10 @@
 use hashbrown::{HashMap, HashSet};
 
 use super::push_number;
+use crate::base::text::printable;
 use crate::formats::callgrind::{NO_NAME, ROOT, UNKNOWN_CALLER};
+use crate::model::labels::distinguish;
 use crate::model::{FrameId, FunctionId, Id, Profile, Symbol, Table};
-use crate::output::labels::distinguish;
-use crate::text::printable;
 
 /// Where a function is, as entries of the dictionaries.
 pub(super) struct Place {

@@ -1,0 +1,17 @@
+//! What the caller can do about an error or a warning.
+
+/// A way round an [`Error`](crate::Error) or a [`Warning`](crate::Warning).
+///
+/// It is data, so that each program can name its own option for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Advice {
+    /// Look through [`Format::all`](crate::Format::all) for what can be read.
+    ListFormats,
+    /// Name the format, with [`ReadOptions::format`](crate::ReadOptions::format).
+    ForceFormat,
+    /// Choose a metric, with [`Profile::select_metric`](crate::Profile::select_metric).
+    PickMetric,
+    /// Look at the processes and threads that the profile has.
+    ListThreads,
+}

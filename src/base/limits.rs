@@ -1,0 +1,73 @@
+//! Bounds that turn a hostile or corrupt input into a quick error. `docs/limits.md` states them.
+
+use std::cell::Cell;
+
+use crate::base::error::{Error, ErrorKind, Result};
+
+/// An upper bound, and the words for what it bounds.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Limit {
+    pub(crate) most: u64,
+    what: &'static str,
+}
+
+const fn limit(most: u64, what: &'static str) -> Limit {
+    Limit { most, what }
+}
+
+pub(crate) const RECORD_BYTES: Limit = limit(256 << 20, "bytes in one line or record");
+pub(crate) const DOCUMENT_BYTES: Limit = limit(1 << 30, "bytes in a file that is read whole");
+pub(crate) const DOCUMENT_VALUES: Limit = limit(60_000_000, "values in JSON that is read whole");
+pub(crate) const SPAN_SPLITS: Limit = limit(10_000_000, "overlaps among the spans of one thread");
+pub(crate) const FLAME_GRAPH_BYTES: Limit = limit(1 << 30, "bytes of stacks in one flame graph");
+pub(crate) const DRAWN_FRAMES: Limit = limit(10_000_000, "frames drawn in one flame graph");
+pub(crate) const ROOTED_NODES: Limit = limit(50_000_000, "stack nodes, counted for each thread");
+pub(crate) const MESSAGE_BYTES: Limit = limit(16 << 20, "bytes in one pprof sample or location");
+pub(crate) const ADDRESSES: Limit = limit(100_000_000, "addresses in distinct stacks");
+pub(crate) const STACK_DEPTH: Limit = limit(1_000_000, "frames in one stack");
+pub(crate) const STACKS: Limit = limit(20_000_000, "stack nodes, call graph entries or spans");
+pub(crate) const SYMBOLS: Limit = limit(5_000_000, "distinct frames and label sets");
+pub(crate) const THREADS: Limit = limit(1_000_000, "threads");
+pub(crate) const RECORDINGS: Limit = limit(100_000, "V8 profiles in one trace");
+pub(crate) const CONSTANTS: Limit = limit(20_000_000, "constants or checkpoints in one JFR chunk");
+pub(crate) const LOOK_UPS: Limit = limit(1_000, "bytes looked up for each byte of a JFR chunk");
+pub(crate) const TREE_NODES: Limit = limit(5_000_000, "nodes in one V8 profile");
+pub(crate) const ARRAY_ENTRIES: Limit = limit(100_000_000, "samples or numbers in one JSON array");
+pub(crate) const NAME_BYTES: Limit =
+    limit(1 << 30, "bytes of names, counted wherever they are used");
+pub(crate) const METRICS: Limit = limit(4_096, "metrics");
+pub(crate) const VALUES: Limit = limit(150_000_000, "values (distinct samples times metrics)");
+pub(crate) const OUTPUT_VALUES: Limit =
+    limit(150_000_000, "values (rows times metrics) in one output");
+pub(crate) const COMPRESSION_LAYERS: Limit = limit(3, "layers of compression");
+pub(crate) const OUTPUT_FRAMES: Limit = limit(4_000_000_000, "frames spelled out in one output");
+
+/// Decompression may yield this much whatever the ratio, and [`EXPANSION_RATIO`] beyond it.
+pub(crate) const FREE_EXPANSION: u64 = 2 << 30;
+pub(crate) const FREE_NESTED_EXPANSION: u64 = 64 << 20;
+pub(crate) const EXPANSION_RATIO: u64 = 1_000;
+
+impl Limit {
+    #[inline]
+    pub(crate) fn check(self, amount: impl TryInto<u64>) -> Result<()> {
+        match amount.try_into() {
+            Ok(amount) if amount <= self.most => Ok(()),
+            _ => Err(self.error()),
+        }
+    }
+
+    pub(crate) fn error(self) -> Error {
+        Error::new(ErrorKind::Limit, format!("over the limit of {} {}", self.most, self.what))
+    }
+}
+
+/// Counts the names that short references stand for, since each use of one costs its length.
+#[derive(Default)]
+pub(crate) struct NameBudget(Cell<usize>);
+
+impl NameBudget {
+    pub(crate) fn spend(&self, bytes: usize) -> Result<()> {
+        self.0.set(self.0.get().saturating_add(bytes));
+        NAME_BYTES.check(self.0.get())
+    }
+}

@@ -1,0 +1,15 @@
+//! The library's advice, in terms of the command line.
+
+use profconv::Advice;
+
+/// The message, followed by what to type.
+pub(super) fn append(message: String, advice: Option<Advice>) -> String {
+    let words = match advice {
+        Some(Advice::ListFormats) => "`profconv formats` lists them",
+        Some(Advice::ForceFormat) => "`profconv formats` lists them, and --from forces one",
+        Some(Advice::PickMetric) => "--metric picks another",
+        Some(Advice::ListThreads) => "`profconv info` lists them",
+        _ => return message,
+    };
+    format!("{message}; {words}")
+}

@@ -1,0 +1,96 @@
+//! The list of formats, from which detection, help and every table of formats follow.
+
+use super::api::Format;
+
+/// Takes each format's module, and after `=>` the name of its [`OutputFormat`] if it is written.
+macro_rules! registry {
+    ($($(#[cfg($feature:meta)])? $module:ident $(=> $variant:ident)?,)*) => {
+        static FORMATS: &[&Format] = &[$($(#[cfg($feature)])? &super::$module::FORMAT,)*];
+
+        $(
+            $(#[cfg($feature)])?
+            const _: () = assert!(
+                super::$module::FORMAT.writer.is_some() != stringify!($($variant)?).is_empty(),
+                "a format has a writer if, and only if, its line has `=> Variant`"
+            );
+        )*
+        output_formats!([] $([$module $($variant)?] [$(#[cfg($feature)])?])*);
+    };
+}
+
+/// Picks out the lines that name a variant, and makes [`OutputFormat`] of them.
+macro_rules! output_formats {
+    ([$($done:tt)*] [$module:ident] $feature:tt $($rest:tt)*) => {
+        output_formats!([$($done)*] $($rest)*);
+    };
+    ([$($done:tt)*] $line:tt $feature:tt $($rest:tt)*) => {
+        output_formats!([$($done)* $line $feature] $($rest)*);
+    };
+    ([$([$module:ident $variant:ident] [$(#[$feature:meta])?])*]) => {
+        /// A format that profconv writes.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum OutputFormat {
+            $(
+                $(#[$feature])?
+                #[doc = concat!("The `", stringify!($module), "` format; see [`Format::page`].")]
+                $variant,
+            )*
+        }
+
+        impl OutputFormat {
+            /// Every format that this build writes.
+            pub const ALL: &[Self] = &[$($(#[$feature])? Self::$variant,)*];
+
+            /// Its entry in the registry.
+            pub fn format(self) -> &'static Format {
+                match self {
+                    $($(#[$feature])? Self::$variant => &super::$module::FORMAT,)*
+                }
+            }
+        }
+    };
+}
+
+registry! {
+    bcc,
+    bpftrace,
+    callgrind => Callgrind,
+    cpuprofile,
+    devtools,
+    dtrace,
+    dtrace_flow,
+    dtrace_report,
+    firefox,
+    folded => Folded,
+    gperftools,
+    gprof,
+    guider,
+    heapprofile,
+    hotshot,
+    instruments_text,
+    jfr,
+    luau,
+    perf,
+    perf_data,
+    pprof => Pprof,
+    pstats,
+    sample,
+    speedscope => Speedscope,
+    stackprof,
+    #[cfg(feature = "svg")] svg => Svg,
+    trace_event,
+    xctrace,
+}
+
+impl Format {
+    /// Every format, in no order that should be relied on.
+    pub fn all() -> impl Iterator<Item = &'static Self> {
+        FORMATS.iter().copied()
+    }
+
+    /// The format with this [name](Self::name).
+    pub fn named(name: &str) -> Option<&'static Self> {
+        Self::all().find(|format| format.name == name)
+    }
+}

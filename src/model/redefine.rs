@@ -1,0 +1,103 @@
+//! Changing the metrics of a profile: summing, renaming, reordering, converting or dropping them.
+
+use std::collections::BTreeMap;
+
+use super::builder::ProfileBuilder;
+use super::column::Column;
+use super::graph::{CallGraph, add_entry};
+use super::metric::{Metric, MetricId};
+use super::profile::Profile;
+use super::table::Table;
+use super::timeline::Clock;
+use crate::base::error::{Error, Result};
+use crate::base::unit::Unit;
+
+/// For each old metric, the new ones that it feeds and the factors between their units.
+type Targets = Table<MetricId, Vec<(MetricId, i64)>>;
+
+/// A metric to be made as the sum of existing ones, in a unit no coarser than theirs.
+pub(crate) struct MetricRecipe {
+    pub(crate) name: String,
+    pub(crate) unit: Unit,
+    pub(crate) sources: Vec<MetricId>,
+}
+
+impl Profile {
+    /// Replaces the metrics by those that the recipes make. The first becomes the default.
+    pub(crate) fn redefine_metrics(&mut self, recipes: &[MetricRecipe]) -> Result<()> {
+        let mut metrics: Table<MetricId, Metric> = Table::default();
+        let mut targets: Targets = Table::filled(Vec::new(), self.metrics.len());
+        for recipe in recipes {
+            let target = metrics.push(Metric::new(&recipe.name, recipe.unit));
+            for &source in &recipe.sources {
+                targets[source].push((target, self.metrics[source].unit.factor_to(recipe.unit)));
+            }
+        }
+        let blank = Table::filled(Column::default(), recipes.len());
+        let old = std::mem::replace(&mut self.samples.columns, blank);
+        self.samples.filled = 0;
+        // Each old column is dropped once it is used, so that the values are never there twice.
+        for (column, targets) in old.into_values().zip(targets.values()) {
+            for &(target, factor) in targets {
+                for (row, value) in column.iter() {
+                    let value = scaled(value, factor)?;
+                    metrics[target].count_in(value)?;
+                    self.samples.add(row, target, value);
+                }
+            }
+        }
+        let CallGraph { own, inclusive, calls } = &self.graph;
+        self.graph = CallGraph {
+            own: rekeyed(own, &targets)?,
+            inclusive: rekeyed(inclusive, &targets)?,
+            calls: rekeyed(calls, &targets)?,
+        };
+        for (&(_, metric), &cost) in &self.graph.own {
+            metrics[metric].count_in(cost)?;
+        }
+        if let Some(timeline) = &mut self.timeline {
+            let mut old = Vec::new();
+            timeline.retain_mut(|moment| {
+                std::mem::swap(&mut old, &mut moment.values);
+                moment.values.clear();
+                for &(source, value) in &old {
+                    let new = targets[source]
+                        .iter()
+                        .map(|&(to, factor)| (to, value.saturating_mul(factor)));
+                    moment.values.extend(new);
+                }
+                true
+            });
+        }
+        if let Clock::Intervals(metric) = self.about.clock {
+            self.about.clock =
+                targets[metric].first().map_or(Clock::Instants, |&(to, _)| Clock::Intervals(to));
+        }
+        (self.metrics, self.default_metric) = (metrics, MetricId::default());
+        Ok(())
+    }
+}
+
+impl ProfileBuilder {
+    /// See [`Profile::redefine_metrics`].
+    pub(crate) fn redefine_metrics(&mut self, recipes: &[MetricRecipe]) -> Result<()> {
+        self.profile.redefine_metrics(recipes)
+    }
+}
+
+fn scaled(value: i64, factor: i64) -> Result<i64> {
+    value.checked_mul(factor).ok_or_else(Error::overflow)
+}
+
+fn rekeyed<K: Copy + Ord>(
+    entries: &BTreeMap<(K, MetricId), i64>,
+    targets: &Targets,
+) -> Result<BTreeMap<(K, MetricId), i64>> {
+    let mut new = BTreeMap::new();
+    for (&(key, source), &cost) in entries {
+        for &(target, factor) in &targets[source] {
+            add_entry(&mut new, (key, target), scaled(cost, factor)?)?;
+        }
+    }
+    Ok(new)
+}

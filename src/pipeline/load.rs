@@ -1,0 +1,196 @@
+//! From input files to the one profile that a command works on.
+
+use std::io::ErrorKind::{IsADirectory, NotFound};
+use std::num::{NonZeroU64, NonZeroUsize};
+use std::path::{Path, PathBuf};
+
+use super::inputs::{self, InputFile};
+use super::{ReadOptions, Reshaping, Selection, parallel};
+use crate::base::address_space;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::warning::Warning;
+use crate::model::Profile;
+use crate::transform::{Merger, Transform};
+
+/// Everything between the input files and the profile that is written or reported.
+///
+/// Start from the default, which reads and merges, and set what should differ.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Pipeline {
+    /// How each file is read. Files that are open at once share its threads.
+    pub read: ReadOptions,
+    /// The name of the metric to make the default.
+    pub metric: Option<String>,
+    /// Whether to divide merged inputs by their number.
+    pub average: bool,
+    /// How many profiles to read at most.
+    pub file_limit: Option<NonZeroUsize>,
+    /// Source maps, or directories of them. See [`Transform::SourceMap`].
+    #[cfg(feature = "source-maps")]
+    pub source_maps: Vec<PathBuf>,
+    /// Which samples to keep.
+    pub selection: Selection,
+    /// How to move weight between stacks.
+    pub reshaping: Reshaping,
+}
+
+/// The sum of some files.
+pub(super) struct Merged {
+    pub(super) profile: Profile,
+    /// What an average divides the sum by. Dividing comes last, so that it rounds only once.
+    pub(super) divisor: NonZeroU64,
+}
+
+impl Pipeline {
+    /// The files to read: those named, and those below the directories named but not below
+    /// `excluded`. The path `-` is standard input.
+    ///
+    /// # Errors
+    /// If a directory cannot be listed.
+    pub fn list(&self, paths: &[PathBuf], excluded: Option<&Path>) -> Result<Vec<InputFile>> {
+        let mut files = inputs::list(paths, excluded)?;
+        if let Some(limit) = self.file_limit {
+            let mut profiles = (0..files.len()).filter(|&at| self.recognises(&files[at]));
+            let last = profiles.nth(limit.get() - 1);
+            files.truncate(last.map_or(usize::MAX, |at| at + 1));
+        }
+        Ok(files)
+    }
+
+    /// Whether a file is meant as a profile: it was named, or it starts like one.
+    pub fn recognises(&self, file: &InputFile) -> bool {
+        !file.was_found || self.read.recognises(&file.path)
+    }
+
+    /// Reads the files, merges them, selects and reshapes.
+    ///
+    /// # Errors
+    /// If a file cannot be read, the files cannot be summed, or a selection cannot be made.
+    pub fn load(&self, files: &[InputFile]) -> Result<Profile> {
+        let Merged { profile, divisor } = self.merge(files, |profile| self.prepare(profile))?;
+        self.transform(profile)?.apply(&Transform::Divide(divisor))
+    }
+
+    /// Loads each file on its own and hands it to `work`, with its place among `files`. Several
+    /// are worked on at once, and the results come back in the order of the files.
+    ///
+    /// # Errors
+    /// If no thread can be started.
+    pub fn each<R: Send>(
+        &self,
+        files: &[InputFile],
+        work: impl Fn(usize, Profile) -> Result<R> + Sync,
+    ) -> Result<Vec<Result<R>>> {
+        let options = self.options_for(files.len());
+        let run = |at: usize| {
+            let profile = self.prepare(read_file(&files[at], &options)?)?;
+            work(at, self.transform(profile)?)
+        };
+        let mut results = Vec::with_capacity(files.len());
+        parallel::in_order(files.len(), self.files_at_once(), run, |at, result| {
+            results.push(result.map_err(|error| error.in_file(files[at].name())));
+            Ok(())
+        })?;
+        Ok(results)
+    }
+
+    /// The warning for a file that was only found in a directory, if this error is a reason to
+    /// pass over it.
+    pub fn reason_to_skip(&self, file: &InputFile, error: &Error) -> Option<Warning> {
+        let is_no_profile = matches!(
+            error.kind(),
+            ErrorKind::NotAProfile | ErrorKind::Empty | ErrorKind::Io(NotFound | IsADirectory)
+        );
+        (file.was_found && is_no_profile && !self.read.is_strict())
+            .then(|| Warning::skipped(format!("skipped {error}")))
+    }
+
+    /// Sums the files, each of which first goes through `prepare`.
+    pub(super) fn merge(
+        &self,
+        files: &[InputFile],
+        prepare: impl Fn(Profile) -> Result<Profile> + Sync,
+    ) -> Result<Merged> {
+        let options = self.options_for(files.len());
+        let read = |at: usize| {
+            prepare(read_file(&files[at], &options)?)
+                .map_err(|error| error.in_file(files[at].name()))
+        };
+        let mut merger = Merger::new();
+        let mut merged = Vec::new();
+        let mut skipped = Vec::new();
+        parallel::in_order(files.len(), self.files_at_once(), read, |at, outcome| match outcome {
+            Ok(profile) => {
+                let name = files[at].name().display();
+                merged.push(name.to_string());
+                let doing = || format!("cannot merge {name} with {}", merged[0]);
+                merger.add(profile).map_err(|error| error.within(doing()))
+            }
+            Err(error) => {
+                skipped.push(self.reason_to_skip(&files[at], &error).ok_or(error)?);
+                Ok(())
+            }
+        })?;
+        let mut profile = merger.finish().map_err(|error| match (&merged[..], &skipped[..]) {
+            ([first, .., last], _) => {
+                error.within(format!("cannot merge the inputs from {first} to {last}"))
+            }
+            ([], [first, ..]) => Error::new(error.kind(), format!("{error}; {first}")),
+            _ => error,
+        })?;
+        profile.warnings.append(skipped);
+        let count = NonZeroU64::new(merged.len() as u64).filter(|_| self.average);
+        Ok(Merged { profile, divisor: count.unwrap_or(NonZeroU64::MIN) })
+    }
+
+    /// Does what has to happen to a file before it meets others: each recording has its own
+    /// metrics, its own clock, and its own way of marking its main thread.
+    fn prepare(&self, mut profile: Profile) -> Result<Profile> {
+        if let Some(metric) = &self.metric {
+            profile.select_metric(metric)?;
+        }
+        let profile = self.take_window(profile)?;
+        if self.selection.main_thread { profile.apply(&Transform::MainThread) } else { Ok(profile) }
+    }
+
+    pub(super) fn take_window(&self, profile: Profile) -> Result<Profile> {
+        match &self.selection.window {
+            Some(window) => profile.apply(&Transform::Window(window.clone())),
+            None => Ok(profile),
+        }
+    }
+
+    /// Gives functions the names and places by which they are then selected.
+    pub(super) fn resolve_names(&self, profile: Profile) -> Result<Profile> {
+        let steps = std::iter::empty::<Transform>();
+        #[cfg(feature = "source-maps")]
+        let steps = steps.chain(self.source_maps.iter().cloned().map(Transform::SourceMap));
+        steps.into_iter().try_fold(profile, |profile, step| profile.apply(&step))
+    }
+
+    fn transform(&self, profile: Profile) -> Result<Profile> {
+        let profile = self.selection.select_threads(self.resolve_names(profile)?)?;
+        self.reshaping.apply(self.selection.select_stacks(profile)?)
+    }
+
+    fn files_at_once(&self) -> usize {
+        self.read.job_count().min(address_space::most_inputs())
+    }
+
+    /// Options for reading this many files, of which those that are open share the threads.
+    fn options_for(&self, files: usize) -> ReadOptions {
+        let open = files.clamp(1, self.files_at_once());
+        let jobs = NonZeroUsize::new(self.read.job_count() / open).unwrap_or(NonZeroUsize::MIN);
+        let options = self.read.clone().jobs(jobs);
+        if self.selection.window.is_some() { options.time_order(true) } else { options }
+    }
+}
+
+fn read_file(file: &InputFile, options: &ReadOptions) -> Result<Profile> {
+    if file.is_stdin() {
+        options.read_from(std::io::stdin(), file.name())
+    } else {
+        options.read(&file.path)
+    }
+}

@@ -1,0 +1,213 @@
+//! From an input to a profile: detection, the format's reader, and the checks that follow it.
+
+use std::io::Read;
+use std::num::NonZeroUsize;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+
+use super::detect::Verdict;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::warning::Warning;
+use crate::formats::OutputFormat;
+use crate::formats::api::{Context, Format, ReaderOptions, WriteOptions};
+use crate::input::{Input, Settings, Source};
+use crate::model::{Profile, ProfileBuilder};
+
+/// A block and the tables that it touches should fit a core's own cache.
+const BLOCK_BYTES: usize = 256 << 10;
+/// More threads than this only cost memory.
+const MOST_JOBS: usize = 256;
+
+/// Reads a profile in any format, compressed or not, with the default [`ReadOptions`].
+///
+/// For a `perf.data` file, and for no other, this runs a program: `perf script`.
+///
+/// # Errors
+/// If the file cannot be read, is no profile, or holds no weight.
+pub fn read(path: impl AsRef<Path>) -> Result<Profile> {
+    ReadOptions::new().read(path)
+}
+
+/// How to read a profile.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct ReadOptions {
+    format: Option<&'static Format>,
+    reader: ReaderOptions,
+    demangle: bool,
+    strict: bool,
+    settings: Settings,
+}
+
+impl Default for ReadOptions {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl ReadOptions {
+    /// Detects the format, demangles, salvages damaged input and uses all cores.
+    pub fn new() -> Self {
+        let jobs = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        let settings = Settings { jobs, block_bytes: BLOCK_BYTES, progress: None };
+        Self {
+            format: None,
+            reader: ReaderOptions::default(),
+            demangle: true,
+            strict: false,
+            settings,
+        }
+    }
+
+    /// Reads the input as this format instead of detecting one.
+    pub fn format(self, format: &'static Format) -> Self {
+        Self { format: Some(format), ..self }
+    }
+
+    /// Keeps each sample's time, at a few bytes a sample. Windows and flame charts need that,
+    /// and speedscope output is in time order with it.
+    pub fn time_order(mut self, time_order: bool) -> Self {
+        self.reader.time_order = time_order;
+        self
+    }
+
+    /// Keeps whatever these outputs show that costs memory to keep.
+    pub fn for_outputs(self, formats: &[OutputFormat], options: &WriteOptions) -> Self {
+        self.time_order(formats.iter().any(|format| format.uses_time_order(options)))
+    }
+
+    /// Whether to decode Rust and C++ symbols.
+    pub fn demangle(self, demangle: bool) -> Self {
+        Self { demangle, ..self }
+    }
+
+    /// Fails on input that would be skipped or repaired, instead of warning.
+    pub fn strict(self, strict: bool) -> Self {
+        Self { strict, ..self }
+    }
+
+    /// The number of threads that parse. The result does not depend on it.
+    pub fn jobs(mut self, jobs: NonZeroUsize) -> Self {
+        self.settings.jobs = jobs.get().min(MOST_JOBS);
+        self
+    }
+
+    /// The number of bytes that a thread parses at a time. The result does not depend on it.
+    pub fn block_size(mut self, bytes: NonZeroUsize) -> Self {
+        self.settings.block_bytes =
+            bytes.get().min(crate::base::limits::RECORD_BYTES.most as usize);
+        self
+    }
+
+    /// Adds to `bytes` as the input is consumed, for another thread to show progress.
+    pub fn count_bytes(mut self, bytes: Arc<AtomicU64>) -> Self {
+        self.settings.progress = Some(bytes);
+        self
+    }
+
+    /// Reads a file.
+    ///
+    /// # Errors
+    /// If the file cannot be read, is no profile, or holds no weight.
+    pub fn read(&self, path: impl AsRef<Path>) -> Result<Profile> {
+        let path = path.as_ref();
+        self.read_source(Source::File(path.to_owned()), path).map_err(|error| error.in_file(path))
+    }
+
+    /// Reads a stream, which errors and warnings call `name`.
+    ///
+    /// # Errors
+    /// If the stream cannot be read, is no profile, or holds no weight.
+    pub fn read_from(
+        &self,
+        stream: impl Read + Send + 'static,
+        name: impl AsRef<Path>,
+    ) -> Result<Profile> {
+        let name = name.as_ref();
+        self.read_source(Source::Pipe(Box::new(stream)), name).map_err(|error| error.in_file(name))
+    }
+
+    pub(super) fn job_count(&self) -> usize {
+        self.settings.jobs
+    }
+
+    pub(super) fn is_strict(&self) -> bool {
+        self.strict
+    }
+
+    /// Whether a file is worth reading: it is a profile, though perhaps a broken one.
+    pub(crate) fn recognises(&self, path: &Path) -> bool {
+        let input = Input::open(
+            Source::File(path.to_owned()),
+            Settings { progress: None, ..self.settings.clone() },
+        );
+        input.is_ok_and(|mut input| Verdict::of(&mut input, self.format).is_ok())
+    }
+
+    fn read_source(&self, source: Source, name: &Path) -> Result<Profile> {
+        let mut input = Input::open(source, self.settings.clone())?;
+        let mut builder = ProfileBuilder::new();
+        if self.reader.time_order {
+            builder.keep_order();
+        }
+        let outcome = Verdict::of(&mut input, self.format).and_then(|verdict| {
+            verdict.read(Context {
+                input: &mut input,
+                profile: &mut builder,
+                options: &self.reader,
+            })
+        });
+        if let Some(breakage) = input.breakage() {
+            builder.warn(breakage.clone());
+        }
+        outcome.map_err(|error| explained_by(error, input.breakage()))?;
+        require_weight(&mut builder)?;
+        let mut profile = builder.finish()?;
+        profile.warnings.attribute_to(name);
+        if let Some(damage) = first_damage(&profile).filter(|_| self.strict) {
+            let damage = Warning { file: None, ..damage.clone() };
+            return Err(Error::new(ErrorKind::Strict, format!("refused as damaged: {damage}")));
+        }
+        if self.demangle { crate::transform::demangle(profile) } else { Ok(profile) }
+    }
+}
+
+fn first_damage(profile: &Profile) -> Option<&Warning> {
+    profile.warnings().iter().find(|warning| warning.kind.is_damage())
+}
+
+/// A reader's complaint about a cut file is only a symptom if decompression failed first.
+fn explained_by(error: Error, breakage: Option<&Warning>) -> Error {
+    let Some(Warning { message, position: Some(position), .. }) = breakage else { return error };
+    Error::malformed(format!("{message}, and what came before is not enough")).at(*position)
+}
+
+/// Refuses a profile without weight, and moves the default off a metric that has none.
+fn require_weight(builder: &mut ProfileBuilder) -> Result<()> {
+    let profile = builder.so_far();
+    let mut candidates = profile.metrics_in_display_order().into_iter();
+    match candidates.find(|&id| profile.metrics.get(id).is_some_and(|metric| metric.magnitude > 0))
+    {
+        Some(metric) if metric == profile.default_metric => {}
+        // The damage has been warned of, and is the likely reason.
+        Some(metric) if first_damage(profile).is_some() => builder.set_default_metric(metric),
+        Some(metric) => {
+            let (empty, shown) = (&profile.default_metric().name, &profile.metrics[metric].name);
+            builder.warn(Warning::note(format!(
+                "`{empty}` is zero throughout, so the default metric is `{shown}`"
+            )));
+            builder.set_default_metric(metric);
+        }
+        None => {
+            let format = profile.about.formats.join(", ");
+            let reason =
+                first_damage(profile).map(|damage| format!("; {damage}")).unwrap_or_default();
+            return Err(Error::new(
+                ErrorKind::Empty,
+                format!("the {format} profile has no samples{reason}"),
+            ));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,85 @@
+//! The transforms that a [`Pipeline`](super::Pipeline) applies, and the order in which it does.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use crate::base::error::Result;
+use crate::model::Profile;
+use crate::transform::{self, Pattern, Transform};
+
+/// Which samples to keep. The default keeps them all.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Selection {
+    /// See [`Transform::Processes`].
+    pub processes: Vec<i64>,
+    /// See [`Transform::Threads`].
+    pub threads: Option<Pattern>,
+    /// See [`Transform::MainThread`].
+    pub main_thread: bool,
+    /// See [`Transform::Window`]. It is taken from each input by that input's own clock.
+    pub window: Option<Range<Duration>>,
+    /// See [`Transform::NoIdle`].
+    pub no_idle: bool,
+    /// Keeps the samples that any of these matches. See [`Transform::Focus`].
+    pub focus: Vec<Pattern>,
+    /// See [`Transform::Ignore`].
+    pub ignore: Vec<Pattern>,
+}
+
+/// How to move weight between stacks. The default leaves it where it is.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Reshaping {
+    /// See [`Transform::Hide`].
+    pub hide: Vec<Pattern>,
+    /// See [`Transform::AppOnly`].
+    pub app_only: bool,
+    /// See [`Transform::App`].
+    pub app: Option<Pattern>,
+    /// See [`Transform::CollapseRecursion`].
+    pub collapse_recursion: bool,
+    /// See [`Transform::MergeThreads`].
+    pub merge_threads: bool,
+    /// See [`Transform::Invert`].
+    pub invert: bool,
+    /// See [`Transform::MinPercent`].
+    pub min_percent: Option<f64>,
+}
+
+impl Selection {
+    /// Keeps the processes and threads that were asked for, and drops idle samples.
+    pub(super) fn select_threads(&self, profile: Profile) -> Result<Profile> {
+        let mut steps = Vec::new();
+        if !self.processes.is_empty() {
+            steps.push(Transform::Processes(self.processes.clone()));
+        }
+        steps.extend(self.threads.clone().map(Transform::Threads));
+        steps.extend(self.no_idle.then_some(Transform::NoIdle));
+        steps.iter().try_fold(profile, Profile::apply)
+    }
+
+    /// Keeps the stacks that were asked for.
+    pub(super) fn select_stacks(&self, mut profile: Profile) -> Result<Profile> {
+        if !self.focus.is_empty() {
+            profile = transform::focus(profile, &self.focus)?;
+        }
+        for pattern in &self.ignore {
+            profile = profile.apply(&Transform::Ignore(pattern.clone()))?;
+        }
+        Ok(profile)
+    }
+}
+
+impl Reshaping {
+    pub(super) fn apply(&self, profile: Profile) -> Result<Profile> {
+        let mut steps: Vec<_> = self.hide.iter().cloned().map(Transform::Hide).collect();
+        let app = self.app.clone().map(Transform::App);
+        steps.extend(app.or(self.app_only.then_some(Transform::AppOnly)));
+        steps.extend(self.collapse_recursion.then_some(Transform::CollapseRecursion));
+        steps.extend(self.merge_threads.then_some(Transform::MergeThreads));
+        steps.extend(self.invert.then_some(Transform::Invert));
+        steps.extend(self.min_percent.map(Transform::MinPercent));
+        steps.iter().try_fold(profile, Profile::apply)
+    }
+}
