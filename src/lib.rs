@@ -53,9 +53,10 @@ pub use formats::OutputFormat;
 pub use formats::api::{Detail, Format, Viewer, WriteOptions};
 #[cfg(feature = "svg")]
 pub use formats::{FlameGraph, Palette};
+pub use input::Tolerance;
 pub use model::{FrameId, MetricId, ProfileBuilder, StackId, ThreadId};
-pub use model::{Metric, Profile, Symbol, Thread, Unit};
+pub use model::{Measure, Metric, Profile, Symbol, Thread, Unit};
 pub use pipeline::{CompareOptions, Comparison};
 pub use pipeline::{InputFile, Pipeline, Reshaping, Selection};
-pub use pipeline::{ReadOptions, read, write};
+pub use pipeline::{ReadOptions, read, read_bytes, write};
 pub use transform::{Merger, Pattern, Transform};

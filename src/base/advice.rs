@@ -14,4 +14,6 @@ pub enum Advice {
     PickMetric,
     /// Look at the processes and threads that the profile has.
     ListThreads,
+    /// Accept the loss, with [`Tolerance::Salvage`](crate::Tolerance::Salvage).
+    Salvage,
 }

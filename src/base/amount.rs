@@ -1,5 +1,7 @@
 //! Numbers as people read them.
 
+use thousands::Separable;
+
 use super::unit::Unit;
 
 /// A count with its digits grouped, or a time or a size in the largest unit that it fills.
@@ -9,27 +11,15 @@ pub(crate) fn readable(value: i64, unit: Unit) -> String {
         None if unit == Unit::Bytes => {
             (1, &[("TiB", 1 << 40), ("GiB", 1 << 30), ("MiB", 1 << 20), ("KiB", 1 << 10), ("B", 1)])
         }
-        None => return grouped(value),
+        None => return value.separate_with_commas(),
     };
     let exact = value as f64 * own_size as f64;
     let fits = |&&(_, size): &&(&str, i64)| exact.abs() >= size as f64 || size == own_size;
     match steps.iter().find(fits) {
         Some(&(name, size)) if size == own_size => format!("{value} {name}"),
         Some(&(name, size)) => format!("{:.2} {name}", exact / size as f64),
-        None => grouped(value),
+        None => value.separate_with_commas(),
     }
-}
-
-fn grouped(value: i64) -> String {
-    let digits = value.unsigned_abs().to_string();
-    let mut text = String::from(if value < 0 { "-" } else { "" });
-    for (at, digit) in digits.char_indices() {
-        if at > 0 && (digits.len() - at).is_multiple_of(3) {
-            text.push(',');
-        }
-        text.push(digit);
-    }
-    text
 }
 
 pub(crate) fn percent(part: i64, whole: i64) -> String {

@@ -41,6 +41,8 @@ pub enum ErrorKind {
     NotAProfile,
     /// The input breaks its format's rules beyond repair.
     Malformed,
+    /// Part of the input is unreadable, and the rest can be [salvaged](crate::Tolerance::Salvage).
+    Damaged,
     /// The profile holds no weight.
     Empty,
     /// Something is larger than a stated limit, or a sum overflows.

@@ -16,7 +16,7 @@ const fn limit(most: u64, what: &'static str) -> Limit {
 }
 
 pub(crate) const RECORD_BYTES: Limit = limit(256 << 20, "bytes in one line or record");
-pub(crate) const DOCUMENT_BYTES: Limit = limit(1 << 30, "bytes in a file that is read whole");
+pub(crate) const HELD_BYTES: Limit = limit(2 << 30, "bytes of one input held in memory");
 pub(crate) const DOCUMENT_VALUES: Limit = limit(60_000_000, "values in JSON that is read whole");
 pub(crate) const SPAN_SPLITS: Limit = limit(10_000_000, "overlaps among the spans of one thread");
 pub(crate) const FLAME_GRAPH_BYTES: Limit = limit(1 << 30, "bytes of stacks in one flame graph");
@@ -27,6 +27,11 @@ pub(crate) const ADDRESSES: Limit = limit(100_000_000, "addresses in distinct st
 pub(crate) const STACK_DEPTH: Limit = limit(1_000_000, "frames in one stack");
 pub(crate) const STACKS: Limit = limit(20_000_000, "stack nodes, call graph entries or spans");
 pub(crate) const SYMBOLS: Limit = limit(5_000_000, "distinct frames and label sets");
+pub(crate) const STACK_NODES: Limit = limit(20_000_000, "distinct stack nodes");
+pub(crate) const GRAPH_ENTRIES: Limit = limit(20_000_000, "entries in a call graph");
+pub(crate) const FUNCTIONS: Limit = limit(5_000_000, "functions");
+pub(crate) const FRAMES: Limit = limit(5_000_000, "distinct frames");
+pub(crate) const LABEL_SETS: Limit = limit(5_000_000, "distinct sets of labels");
 pub(crate) const THREADS: Limit = limit(1_000_000, "threads");
 pub(crate) const RECORDINGS: Limit = limit(100_000, "V8 profiles in one trace");
 pub(crate) const CONSTANTS: Limit = limit(20_000_000, "constants or checkpoints in one JFR chunk");

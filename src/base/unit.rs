@@ -19,9 +19,6 @@ pub enum Unit {
 }
 
 impl Unit {
-    pub(crate) const ALL: [Self; 5] =
-        [Self::Count, Self::Bytes, Self::Nanoseconds, Self::Microseconds, Self::Milliseconds];
-
     /// The name that outputs use, such as `microseconds`.
     pub fn name(self) -> &'static str {
         match self {
@@ -31,6 +28,28 @@ impl Unit {
             Self::Microseconds => "microseconds",
             Self::Milliseconds => "milliseconds",
         }
+    }
+
+    /// The unit that a producer's spelling stands for, such as `us`, `Seconds` or `KB`, and how many
+    /// of it one of those is. Sizes go up by 1,024.
+    pub(crate) fn parse(spelling: &str) -> Option<(Self, i64)> {
+        let spelling = spelling.to_lowercase();
+        let singular = spelling.strip_suffix('s').filter(|stem| stem.chars().count() > 2);
+        Some(match singular.unwrap_or(&spelling) {
+            "count" => (Self::Count, 1),
+            "nanosecond" | "nsec" | "ns" => (Self::Nanoseconds, 1),
+            "microsecond" | "usec" | "us" | "\u{b5}s" | "\u{3bc}s" => (Self::Microseconds, 1),
+            "millisecond" | "msec" | "ms" => (Self::Milliseconds, 1),
+            "second" | "sec" | "s" => (Self::Milliseconds, 1_000),
+            "minute" | "min" => (Self::Milliseconds, 60_000),
+            "hour" | "hr" | "hrs" | "h" => (Self::Milliseconds, 3_600_000),
+            "byte" | "b" => (Self::Bytes, 1),
+            "kilobyte" | "kbyte" | "kb" | "kib" => (Self::Bytes, 1 << 10),
+            "megabyte" | "mbyte" | "mb" | "mib" => (Self::Bytes, 1 << 20),
+            "gigabyte" | "gbyte" | "gb" | "gib" => (Self::Bytes, 1 << 30),
+            "terabyte" | "tbyte" | "tb" | "tib" => (Self::Bytes, 1 << 40),
+            _ => return None,
+        })
     }
 
     /// The length of one unit of time in nanoseconds, or `None` for other units.

@@ -13,9 +13,13 @@ use super::error::Position;
 pub enum WarningKind {
     /// The input ends early. All that was complete is kept.
     CutOff,
-    /// Part of the input was left out.
+    /// Other text before or after the data, such as a banner, was left out.
+    Surrounding,
+    /// Something unreadable within the data was left out, so weight may be missing.
     Skipped,
-    /// The input contradicts itself, and was mended.
+    /// The recorder says that it lost samples. The count is their number.
+    Lost,
+    /// The input contradicts itself or has calls left open, and was mended with no loss of weight.
     Repaired,
     /// Some figures are worked out rather than measured.
     Estimated,
@@ -26,7 +30,7 @@ pub enum WarningKind {
 impl WarningKind {
     /// Whether strict reading fails on this kind.
     pub fn is_damage(self) -> bool {
-        matches!(self, Self::CutOff | Self::Skipped | Self::Repaired)
+        !matches!(self, Self::Estimated | Self::Note)
     }
 }
 
@@ -55,6 +59,10 @@ impl Warning {
 
     pub(crate) fn cut_off(message: impl Into<Cow<'static, str>>) -> Self {
         Self::new(WarningKind::CutOff, message)
+    }
+
+    pub(crate) fn surrounding(message: impl Into<Cow<'static, str>>) -> Self {
+        Self::new(WarningKind::Surrounding, message)
     }
 
     pub(crate) fn skipped(message: impl Into<Cow<'static, str>>) -> Self {

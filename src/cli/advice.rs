@@ -9,6 +9,7 @@ pub(super) fn append(message: String, advice: Option<Advice>) -> String {
         Some(Advice::ForceFormat) => "`profconv formats` lists them, and --from forces one",
         Some(Advice::PickMetric) => "--metric picks another",
         Some(Advice::ListThreads) => "`profconv info` lists them",
+        Some(Advice::Salvage) => "--salvage keeps what is whole",
         _ => return message,
     };
     format!("{message}; {words}")

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail};
 use super::args::ConvertArgs;
 use super::destination::Destination;
 use super::{Outcome, Usage, console, convert, files};
-use profconv::{Error, ErrorKind, InputFile, OutputFormat, Profile, Warning};
+use profconv::{Error, ErrorKind, Format, InputFile, OutputFormat, Profile, Warning};
 
 pub(super) fn run(args: &ConvertArgs, folder: &Path, format: OutputFormat) -> Result<Outcome> {
     if args.inputs.paths.iter().any(|path| files::is_standard_stream(path)) {
@@ -145,7 +145,10 @@ fn stem(path: &Path) -> PathBuf {
     let plain =
         if ends_in(path, &["gz", "zst"]) { path.with_extension("") } else { path.to_owned() };
     let stem = plain.with_extension("");
-    if ends_in(&stem, &["speedscope"]) { stem.with_extension("") } else { stem }
+    let names_format = stem.extension().and_then(|it| Format::named(it.to_str()?)).is_some();
+    let is_double_ending = names_format
+        && OutputFormat::for_path(&plain).is_some_and(|format| format.extension().contains('.'));
+    if is_double_ending { stem.with_extension("") } else { stem }
 }
 
 /// The absolute path with no `..` in it, which could lead an output out of its folder.

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::Path;
 
-use super::api::{Encoding, Viewer, WriteOptions, Writer};
+use super::api::{Ability, Encoding, Viewer, WriteOptions, Writer};
 use super::registry::OutputFormat;
 
 impl OutputFormat {
@@ -62,6 +62,10 @@ impl OutputFormat {
     /// The programs that show it.
     pub fn viewer(self) -> Viewer {
         self.writer().viewer
+    }
+
+    pub(crate) fn can(self, ability: Ability) -> bool {
+        self.writer().abilities.contains(&ability)
     }
 
     pub(crate) fn writer(self) -> &'static Writer {

@@ -152,7 +152,7 @@ fn frame(label: &str, profile: &mut ProfileBuilder) -> FrameId {
 fn add(tree: IndentedTree, title: &Title, profile: &mut ProfileBuilder) -> Result<()> {
     let time =
         title.milliseconds.map(|each| (profile.metric(Metric::TIME, Unit::Milliseconds), each));
-    let samples = profile.metric(Metric::SAMPLES, Unit::Count);
+    let samples = profile.declare(Metric::samples());
     for (key, count) in tree.finish(profile) {
         profile.add(key, &[(samples, count)])?;
         if let Some((time, each)) = time {

@@ -180,5 +180,6 @@ pub(crate) fn read_in_parallel<P: BlockParser>(
         profile.join(share)?;
         parsers.push(parser);
     }
+    profile.start_block(u64::MAX);
     Ok(parsers)
 }

@@ -1,6 +1,7 @@
 //! From a file or a pipe to the bytes that a reader parses, and the ways of walking them.
 
 pub(crate) mod blocks;
+mod damage;
 mod decode;
 pub(crate) mod json;
 pub(crate) mod lines;
@@ -9,5 +10,6 @@ pub(crate) mod number;
 mod probe;
 mod stream;
 
+pub use damage::Tolerance;
 pub(crate) use probe::Probe;
 pub(crate) use stream::{Input, Settings, Source};

@@ -10,6 +10,7 @@ use tempfile::SpooledTempFile;
 
 use super::decode::{BrokenStream, Decoded, Stream, decode};
 use super::probe::Probe;
+use crate::base::budget::Budget;
 use crate::base::error::{Error, Position, Result};
 use crate::base::limits;
 use crate::base::warning::Warning;
@@ -255,11 +256,11 @@ impl Input {
     }
 
     /// All that is left, for formats that cannot be parsed in one pass.
-    pub(crate) fn read_whole(&mut self) -> Result<Vec<u8>> {
+    pub(crate) fn read_whole(&mut self, budget: &Budget) -> Result<Vec<u8>> {
         let mut bytes = self.buffered().to_vec();
         self.advance(bytes.len());
         while let more @ 1.. = self.peek(1)?.len() {
-            limits::DOCUMENT_BYTES.check(bytes.len() + more)?;
+            budget.reserve(&mut bytes, more)?;
             bytes.extend_from_slice(self.advance(more));
         }
         Ok(bytes)

@@ -1,17 +1,22 @@
 //! Putting a profile together.
 
+use super::about::About;
 use super::classify::kind_of;
 use super::column::Column;
-use super::metric::{Metric, MetricId};
-use super::profile::{About, Profile};
+use super::mapping::{Address, AddressId, Mapping, MappingId, StoredAddress};
+use super::metric::{Measure, Metric, MetricId};
+use super::profile::Profile;
 use super::samples::{Label, LabelSetId, RowId, RowInterner, SampleKey};
 use super::stacks::{StackId, StackInterner, StackNode};
+use super::strays::Strays;
 use super::strings::StringInterner;
 use super::symbol::{Frame, FrameId, FrameKind, Function, FunctionId, Site, Symbol, UNKNOWN};
 use super::table::{Id, Interner, Table};
 use super::thread::{Thread, ThreadId};
 use super::timeline::Timeline;
+use crate::base::budget::Budget;
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::limits;
 use crate::base::unit::Unit;
 use crate::base::warning::Warning;
 
@@ -37,6 +42,8 @@ pub struct ProfileBuilder {
     functions: Interner<FunctionId>,
     usual_kinds: Table<FunctionId, FrameKind>,
     frames: Interner<FrameId>,
+    mappings: Interner<MappingId>,
+    addresses: Interner<AddressId>,
     stacks: StackInterner,
     threads: Interner<ThreadId>,
     label_sets: Interner<LabelSetId>,
@@ -46,6 +53,8 @@ pub struct ProfileBuilder {
     pub(super) name_bytes: usize,
     /// The earliest and latest times seen.
     pub(super) times: (i64, i64),
+    pub(super) strays: Strays,
+    budget: Budget,
 }
 
 impl Default for ProfileBuilder {
@@ -63,26 +72,42 @@ impl ProfileBuilder {
             functions: Interner::default(),
             usual_kinds: Table::default(),
             frames: Interner::default(),
+            mappings: Interner::default(),
+            addresses: Interner::default(),
             stacks: StackInterner::default(),
             threads: Interner::default(),
             label_sets: Interner::default(),
             rows: RowInterner::default(),
             name_bytes: 0,
             times: (i64::MAX, i64::MIN),
+            strays: Strays::default(),
+            budget: Budget::default(),
         };
         // These take the default ids.
         builder.thread(Thread::default());
         builder.labels(Vec::new());
+        builder.address(Address::default());
         builder
     }
 
     /// The metric with this name and unit. The first one declared is the default.
     pub fn metric(&mut self, name: &str, unit: Unit) -> MetricId {
+        self.metric_of(name, unit, Measure::Unstated)
+    }
+
+    /// The same, for a metric that says what it measures.
+    pub fn metric_of(&mut self, name: &str, unit: Unit, measure: Measure) -> MetricId {
+        self.declare(Metric::new(name, unit, measure))
+    }
+
+    /// The id of the metric with this one's name and unit, which is added if there is none.
+    pub(crate) fn declare(&mut self, metric: Metric) -> MetricId {
         let Profile { metrics, samples, .. } = &mut self.profile;
-        let known = metrics.ids().find(|&id| metrics[id].name == name && metrics[id].unit == unit);
-        known.unwrap_or_else(|| {
+        let is_same = |known: &Metric| known.name == metric.name && known.unit == metric.unit;
+        let is_full = metrics.len() as u64 > limits::METRICS.most;
+        metrics.ids().find(|&id| is_full || is_same(&metrics[id])).unwrap_or_else(|| {
             samples.columns.push(Column::default());
-            metrics.push(Metric::new(name, unit))
+            metrics.push(metric.blank())
         })
     }
 
@@ -100,6 +125,9 @@ impl ProfileBuilder {
 
     /// The id of a thread.
     pub fn thread(&mut self, thread: Thread) -> ThreadId {
+        if self.is_full(limits::THREADS, self.profile.threads.len()) {
+            return ThreadId::default();
+        }
         let (known, bytes) = (self.profile.threads.len(), thread.name.len() + thread.process.len());
         let id = self.threads.intern(&mut self.profile.threads, thread);
         self.count_names_if_new(id, known, bytes)
@@ -130,6 +158,7 @@ impl ProfileBuilder {
             return Err(Error::new(ErrorKind::Empty, "the profile has no samples"));
         }
         self.check_limits()?;
+        self.settle_strays();
         let Profile { stacks, frames, .. } = &self.profile;
         let is_sound = |(stack, node): (StackId, StackNode)| {
             node.parent < stack && node.frame.index() < frames.len()
@@ -157,7 +186,15 @@ impl ProfileBuilder {
         &self.profile
     }
 
+    /// The bound on what the reader keeps of its input while it builds.
+    pub(crate) fn budget(&self) -> &Budget {
+        &self.budget
+    }
+
     pub(crate) fn function(&mut self, symbol: Symbol<'_>) -> FunctionId {
+        if self.is_full(limits::FUNCTIONS, self.profile.functions.len()) {
+            return FunctionId::default();
+        }
         let mut text = |text| self.strings.intern(&mut self.profile.strings, text);
         let Symbol { name, file, module, line, column, origin } = symbol;
         let (name, file, module) = (text(name), text(file), text(module));
@@ -178,6 +215,9 @@ impl ProfileBuilder {
     }
 
     pub(crate) fn frame_at(&mut self, function: FunctionId, site: Site<'_>) -> FrameId {
+        if self.is_full(limits::FRAMES, self.profile.frames.len()) {
+            return FrameId::default();
+        }
         let mut file = self.strings.intern(&mut self.profile.strings, site.file);
         if file == self.profile.functions[function].file {
             file = Default::default();
@@ -187,10 +227,27 @@ impl ProfileBuilder {
             (FrameKind::Idle, Some(FrameKind::Kernel)) => FrameKind::Idle,
             (usual, stated) => stated.unwrap_or(usual),
         };
-        let frame = Frame { function, file, line: site.line, inlined: site.inlined, kind };
+        let address = site.address.map(|address| self.address(address)).unwrap_or_default();
+        let frame = Frame { function, file, line: site.line, inlined: site.inlined, kind, address };
         let (known, bytes) = (self.profile.frames.len(), self.profile.strings[file].len());
         let id = self.frames.intern(&mut self.profile.frames, frame);
         self.count_names_if_new(id, known, bytes)
+    }
+
+    /// Adds a mapping. It is kept whether or not any frame is in it.
+    pub(crate) fn mapping(&mut self, mapping: &Mapping) -> MappingId {
+        self.mappings.intern_copy(&mut self.profile.mappings, mapping)
+    }
+
+    fn address(&mut self, address: Address<'_>) -> AddressId {
+        let stored = StoredAddress {
+            mapping: address.mapping.map(|mapping| self.mapping(mapping)),
+            value: address.value,
+            column: address.column,
+            linkage_name: self.strings.intern(&mut self.profile.strings, address.linkage_name),
+            is_folded: address.is_folded,
+        };
+        self.addresses.intern(&mut self.profile.addresses, stored)
     }
 
     fn count_names_if_new<I: Id>(&mut self, id: I, known: usize, bytes: usize) -> I {
@@ -219,6 +276,9 @@ impl ProfileBuilder {
     }
 
     pub(crate) fn labels(&mut self, mut labels: Vec<Label>) -> LabelSetId {
+        if self.is_full(limits::LABEL_SETS, self.profile.label_sets.len()) {
+            return LabelSetId::default();
+        }
         labels.sort();
         let (known, bytes) = (self.profile.label_sets.len(), labels.iter().map(Label::bytes).sum());
         let id = self.label_sets.intern(&mut self.profile.label_sets, labels);
@@ -251,6 +311,7 @@ impl ProfileBuilder {
 
     /// Says which block of the input the next samples are from.
     pub(crate) fn start_block(&mut self, block: u64) {
+        self.strays.start_block(block);
         if let Some(timeline) = &mut self.profile.timeline {
             timeline.start_block(block);
         }

@@ -67,6 +67,8 @@ pub(super) fn sorted(mut old: Profile) -> Result<Profile> {
     let frames = Renumbering::by_key(&used_frames, |id| {
         (functions.new_ids[old.frames[id].function], old.site(id))
     });
+    let all_mappings = Table::filled(true, old.mappings.len());
+    let mappings = Renumbering::by_key(&all_mappings, |id| &old.mappings[id]);
     let threads = Renumbering::by_key(&used_threads, |id| &old.threads[id]);
     let label_sets = Renumbering::by_key(&used_labels, |id| &old.label_sets[id]);
     let (stacks, new_stack_ids) = depth_first(&old.stacks, &used_stacks, &frames.new_ids)?;
@@ -93,6 +95,9 @@ pub(super) fn sorted(mut old: Profile) -> Result<Profile> {
             used
         });
     }
+    for address in old.addresses.values_mut() {
+        address.mapping = address.mapping.map(|id| mappings.new_ids[id]);
+    }
     let new_call = |call: Call| Call {
         site: frames.new_ids[call.site],
         callee: functions.new_ids[call.callee],
@@ -103,6 +108,7 @@ pub(super) fn sorted(mut old: Profile) -> Result<Profile> {
             function: functions.new_ids[old.frames[id].function],
             ..old.frames[id]
         }),
+        mappings: mappings.table(|id| old.mappings[id].clone()),
         stacks,
         threads: threads.table(|id| old.threads[id].clone()),
         label_sets: label_sets.table(|id| old.label_sets[id].clone()),

@@ -64,5 +64,5 @@ impl ProfileBuilder {
 pub(super) fn add_entry<K: Ord>(entries: &mut BTreeMap<K, i64>, key: K, cost: i64) -> Result<()> {
     let sum = entries.entry(key).or_default();
     *sum = sum.checked_add(cost).ok_or_else(Error::overflow)?;
-    limits::STACKS.check(entries.len())
+    limits::GRAPH_ENTRIES.check(entries.len())
 }

@@ -11,6 +11,44 @@ id!(
     pub MetricId
 );
 
+/// What a [`Metric`] is a measure of. Metrics that state different things are never summed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Measure {
+    /// The input does not say.
+    #[default]
+    Unstated,
+    /// Time on a processor.
+    CpuTime,
+    /// Time that passed, whether running or not.
+    WallTime,
+    /// Time off the processor: blocked, asleep or waiting for a lock.
+    Waiting,
+    /// Memory, or the number of allocations.
+    Allocation,
+    /// Occurrences of the event that the metric is named after, such as cycles.
+    Event,
+    /// The number of samples that were taken.
+    Samples,
+    /// Measured call counts. They stay with their function, and never roll up to a caller.
+    Calls,
+}
+
+impl fmt::Display for Measure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Unstated => "not stated",
+            Self::CpuTime => "CPU time",
+            Self::WallTime => "wall time",
+            Self::Waiting => "waiting",
+            Self::Allocation => "allocation",
+            Self::Event => "events",
+            Self::Samples => "samples",
+            Self::Calls => "calls",
+        })
+    }
+}
+
 /// One quantity that a profile measures.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -19,6 +57,10 @@ pub struct Metric {
     pub name: String,
     /// The unit of all its values.
     pub unit: Unit,
+    /// What it is a measure of.
+    pub measure: Measure,
+    /// For [`Measure::Samples`], the name of the event that was sampled, where that is known.
+    pub(crate) event: Option<String>,
     /// The sum over the whole profile.
     pub total: i64,
     /// The sum of absolute values. While this fits, no partial sum can overflow.
@@ -30,23 +72,39 @@ impl Metric {
     pub(crate) const SAMPLES: &str = "samples";
     pub(crate) const CALLS: &str = "calls";
 
-    /// The name for the samples of an event that is not a profile's first.
-    pub(crate) fn samples_of(event: &str) -> String {
-        format!("{event} {}", Self::SAMPLES)
+    pub(crate) fn new(name: &str, unit: Unit, measure: Measure) -> Self {
+        Self { name: name.to_owned(), unit, measure, event: None, total: 0, magnitude: 0 }
     }
 
-    /// The event in a name from [`Self::samples_of`].
-    pub(crate) fn event_in(name: &str) -> Option<&str> {
-        name.strip_suffix(Self::SAMPLES)?.strip_suffix(' ')
+    pub(crate) fn calls() -> Self {
+        Self::new(Self::CALLS, Unit::Count, Measure::Calls)
     }
 
-    pub(crate) fn new(name: &str, unit: Unit) -> Self {
-        Self { name: name.to_owned(), unit, total: 0, magnitude: 0 }
+    pub(crate) fn samples() -> Self {
+        Self::new(Self::SAMPLES, Unit::Count, Measure::Samples)
     }
 
-    /// Whether it holds measured call counts, which never roll up to a caller.
+    pub(crate) fn time(unit: Unit, measure: Measure) -> Self {
+        Self::new(Self::TIME, unit, measure)
+    }
+
+    /// The samples of a profile's first event, which are named plainly `samples`.
+    pub(crate) fn samples_of_first(event: &str) -> Self {
+        Self { event: Some(event.to_owned()), ..Self::samples() }
+    }
+
+    /// The samples of a later event, which are named after it.
+    pub(crate) fn samples_of(event: &str) -> Self {
+        Self { name: format!("{event} {}", Self::SAMPLES), ..Self::samples_of_first(event) }
+    }
+
+    /// The same metric without its weight.
+    pub(crate) fn blank(&self) -> Self {
+        Self { total: 0, magnitude: 0, ..self.clone() }
+    }
+
     pub(crate) fn counts_calls(&self) -> bool {
-        self.name == Self::CALLS && self.unit == Unit::Count
+        self.measure == Measure::Calls
     }
 
     pub(crate) fn has_negatives(&self) -> bool {

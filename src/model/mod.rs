@@ -4,6 +4,7 @@
 //! [`Profile`], whose tables hold nothing unused and are sorted by content, so that equal
 //! profiles are written as equal bytes however they were put together.
 
+mod about;
 mod builder;
 mod canonical;
 mod classify;
@@ -11,6 +12,7 @@ mod column;
 mod fit;
 mod graph;
 pub(crate) mod labels;
+mod mapping;
 mod metric;
 mod profile;
 mod redefine;
@@ -18,6 +20,7 @@ mod rounding;
 mod samples;
 mod size;
 mod stacks;
+mod strays;
 mod strings;
 mod symbol;
 mod table;
@@ -29,17 +32,18 @@ mod varint;
 
 pub use crate::base::unit::Unit;
 pub use builder::ProfileBuilder;
-pub use metric::{Metric, MetricId};
+pub use metric::{Measure, Metric, MetricId};
 pub use profile::Profile;
 pub use stacks::StackId;
 pub use symbol::{FrameId, Symbol};
 pub use thread::{Thread, ThreadId};
 
+pub(crate) use about::{Period, ThreadRoots};
 pub(crate) use classify::{is_idle_loop, is_jit_module};
 pub(crate) use fit::Fit;
 pub(crate) use graph::Call;
-pub(crate) use profile::ThreadRoots;
-pub(crate) use redefine::MetricRecipe;
+pub(crate) use mapping::{Address, Mapping, MappingRole, Resolved};
+pub(crate) use redefine::MetricSum;
 pub(crate) use rounding::{apportion, round_keeping_total};
 pub(crate) use samples::{Label, LabelSetId, LabelValue, RowId, SampleKey};
 pub(crate) use stacks::Children;

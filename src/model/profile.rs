@@ -1,6 +1,8 @@
 //! A finished profile.
 
+use super::about::About;
 use super::graph::CallGraph;
+use super::mapping::{Address, AddressId, Mapping, MappingId, StoredAddress};
 use super::metric::{Metric, MetricId};
 use super::samples::{Label, LabelSetId, SampleKey, Samples};
 use super::stacks::{StackId, Stacks};
@@ -8,37 +10,9 @@ use super::strings::Strings;
 use super::symbol::{Frame, FrameId, FrameKind, Function, FunctionId, Site, Symbol};
 use super::table::{Id, Table};
 use super::thread::{Thread, ThreadId, ThreadRole};
-use super::timeline::{Clock, Timeline};
+use super::timeline::Timeline;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::warning::{Warning, Warnings};
-
-/// When folded stacks and flame graphs begin with a frame for the thread.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum ThreadRoots {
-    /// One root per thread, if there are several.
-    #[default]
-    IfSeveral,
-    /// Always, one root per command name, which is what `stackcollapse-perf.pl` gives.
-    ByCommand,
-}
-
-/// What is known of a profile beside its weights.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct About {
-    /// The names of the formats that it was read from, sorted.
-    pub(crate) formats: Vec<&'static str>,
-    /// The length of the recording in nanoseconds.
-    pub(crate) duration: Option<i64>,
-    pub(crate) thread_roots: ThreadRoots,
-    pub(crate) clock: Clock,
-    /// The metrics that were sampled apart from each other, if there are several and none has been
-    /// chosen.
-    pub(crate) events: Vec<String>,
-    /// The input did not say what its counts are, so they may be of anything.
-    pub(crate) has_no_unit: bool,
-    /// All that the input says of functions and threads is the label that a picture gives them.
-    pub(crate) has_labels_only: bool,
-}
 
 /// Weighted stacks in one or more metrics: what every reader makes and every writer takes.
 ///
@@ -50,6 +24,8 @@ pub struct Profile {
     pub(super) strings: Strings,
     pub(super) functions: Table<FunctionId, Function>,
     pub(crate) frames: Table<FrameId, Frame>,
+    pub(crate) mappings: Table<MappingId, Mapping>,
+    pub(super) addresses: Table<AddressId, StoredAddress>,
     pub(crate) stacks: Stacks,
     pub(crate) threads: Table<ThreadId, Thread>,
     pub(crate) label_sets: Table<LabelSetId, Vec<Label>>,
@@ -69,6 +45,8 @@ impl Profile {
             strings: Strings::default(),
             functions: Table::default(),
             frames: Table::default(),
+            mappings: Table::default(),
+            addresses: Table::default(),
             stacks: Stacks::default(),
             threads: Table::default(),
             label_sets: Table::default(),
@@ -80,6 +58,11 @@ impl Profile {
             about: About::default(),
             warnings: Warnings::default(),
         }
+    }
+
+    /// The [names](crate::Format::name) of the formats that it was read from, sorted.
+    pub fn formats(&self) -> &[&'static str] {
+        &self.about.formats
     }
 
     /// Everything that the profile measures.
@@ -153,7 +136,26 @@ impl Profile {
 
     pub(crate) fn site(&self, frame: FrameId) -> Site<'_> {
         let Frame { file, line, inlined, kind, .. } = self.frames[frame];
-        Site { file: &self.strings[file], line, inlined, kind: Some(kind) }
+        Site {
+            file: &self.strings[file],
+            line,
+            inlined,
+            kind: Some(kind),
+            address: self.address(frame),
+        }
+    }
+
+    /// The instruction that a frame is running, where the profile has that.
+    pub(crate) fn address(&self, frame: FrameId) -> Option<Address<'_>> {
+        let id = Some(self.frames[frame].address).filter(|&id| id != AddressId::default())?;
+        let StoredAddress { mapping, value, column, linkage_name, is_folded } = self.addresses[id];
+        Some(Address {
+            mapping: mapping.map(|mapping| &self.mappings[mapping]),
+            value,
+            column,
+            linkage_name: &self.strings[linkage_name],
+            is_folded,
+        })
     }
 
     /// The file that a frame's line is in.

@@ -10,27 +10,26 @@ use super::profile::Profile;
 use super::table::Table;
 use super::timeline::Clock;
 use crate::base::error::{Error, Result};
-use crate::base::unit::Unit;
 
 /// For each old metric, the new ones that it feeds and the factors between their units.
 type Targets = Table<MetricId, Vec<(MetricId, i64)>>;
 
 /// A metric to be made as the sum of existing ones, in a unit no coarser than theirs.
-pub(crate) struct MetricRecipe {
-    pub(crate) name: String,
-    pub(crate) unit: Unit,
+pub(crate) struct MetricSum {
+    pub(crate) metric: Metric,
     pub(crate) sources: Vec<MetricId>,
 }
 
 impl Profile {
     /// Replaces the metrics by those that the recipes make. The first becomes the default.
-    pub(crate) fn redefine_metrics(&mut self, recipes: &[MetricRecipe]) -> Result<()> {
+    pub(crate) fn redefine_metrics(&mut self, recipes: &[MetricSum]) -> Result<()> {
         let mut metrics: Table<MetricId, Metric> = Table::default();
         let mut targets: Targets = Table::filled(Vec::new(), self.metrics.len());
         for recipe in recipes {
-            let target = metrics.push(Metric::new(&recipe.name, recipe.unit));
+            let target = metrics.push(recipe.metric.blank());
             for &source in &recipe.sources {
-                targets[source].push((target, self.metrics[source].unit.factor_to(recipe.unit)));
+                targets[source]
+                    .push((target, self.metrics[source].unit.factor_to(recipe.metric.unit)));
             }
         }
         let blank = Table::filled(Column::default(), recipes.len());
@@ -80,7 +79,7 @@ impl Profile {
 
 impl ProfileBuilder {
     /// See [`Profile::redefine_metrics`].
-    pub(crate) fn redefine_metrics(&mut self, recipes: &[MetricRecipe]) -> Result<()> {
+    pub(crate) fn redefine_metrics(&mut self, recipes: &[MetricSum]) -> Result<()> {
         self.profile.redefine_metrics(recipes)
     }
 }

@@ -1,4 +1,7 @@
 //! Keeping a profile within the limits while it is built.
+//!
+//! A table that has passed its limit stops growing, and hands out an old id for whatever is new.
+//! The next new sample is then refused, as is finishing, so readers need check nothing themselves.
 
 use super::builder::ProfileBuilder;
 use super::profile::Profile;
@@ -6,7 +9,12 @@ use crate::base::error::Result;
 use crate::base::limits::{self, Limit};
 
 impl ProfileBuilder {
-    /// Adding a sample checks these too. Call it in a loop that makes stacks without adding any.
+    /// Whether a table of this length must take no more rows.
+    #[inline]
+    pub(super) fn is_full(&self, limit: Limit, rows: usize) -> bool {
+        rows as u64 > limit.most || rows > 0 && self.name_bytes as u64 > limits::NAME_BYTES.most
+    }
+
     pub(crate) fn check_limits(&self) -> Result<()> {
         self.sizes().into_iter().try_for_each(|(limit, size)| limit.check(size))?;
         limits::METRICS.check(self.profile.metrics.len())
@@ -20,11 +28,13 @@ impl ProfileBuilder {
     }
 
     #[inline]
-    fn sizes(&self) -> [(Limit, usize); 5] {
-        let Profile { stacks, frames, threads, label_sets, samples, .. } = &self.profile;
+    fn sizes(&self) -> [(Limit, usize); 7] {
+        let Profile { stacks, functions, frames, threads, label_sets, samples, .. } = &self.profile;
         [
-            (limits::STACKS, stacks.len()),
-            (limits::SYMBOLS, frames.len() + label_sets.len()),
+            (limits::STACK_NODES, stacks.len()),
+            (limits::FUNCTIONS, functions.len()),
+            (limits::FRAMES, frames.len()),
+            (limits::LABEL_SETS, label_sets.len()),
             (limits::THREADS, threads.len()),
             (limits::NAME_BYTES, self.name_bytes),
             (limits::VALUES, samples.most_stored()),

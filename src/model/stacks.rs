@@ -109,6 +109,10 @@ impl StackInterner {
     }
 
     fn intern_slowly(&mut self, stacks: &mut Stacks, node: StackNode) -> StackId {
+        // Past the limit the tree stops growing, and the builder refuses to finish.
+        if stacks.len() as u64 > limits::STACK_NODES.most {
+            return node.parent;
+        }
         let first = self.first_child.grown_to(node.parent);
         if first.1 != StackId::ROOT {
             return *self.later_children.entry(node).or_insert_with(|| stacks.0.push(node));

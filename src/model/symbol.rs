@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::hash::{Hash, Hasher};
 
+use super::mapping::{Address, AddressId};
 use super::strings::StringId;
 use super::table::id;
 use crate::base::text::base_name;
@@ -172,6 +173,8 @@ pub(crate) struct Site<'a> {
     pub(crate) inlined: bool,
     /// `None` leaves it to the function's name and module.
     pub(crate) kind: Option<FrameKind>,
+    /// Each distinct address makes a frame, so a reader gives one only if an output keeps it.
+    pub(crate) address: Option<Address<'a>>,
 }
 
 impl Site<'_> {
@@ -191,4 +194,5 @@ pub(crate) struct Frame {
     pub(crate) line: u32,
     pub(crate) inlined: bool,
     pub(crate) kind: FrameKind,
+    pub(super) address: AddressId,
 }

@@ -153,4 +153,16 @@ impl<I: Id> Interner<I> {
         self.ids.insert_unique(hash, id, |&id| self.hasher.hash_one(&table[id]));
         id
     }
+
+    /// Like [`Self::intern`], for a value that is costly to copy unless it is new.
+    pub(crate) fn intern_copy<T: Hash + Eq + Clone>(
+        &mut self,
+        table: &mut Table<I, T>,
+        value: &T,
+    ) -> I {
+        match self.ids.find(self.hasher.hash_one(value), |&id| table[id] == *value) {
+            Some(&id) => id,
+            None => self.intern(table, value.clone()),
+        }
+    }
 }

@@ -58,7 +58,7 @@ impl ProfileBuilder {
     pub(crate) fn like(source: &Profile) -> Self {
         let mut builder = Self::new();
         for metric in source.metrics() {
-            builder.metric(&metric.name, metric.unit);
+            builder.declare(metric.blank());
         }
         builder.profile.default_metric = source.default_metric;
         builder.profile.about = source.about.clone();
@@ -82,6 +82,7 @@ impl ProfileBuilder {
         for warning in worker.profile.warnings() {
             self.warn(warning.clone());
         }
+        self.strays.join(worker.strays);
         self.absorb(worker.profile)
     }
 
@@ -96,6 +97,9 @@ impl ProfileBuilder {
         source: &Profile,
         functions: Table<FunctionId, FunctionId>,
     ) -> Translation {
+        for mapping in source.mappings.values() {
+            self.mapping(mapping);
+        }
         let frames = source.frames.iter();
         Translation {
             frames: frames
@@ -117,7 +121,7 @@ impl ProfileBuilder {
             .find(|(_, ours)| ours.name == theirs.name && holds_it(ours));
         match same {
             Some((id, ours)) => (id, theirs.unit.factor_to(ours.unit)),
-            None => (self.metric(&theirs.name, theirs.unit), 1),
+            None => (self.declare(theirs.blank()), 1),
         }
     }
 

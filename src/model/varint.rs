@@ -1,5 +1,7 @@
 //! Integers in as few bytes as they need, for what has to be kept per sample.
 
+use integer_encoding::VarInt;
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Varints(Vec<u8>);
 
@@ -7,12 +9,9 @@ impl Varints {
     /// Values near zero, of either sign, are the shortest.
     #[inline]
     pub(crate) fn push(&mut self, value: i64) {
-        let mut zigzag = ((value << 1) ^ (value >> 63)) as u64;
-        while zigzag >= 0x80 {
-            self.0.push(zigzag as u8 | 0x80);
-            zigzag >>= 7;
-        }
-        self.0.push(zigzag as u8);
+        let mut bytes = [0; 10];
+        let length = value.encode_var(&mut bytes);
+        self.0.extend_from_slice(&bytes[..length]);
     }
 
     pub(crate) fn bytes(&self) -> usize {
@@ -24,17 +23,11 @@ impl Varints {
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = i64> {
-        let mut bytes = self.0.iter();
+        let mut rest = self.0.as_slice();
         std::iter::from_fn(move || {
-            let (mut zigzag, mut shift) = (0_u64, 0);
-            loop {
-                let byte = *bytes.next()?;
-                zigzag |= u64::from(byte & 0x7f) << shift;
-                if byte < 0x80 {
-                    return Some((zigzag >> 1) as i64 ^ -((zigzag & 1) as i64));
-                }
-                shift += 7;
-            }
+            let (value, length) = i64::decode_var(rest)?;
+            rest = &rest[length..];
+            Some(value)
         })
     }
 }

@@ -48,7 +48,8 @@ impl Verdict {
     /// Runs the chosen reader.
     pub(super) fn read(self, Context { input, profile, options }: Context<'_>) -> Result<()> {
         if !input.advance(self.banner).trim_ascii().is_empty() {
-            profile.warn(Warning::skipped("skipped text before the JSON").at(Position::Line(1)));
+            profile
+                .warn(Warning::surrounding("skipped text before the JSON").at(Position::Line(1)));
         }
         profile.about().formats = vec![self.format.name];
         let outcome = (self.reader.read)(Context { input, profile, options });

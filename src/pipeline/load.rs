@@ -10,7 +10,7 @@ use crate::base::address_space;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::warning::Warning;
 use crate::model::Profile;
-use crate::transform::{Merger, Transform};
+use crate::transform::{Merger, PartialMetrics, Transform};
 
 /// Everything between the input files and the profile that is written or reported.
 ///
@@ -132,13 +132,15 @@ impl Pipeline {
                 Ok(())
             }
         })?;
-        let mut profile = merger.finish().map_err(|error| match (&merged[..], &skipped[..]) {
-            ([first, .., last], _) => {
-                error.within(format!("cannot merge the inputs from {first} to {last}"))
-            }
-            ([], [first, ..]) => Error::new(error.kind(), format!("{error}; {first}")),
-            _ => error,
-        })?;
+        let partial = if self.average { PartialMetrics::Drop } else { PartialMetrics::Keep };
+        let mut profile =
+            merger.finish_with(partial).map_err(|error| match (&merged[..], &skipped[..]) {
+                ([first, .., last], _) => {
+                    error.within(format!("cannot merge the inputs from {first} to {last}"))
+                }
+                ([], [first, ..]) => Error::new(error.kind(), format!("{error}; {first}")),
+                _ => error,
+            })?;
         profile.warnings.append(skipped);
         let count = NonZeroU64::new(merged.len() as u64).filter(|_| self.average);
         Ok(Merged { profile, divisor: count.unwrap_or(NonZeroU64::MIN) })

@@ -10,8 +10,8 @@ use super::detect::Verdict;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::warning::Warning;
 use crate::formats::OutputFormat;
-use crate::formats::api::{Context, Format, ReaderOptions, WriteOptions};
-use crate::input::{Input, Settings, Source};
+use crate::formats::api::{Ability, Context, Format, ReaderOptions, WriteOptions};
+use crate::input::{Input, Settings, Source, Tolerance};
 use crate::model::{Profile, ProfileBuilder};
 
 /// A block and the tables that it touches should fit a core's own cache.
@@ -29,6 +29,14 @@ pub fn read(path: impl AsRef<Path>) -> Result<Profile> {
     ReadOptions::new().read(path)
 }
 
+/// Reads a profile from memory, with the default [`ReadOptions`].
+///
+/// # Errors
+/// If the bytes are no profile, or hold no weight.
+pub fn read_bytes(bytes: &[u8]) -> Result<Profile> {
+    ReadOptions::new().read_bytes(bytes)
+}
+
 /// How to read a profile.
 #[derive(Clone, Debug)]
 #[must_use]
@@ -36,7 +44,7 @@ pub struct ReadOptions {
     format: Option<&'static Format>,
     reader: ReaderOptions,
     demangle: bool,
-    strict: bool,
+    tolerance: Tolerance,
     settings: Settings,
 }
 
@@ -47,15 +55,15 @@ impl Default for ReadOptions {
 }
 
 impl ReadOptions {
-    /// Detects the format, demangles, salvages damaged input and uses all cores.
+    /// Detects the format, demangles, salvages the edges of a recording and uses all cores.
     pub fn new() -> Self {
         let jobs = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let settings = Settings { jobs, block_bytes: BLOCK_BYTES, progress: None };
         Self {
             format: None,
-            reader: ReaderOptions::default(),
+            reader: ReaderOptions { addresses: true, ..ReaderOptions::default() },
             demangle: true,
-            strict: false,
+            tolerance: Tolerance::default(),
             settings,
         }
     }
@@ -74,7 +82,16 @@ impl ReadOptions {
 
     /// Keeps whatever these outputs show that costs memory to keep.
     pub fn for_outputs(self, formats: &[OutputFormat], options: &WriteOptions) -> Self {
+        let keeps_addresses = |format: &OutputFormat| format.can(Ability::Addresses);
         self.time_order(formats.iter().any(|format| format.uses_time_order(options)))
+            .addresses(formats.iter().any(keeps_addresses))
+    }
+
+    /// Keeps the address of each frame and the mappings of modules, so that a viewer can look up
+    /// symbols. That is on by default, and takes memory for each distinct address.
+    pub fn addresses(mut self, addresses: bool) -> Self {
+        self.reader.addresses = addresses;
+        self
     }
 
     /// Whether to decode Rust and C++ symbols.
@@ -82,9 +99,9 @@ impl ReadOptions {
         Self { demangle, ..self }
     }
 
-    /// Fails on input that would be skipped or repaired, instead of warning.
-    pub fn strict(self, strict: bool) -> Self {
-        Self { strict, ..self }
+    /// How much damage to put up with.
+    pub fn tolerance(self, tolerance: Tolerance) -> Self {
+        Self { tolerance, ..self }
     }
 
     /// The number of threads that parse. The result does not depend on it.
@@ -115,6 +132,14 @@ impl ReadOptions {
         self.read_source(Source::File(path.to_owned()), path).map_err(|error| error.in_file(path))
     }
 
+    /// Reads a copy of some bytes, which errors and warnings call `input`.
+    ///
+    /// # Errors
+    /// If the bytes are no profile, or hold no weight.
+    pub fn read_bytes(&self, bytes: &[u8]) -> Result<Profile> {
+        self.read_from(std::io::Cursor::new(bytes.to_vec()), "input")
+    }
+
     /// Reads a stream, which errors and warnings call `name`.
     ///
     /// # Errors
@@ -133,7 +158,7 @@ impl ReadOptions {
     }
 
     pub(super) fn is_strict(&self) -> bool {
-        self.strict
+        self.tolerance == Tolerance::Strict
     }
 
     /// Whether a file is worth reading: it is a profile, though perhaps a broken one.
@@ -162,13 +187,11 @@ impl ReadOptions {
             builder.warn(breakage.clone());
         }
         outcome.map_err(|error| explained_by(error, input.breakage()))?;
+        builder.settle_strays();
         require_weight(&mut builder)?;
         let mut profile = builder.finish()?;
         profile.warnings.attribute_to(name);
-        if let Some(damage) = first_damage(&profile).filter(|_| self.strict) {
-            let damage = Warning { file: None, ..damage.clone() };
-            return Err(Error::new(ErrorKind::Strict, format!("refused as damaged: {damage}")));
-        }
+        self.tolerance.check(profile.warnings())?;
         if self.demangle { crate::transform::demangle(profile) } else { Ok(profile) }
     }
 }

@@ -56,7 +56,7 @@ impl WriteOptions {
     ) -> Result<Vec<Warning>> {
         let write = format.writer().write_diff.ok_or_else(|| format.refusal_of_diffs())?;
         let mut warnings = Warnings::default();
-        let overlay = if can(format, Ability::CallGraphs) {
+        let overlay = if format.can(Ability::CallGraphs) {
             Cow::Borrowed(comparison.overlay())
         } else {
             comparison.overlay_of_stacks(&mut warnings)?
@@ -90,7 +90,7 @@ fn prepare<'a>(
     format: OutputFormat,
     warnings: &mut Warnings,
 ) -> Result<Cow<'a, Profile>> {
-    let profile = if profile.graph.is_empty() || can(format, Ability::CallGraphs) {
+    let profile = if profile.graph.is_empty() || format.can(Ability::CallGraphs) {
         Cow::Borrowed(profile)
     } else {
         Cow::Owned(estimate_stacks(profile, warnings)?)
@@ -101,7 +101,7 @@ fn prepare<'a>(
     }
     let events = profile.about.events.iter().map(String::as_str);
     let left_out: Vec<&str> = events.filter(|&event| event != metric.name).collect();
-    if !left_out.is_empty() && !can(format, Ability::SeveralMetrics) {
+    if !left_out.is_empty() && !format.can(Ability::SeveralMetrics) {
         let message = format!(
             "{format} holds one event, so it has {} and not {}",
             metric.name,
@@ -112,18 +112,14 @@ fn prepare<'a>(
     Ok(profile)
 }
 
-fn can(format: OutputFormat, ability: Ability) -> bool {
-    format.writer().abilities.contains(&ability)
-}
-
 fn require_negatives(format: OutputFormat, metric: &Metric) -> Result<()> {
-    if can(format, Ability::NegativeValues) {
+    if format.can(Ability::NegativeValues) {
         return Ok(());
     }
     Err(Error::unsupported(format!(
         "the metric `{}` has negative values, which {format} cannot hold; {} can",
         metric.name,
-        names_of(|format| can(format, Ability::NegativeValues))
+        names_of(|format| format.can(Ability::NegativeValues))
     )))
 }
 

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use hashbrown::HashSet;
 
-use super::census::{Census, Column};
 use super::matching::{match_functions, match_threads};
+use super::metric_matching::{Column, MetricLists};
 use super::reshape::min_percent;
 use crate::base::error::{Error, Result};
 use crate::model::{
-    FunctionId, Metric, MetricId, MetricRecipe, Profile, ProfileBuilder, Site, Table, ThreadRoots,
-    Topology,
+    FunctionId, Measure, Metric, MetricId, MetricSum, Profile, ProfileBuilder, Site, Table,
+    ThreadRoots, Topology,
 };
 
 /// After this many, functions are taken to overlap, so that a comparison stays quick.
@@ -36,21 +36,21 @@ pub(crate) fn align_metrics(old: &mut Profile, new: &mut Profile) -> Result<Vec<
     let (own, others) = (&mut unitless.metrics[unitless.default_metric], other.default_metric());
     if unitless.about.has_no_unit && own.name != others.name {
         notes.push(format!("One side's counts have no unit, and are taken as {others}"));
-        (own.name, own.unit) = (others.name.clone(), others.unit);
+        *own = Metric { total: own.total, magnitude: own.magnitude, ..others.clone() };
     }
-    let (mut census, columns) = (Census::default(), [&*old, &*new].map(Column::all_of));
-    columns.iter().try_for_each(|columns| census.add(columns))?;
-    let Some(agreement) = census.agreement() else { return Ok(notes) };
+    let mut lists = MetricLists::default();
+    let columns = [&*old, &*new].map(Column::all_of);
+    columns.iter().try_for_each(|columns| lists.add(columns))?;
+    let Some(matching) = lists.matching() else { return Ok(notes) };
     for (profile, columns) in [old, new].into_iter().zip(columns) {
-        agreement
-            .choice_of_default()
-            .into_iter()
-            .for_each(|warning| profile.warnings.push(warning));
-        let mut recipes = agreement.recipes(&columns);
-        let default = recipes[0].name.clone();
+        if let Some(warning) = matching.choice_of_default() {
+            profile.warnings.push(warning);
+        }
+        let mut sums = matching.sums(&columns);
+        let default = sums[0].metric.name.clone();
         // Estimating stacks can need the call counts.
-        recipes.retain(|recipe| recipe.name == default || recipe.name == Metric::CALLS);
-        profile.redefine_metrics(&recipes)?;
+        sums.retain(|sum| sum.metric.name == default || sum.metric.counts_calls());
+        profile.redefine_metrics(&sums)?;
     }
     Ok(notes)
 }
@@ -66,9 +66,8 @@ impl Overlay {
         for (((mut side, functions), threads), name) in
             sides.into_iter().zip(functions).zip(threads).zip(["before", "after"])
         {
-            side.redefine_metrics(&[MetricRecipe {
-                name: name.to_owned(),
-                unit: metric.unit,
+            side.redefine_metrics(&[MetricSum {
+                metric: Metric::new(name, metric.unit, Measure::Unstated),
                 sources: vec![side.default_metric],
             }])?;
             forget_overlapping_costs(&mut side, &functions)?;
@@ -109,9 +108,8 @@ impl Overlay {
                 &[(metric, change)],
             )?;
         }
-        builder.redefine_metrics(&[MetricRecipe {
-            name: self.metric.name.clone(),
-            unit: self.metric.unit,
+        builder.redefine_metrics(&[MetricSum {
+            metric: self.metric.blank(),
             sources: vec![metric],
         }])?;
         builder.finish()

@@ -1,8 +1,11 @@
 //! Adding profiles together.
 
-use super::census::{Census, Column};
+use std::collections::BTreeMap;
+
+use super::metric_matching::{Column, MetricLists};
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::model::{Clock, Profile, ProfileBuilder};
+use crate::base::warning::Warning;
+use crate::model::{Clock, Id, MetricId, Profile, ProfileBuilder, Table, Thread, ThreadId};
 
 /// Sums profiles one at a time, in any formats whose default metrics measure the same thing.
 ///
@@ -10,7 +13,7 @@ use crate::model::{Clock, Profile, ProfileBuilder};
 #[derive(Debug, Default)]
 pub struct Merger {
     state: State,
-    census: Census,
+    lists: MetricLists,
 }
 
 #[derive(Debug, Default)]
@@ -37,7 +40,7 @@ impl Merger {
     /// unchanged; or if the sum passes a limit, after which every call fails.
     pub fn add(&mut self, profile: Profile) -> Result<()> {
         let columns = Column::all_of(&profile);
-        self.census.add(&columns)?;
+        self.lists.add(&columns)?;
         let mut sum = match std::mem::replace(&mut self.state, State::Spoilt) {
             State::Nothing => {
                 self.state = State::One(Box::new(profile));
@@ -57,70 +60,109 @@ impl Merger {
     /// # Errors
     /// If nothing was added, or the sum passes a limit.
     pub fn finish(self) -> Result<Profile> {
-        let (Sum { mut builder, columns }, agreement) = match (self.state, self.census.agreement())
-        {
+        self.finish_with(PartialMetrics::Keep)
+    }
+
+    pub(crate) fn finish_with(self, partial: PartialMetrics) -> Result<Profile> {
+        let (sum, matching) = match (self.state, self.lists.matching()) {
             (State::One(profile), _) => return Ok(*profile),
-            (State::Several(sum), Some(agreement)) => (*sum, agreement),
+            (State::Several(sum), Some(matching)) => (*sum, matching),
             (State::Spoilt, _) => return Err(spoilt()),
             _ => return Err(Error::new(ErrorKind::Empty, "there is no profile among the inputs")),
         };
-        let recipes = agreement.recipes(&columns);
-        builder.redefine_metrics(&recipes)?;
-        builder.about().events.retain(|event| recipes.iter().any(|recipe| recipe.name == *event));
-        for warning in agreement.choice_of_default().into_iter().chain(agreement.gaps()) {
+        let Sum { mut builder, columns, .. } = sum;
+        let mut sums = matching.sums(&columns);
+        if let Some(warning) = matching.choice_of_default() {
             builder.warn(warning);
         }
+        for (name, holders) in matching.partial_metrics() {
+            let message = match partial {
+                PartialMetrics::Keep => format!("the metric `{name}` covers only {holders}"),
+                PartialMetrics::Drop => {
+                    sums.retain(|sum| sum.metric.name != name);
+                    format!("left out the metric `{name}`, which only {holders} have")
+                }
+            };
+            builder.warn(Warning::note(message));
+        }
+        builder.redefine_metrics(&sums)?;
+        builder.about().events.retain(|event| sums.iter().any(|sum| sum.metric.name == *event));
         builder.finish()
     }
+}
+
+/// What becomes of a metric that only some of the profiles have.
+#[derive(Clone, Copy)]
+pub(crate) enum PartialMetrics {
+    Keep,
+    /// Divided by the number of all the profiles, its sum would be no mean.
+    Drop,
 }
 
 fn spoilt() -> Error {
     Error::new(ErrorKind::Limit, "an earlier profile took the sum past a limit")
 }
 
-/// Unequal columns are kept apart, under numbers, until it is known which belong together.
+/// The profiles so far. Unequal columns are kept apart, under numbers for names, until it is
+/// known which belong together.
 #[derive(Debug)]
 struct Sum {
     builder: ProfileBuilder,
     /// One for each of the builder's metrics.
     columns: Vec<Column>,
+    /// The time of each thread's latest sample.
+    latest: BTreeMap<Thread, i64>,
 }
 
 impl Sum {
     fn of(first: Profile) -> Result<Self> {
-        let mut sum = Self { builder: ProfileBuilder::new(), columns: Vec::new() };
-        sum.builder.keep_order();
-        let about = sum.builder.about();
-        // Each recording has a clock of its own, so they follow one another.
-        (about.clock, about.duration, about.has_no_unit) = (Clock::OrderOnly, Some(0), true);
-        about.has_labels_only = true;
+        let mut builder = ProfileBuilder::new();
+        builder.keep_order();
+        *builder.about() = first.about.clone();
+        builder.about().duration = Some(0);
+        let mut sum = Self { builder, columns: Vec::new(), latest: BTreeMap::new() };
         let columns = Column::all_of(&first);
-        sum.add(first, columns).map(|()| sum)
+        sum.add(first, columns)?;
+        Ok(sum)
     }
 
     fn add(&mut self, mut profile: Profile, columns: Vec<Column>) -> Result<()> {
-        for (column, metric) in columns.into_iter().zip(profile.metrics.values_mut()) {
+        let mut clock = profile.about.clock;
+        for (id, column) in profile.metrics.ids().zip(columns) {
             let known = self.columns.iter().position(|known| *known == column);
-            metric.name = known.unwrap_or(self.columns.len()).to_string();
+            let index = known.unwrap_or(self.columns.len());
+            profile.metrics[id].name = index.to_string();
             if known.is_none() {
-                self.builder.metric(&metric.name, metric.unit);
+                self.builder.declare(profile.metrics[id].blank());
                 self.columns.push(column);
             }
+            if profile.about.clock == Clock::Intervals(id) {
+                clock = Clock::Intervals(MetricId::from_index(index));
+            }
+        }
+        if !self.continues_each_thread(&profile) || clock != self.builder.about().clock {
+            self.builder.about().clock = Clock::OrderOnly;
         }
         for warning in profile.warnings() {
             self.builder.warn(warning.clone());
         }
-        let (sum, more) = (self.builder.about(), &profile.about);
-        sum.formats.extend(&more.formats);
-        sum.formats.sort_unstable();
-        sum.formats.dedup();
-        sum.events.extend(more.events.iter().cloned());
-        sum.events.sort_unstable();
-        sum.events.dedup();
-        sum.duration = sum.duration.zip(more.duration).map(|(sum, more)| sum.saturating_add(more));
-        sum.thread_roots = sum.thread_roots.max(more.thread_roots);
-        sum.has_no_unit &= more.has_no_unit;
-        sum.has_labels_only &= more.has_labels_only;
+        self.builder.about().merge(&profile.about);
         self.builder.absorb(profile)
+    }
+
+    /// Whether each thread's samples come after those that the sum has of it. Where they do not,
+    /// the recordings have clocks of their own, and only the order of their samples can be kept.
+    fn continues_each_thread(&mut self, profile: &Profile) -> bool {
+        let Some(timeline) = &profile.timeline else { return false };
+        let mut spans: Table<ThreadId, (i64, i64)> =
+            Table::filled((i64::MAX, i64::MIN), profile.threads.len());
+        timeline.for_each(|moment| {
+            let (first, last) = &mut spans[profile.samples.key(moment.row).thread];
+            *first = moment.time.min(*first);
+            *last = moment.time.max(*last);
+        });
+        profile.threads.values().zip(spans.values()).all(|(thread, &(first, last))| {
+            self.latest.insert(thread.clone(), last).is_none_or(|latest| latest < first)
+        })
     }
 }

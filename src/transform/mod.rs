@@ -2,12 +2,12 @@
 
 mod app_code;
 mod baseline;
-mod census;
 mod compare;
 mod demangle;
 mod estimate;
 mod matching;
 mod merge;
+mod metric_matching;
 mod pattern;
 mod reshape;
 mod scale;
@@ -20,6 +20,7 @@ use std::num::NonZeroU64;
 use std::time::Duration;
 
 pub use merge::Merger;
+pub(crate) use merge::PartialMetrics;
 pub use pattern::Pattern;
 
 pub(crate) use demangle::demangle;

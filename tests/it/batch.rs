@@ -1,6 +1,6 @@
 //! `--out-dir`.
 
-use crate::support::{BINARY, Folder, Run};
+use crate::support::{Folder, Run, binary};
 
 #[test]
 fn folders_are_kept_and_no_name_is_shared() {
@@ -62,7 +62,7 @@ fn many_files_need_few_descriptors() {
     (0..500).for_each(|number| folder.write(&format!("in/{number}"), "a;f 1\n"));
     let script = r#"ulimit -n 32; "$0" in --out-dir out -t folded -j 4 && "$0" out -t folded -j 4"#;
     assert_eq!(
-        Run::of(folder.command("sh").args(["-c", script, BINARY]), b"").clean().stacks(),
+        Run::of(folder.command("sh").args(["-c", script, binary()]), b"").clean().stacks(),
         "a;f 500"
     );
 }

@@ -11,6 +11,7 @@ use crate::support::{Folder, folded, golden_inputs, gzip, top};
 fn read(bytes: &[u8]) -> profconv::Result<Profile> {
     ReadOptions::new()
         .time_order(true)
+        .tolerance(profconv::Tolerance::Salvage)
         .jobs(1.try_into().unwrap())
         .read_from(Cursor::new(bytes.to_vec()), "input")
 }
@@ -124,7 +125,10 @@ fn a_cut_within_gzip_keeps_whole_records_only() {
 #[test]
 fn a_flood_of_bad_lines_is_one_warning() {
     let text = "a;b 1\n".repeat(20_000) + &"not a stack\n".repeat(100_000) + "a;b 1\n";
-    assert_eq!(folded(text, &[]).warns("100000 times, first at line 20001").stacks(), "a;b 20001");
+    assert_eq!(
+        folded(text, &["--salvage"]).warns("100000 times, first at line 20001").stacks(),
+        "a;b 20001"
+    );
 }
 
 #[test]
@@ -132,7 +136,7 @@ fn strict_writes_nothing_and_quiet_says_nothing() {
     let folder = Folder::with(&[("in", "a;b 1\nbad\na;c 2\n")]);
     folder.run("in --strict -o out.folded").fails("line 2");
     assert_eq!(folder.files(), ["in"]);
-    assert_eq!(folder.run("in --quiet -t folded").clean().stacks(), "a;b 1 / a;c 2");
+    assert_eq!(folder.run("in --quiet --salvage -t folded").clean().stacks(), "a;b 1 / a;c 2");
 }
 
 #[test]

@@ -9,6 +9,7 @@ use crate::support::golden_inputs;
 fn everything(bytes: &[u8], jobs: usize, block: usize) -> (Vec<Vec<u8>>, String) {
     let options = ReadOptions::new()
         .time_order(true)
+        .tolerance(profconv::Tolerance::Salvage)
         .jobs(jobs.try_into().unwrap())
         .block_size(block.try_into().unwrap());
     let profile = options.read_from(Cursor::new(bytes.to_vec()), "input").unwrap();

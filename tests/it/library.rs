@@ -20,14 +20,19 @@ fn an_error_has_a_kind_a_file_and_a_position() {
 #[test]
 fn a_warning_has_a_kind_a_count_and_a_position() {
     let text = &b"a;b 1\nbad\nworse\na;c 2\n"[..];
-    let profile = ReadOptions::new().read_from(text, "p").unwrap();
+    let profile =
+        ReadOptions::new().tolerance(profconv::Tolerance::Salvage).read_bytes(text).unwrap();
     let [warning] = profile.warnings() else { panic!("{:?}", profile.warnings()) };
     assert_eq!(
         (warning.kind, warning.count, warning.position),
         (WarningKind::Skipped, 2, Some(Position::Line(2)))
     );
     assert_eq!(
-        ReadOptions::new().strict(true).read_from(text, "p").unwrap_err().kind(),
+        ReadOptions::new()
+            .tolerance(profconv::Tolerance::Strict)
+            .read_from(text, "p")
+            .unwrap_err()
+            .kind(),
         ErrorKind::Strict
     );
 }

@@ -39,7 +39,7 @@ fn transcript<'a>(page: &'a str) -> Vec<(String, String)> {
 fn every_command_prints_what_is_shown() {
     use std::os::unix::fs::{PermissionsExt, symlink};
 
-    use crate::support::{BINARY, Folder, Run};
+    use crate::support::{Folder, Run, binary};
 
     const RECORDINGS: &[(&str, &str)] = &[
         ("examples", "examples"),
@@ -61,7 +61,7 @@ fn every_command_prints_what_is_shown() {
             Folder::with(&[("bin/perf", "#!/bin/sh\ncat perf.txt\n"), ("perf.data", "PERFILE2")]);
         std::fs::set_permissions(folder.path("bin/perf"), PermissionsExt::from_mode(0o755))
             .unwrap();
-        symlink(BINARY, folder.path("bin/profconv")).unwrap();
+        symlink(binary(), folder.path("bin/profconv")).unwrap();
         RECORDINGS
             .iter()
             .for_each(|(name, source)| symlink(project(source), folder.path(name)).unwrap());
@@ -108,20 +108,20 @@ fn every_option_has_an_example() {
 }
 
 #[test]
-fn the_readmes_table_of_formats_is_the_registrys() {
+fn the_table_of_formats_is_the_registrys() {
     let cells = |line: &str| -> Vec<String> {
         let cells: Vec<&str> =
             line.split("  ").map(str::trim).filter(|cell| !cell.is_empty()).collect();
         let marks = cells[1..8].iter().map(|&mark| if mark == "yes" { "✓" } else { "" }.to_owned());
-        [format!("[{0}](formats/{0}.md)", cells[0]), cells[8].replace('*', "\\*")]
+        [format!("[{0}](../formats/{0}.md)", cells[0]), cells[8].replace('*', "\\*")]
             .into_iter()
             .chain(marks)
             .collect()
     };
     let registry: Vec<_> =
         run("", &["formats"]).clean().text().lines().skip(2).map(cells).collect();
-    let readme = std::fs::read_to_string(project("README.md")).unwrap();
-    let rows = readme.lines().filter(|line| line.contains("](formats/"));
+    let page = std::fs::read_to_string(project("docs/formats.md")).unwrap();
+    let rows = page.lines().filter(|line| line.contains("](../formats/"));
     let table: Vec<Vec<&str>> =
         rows.map(|row| row[1..row.len() - 1].split('|').map(str::trim).collect()).collect();
     assert_eq!(table, registry);

@@ -130,7 +130,7 @@ fn samples_of_different_events_stay_apart_whichever_metric_is_shown() {
     let report = folder.run("top ci i --json -m instructions").ok();
     assert_eq!((report.total("samples"), report.total("instructions samples")), (1, 3));
     folder.run("top ci i -m samples").fails("instructions samples (count) is unlike samples");
-    assert_eq!(folder.run("top c i --json -m samples").ok().total("samples"), 2);
+    folder.run("top c i -m samples").fails("instructions samples (count) is unlike samples");
 }
 
 #[test]

@@ -70,10 +70,10 @@ mod linux {
     use std::os::unix::fs::{PermissionsExt, symlink};
 
     use super::folder;
-    use crate::support::{BINARY, Folder, Run};
+    use crate::support::{Folder, Run, binary};
 
     fn shell(folder: &Folder, script: &str) -> Run {
-        Run::of(folder.command("sh").args(["-c", script, BINARY]), b"")
+        Run::of(folder.command("sh").args(["-c", script, binary()]), b"")
     }
 
     fn with_long_input() -> Folder {

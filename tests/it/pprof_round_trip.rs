@@ -120,7 +120,7 @@ fn every_metric_label_and_line_survives() {
             strings: STRINGS.map(String::from).into(),
         };
         let read = ReadOptions::new()
-            .strict(true)
+            .tolerance(profconv::Tolerance::Strict)
             .read_from(Cursor::new(original.encode_to_vec()), "original")
             .unwrap();
         let (mut compressed, mut plain) = (Vec::new(), Vec::new());

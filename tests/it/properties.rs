@@ -53,7 +53,7 @@ fn written(profile: &Profile, format: OutputFormat) -> Vec<u8> {
 
 fn through(profile: &Profile, format: OutputFormat) -> Profile {
     ReadOptions::new()
-        .strict(true)
+        .tolerance(profconv::Tolerance::Strict)
         .read_from(Cursor::new(written(profile, format)), "written")
         .unwrap()
 }

@@ -3,10 +3,18 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 
 use serde_json::Value;
 
-pub const BINARY: &str = env!("CARGO_BIN_EXE_profconv");
+/// The binary under test: the one that `PROFCONV` names, or else the one that Cargo built.
+pub fn binary() -> &'static str {
+    static PATH: LazyLock<String> = LazyLock::new(|| match std::env::var("PROFCONV") {
+        Ok(path) => project(&path).display().to_string(),
+        Err(_) => env!("CARGO_BIN_EXE_profconv").to_owned(),
+    });
+    &PATH
+}
 
 /// A path below the project's root.
 pub fn project(path: &str) -> PathBuf {
@@ -118,7 +126,7 @@ fn only(list: &Value, name: &str) -> Value {
 
 /// Runs the binary with `input` on stdin.
 pub fn run(input: impl AsRef<[u8]>, args: &[&str]) -> Run {
-    Run::of(Command::new(BINARY).args(args), input.as_ref())
+    Run::of(Command::new(binary()).args(args), input.as_ref())
 }
 
 /// Converts `input` to a format, on stdout.
@@ -180,7 +188,7 @@ impl Folder {
 
     /// Runs the binary with arguments that are split at spaces.
     pub fn run(&self, args: &str) -> Run {
-        Run::of(self.command(BINARY).args(args.split(' ')), b"")
+        Run::of(self.command(binary()).args(args.split(' ')), b"")
     }
 }
 
@@ -200,7 +208,7 @@ pub fn golden_inputs() -> Vec<Golden> {
     let golden = |path: PathBuf| {
         let format = path.parent()?.file_name()?.to_str()?.to_owned();
         let is_input = profconv::Format::named(&format).is_some()
-            && path.extension().is_none_or(|ending| ending != "expected");
+            && path.extension().is_none_or(|ending| ending != "expected" && ending != "md");
         is_input.then(|| Golden { bytes: std::fs::read(&path).unwrap(), path, format })
     };
     files_below(&project("golden")).into_iter().filter_map(golden).collect()

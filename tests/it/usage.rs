@@ -52,7 +52,7 @@ fn every_format_has_a_page_and_golden_cases() {
 fn open_starts_the_viewer_or_says_how_to_get_it() {
     use std::os::unix::fs::PermissionsExt;
 
-    use crate::support::{BINARY, Run};
+    use crate::support::{Run, binary};
 
     let folder = Folder::with(&[
         ("in", "a;b 1\n"),
@@ -63,7 +63,7 @@ fn open_starts_the_viewer_or_says_how_to_get_it() {
     let open = |output| {
         Run::of(
             folder
-                .command(BINARY)
+                .command(binary())
                 .env("PATH", folder.path("bin"))
                 .args(["in", "--open", "-o", output]),
             b"",
@@ -76,7 +76,7 @@ fn open_starts_the_viewer_or_says_how_to_get_it() {
 #[test]
 fn options_may_come_before_a_subcommand() {
     assert_eq!(
-        run("a;b 1\nbad\na;c 2\n", &["-q", "--focus", "b", "top", "-", "--json"])
+        run("bad\na;b 1\na;c 2\n", &["-q", "--focus", "b", "top", "-", "--json"])
             .clean()
             .total("samples"),
         1

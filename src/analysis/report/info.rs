@@ -207,6 +207,8 @@ impl<'a> WarningFields<'a> {
         let kind = match warning.kind {
             WarningKind::CutOff => "cut-off",
             WarningKind::Skipped => "skipped",
+            WarningKind::Surrounding => "surrounding",
+            WarningKind::Lost => "lost",
             WarningKind::Repaired => "repaired",
             WarningKind::Estimated => "estimated",
             WarningKind::Note => "note",

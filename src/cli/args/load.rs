@@ -11,7 +11,7 @@ use clap::Args;
 use super::values::{format_parser, percentage, seconds};
 use crate::cli::Usage;
 use crate::cli::console::Console;
-use profconv::{Format, Pattern, Pipeline, ReadOptions, Reshaping, Selection};
+use profconv::{Format, Pattern, Pipeline, ReadOptions, Reshaping, Selection, Tolerance};
 
 /// Everything between the input files and the profile that is written or reported.
 #[derive(Args)]
@@ -45,9 +45,12 @@ struct ReadArgs {
     /// Give minified JavaScript its original names, files and lines
     #[arg(long, value_name = "FILE|DIR")]
     source_map: Vec<PathBuf>,
-    /// Fail on damaged input instead of salvaging it
-    #[arg(long)]
+    /// Fail on any damage, even a cut tail or other text around the data
+    #[arg(long, conflicts_with = "salvage")]
     strict: bool,
+    /// Keep what is whole in an input that is damaged in the middle, instead of failing
+    #[arg(long)]
+    salvage: bool,
     /// Print no warnings, progress or summary
     #[arg(short, long)]
     quiet: bool,
@@ -129,7 +132,13 @@ impl LoadArgs {
 
 impl ReadArgs {
     fn options(&self) -> ReadOptions {
-        let mut options = ReadOptions::new().demangle(!self.no_demangle).strict(self.strict);
+        let tolerance = match (self.strict, self.salvage) {
+            (true, _) => Tolerance::Strict,
+            (_, true) => Tolerance::Salvage,
+            _ => Tolerance::Edges,
+        };
+        let mut options =
+            ReadOptions::new().demangle(!self.no_demangle).tolerance(tolerance).addresses(false);
         if let Some(format) = self.from {
             options = options.format(format);
         }

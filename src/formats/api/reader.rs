@@ -48,6 +48,8 @@ pub(crate) struct Context<'a> {
 pub(crate) struct ReaderOptions {
     /// Whether an output needs the time of each sample.
     pub(crate) time_order: bool,
+    /// Whether an output keeps addresses and mappings.
+    pub(crate) addresses: bool,
 }
 
 /// How sure a format is that an input is its own.

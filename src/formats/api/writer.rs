@@ -40,6 +40,8 @@ pub(crate) enum Ability {
     CallGraphs,
     /// Without it, a default metric with negative values is refused.
     NegativeValues,
+    /// Without it, readers leave addresses and mappings out.
+    Addresses,
 }
 
 /// The programs that show an output.

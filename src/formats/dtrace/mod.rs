@@ -9,7 +9,7 @@ use super::api::{Context, Detail, Format, Match, Reader, Syntax};
 use crate::base::error::Result;
 use crate::input::Probe;
 use crate::input::blocks::read_in_parallel;
-use crate::model::{Metric, ThreadRoots, Unit};
+use crate::model::{Metric, ThreadRoots};
 
 pub(super) const FORMAT: Format = Format {
     name: "dtrace",
@@ -45,7 +45,7 @@ fn detect(probe: &Probe<'_>) -> Match {
 }
 
 fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
-    let samples = profile.metric(Metric::SAMPLES, Unit::Count);
+    let samples = profile.declare(Metric::samples());
     profile.about().thread_roots = ThreadRoots::ByCommand;
     let probe = input.probe()?;
     let layout = Layout::of(&probe).with_habits(&probe);

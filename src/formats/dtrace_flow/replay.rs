@@ -41,7 +41,7 @@ struct Flow {
 impl Replay {
     pub(super) fn new(profile: &mut ProfileBuilder) -> Self {
         let time = profile.metric(Metric::TIME, Unit::Microseconds);
-        let calls = profile.metric(Metric::CALLS, Unit::Count);
+        let calls = profile.declare(Metric::calls());
         Self { time, calls, flows: BTreeMap::new(), follows_gap: false }
     }
 

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::line::{self, Heading, Layout, Subject, Timer, Title};
 use crate::base::error::{Error, Position, Result};
 use crate::base::warning::Warning;
+use crate::formats::shared::metric_names::metric_named;
 use crate::input::lines::Line;
 use crate::model::{FrameId, Metric, MetricId, ProfileBuilder, Symbol, UNLISTED, Unit};
 
@@ -81,7 +82,7 @@ impl Report {
         }
         self.close_body(profile)?;
         for (frame, [exclusive, inclusive]) in self.histogram_calls {
-            let calls = profile.metric(Metric::CALLS, Unit::Count);
+            let calls = profile.declare(Metric::calls());
             profile.add_own_cost(frame, calls, exclusive.max(inclusive))?;
         }
         let find = |name| profile.so_far().find_metric(name);
@@ -211,7 +212,7 @@ impl Report {
         };
         Some(Table {
             layout,
-            metric: profile.metric(name, unit),
+            metric: profile.declare(metric_named(name, unit)),
             is_inclusive: holds_time && self.title == Some(Title::Inclusive),
             start: line.position,
             sum_of_rows: 0,

@@ -41,7 +41,7 @@ fn detect(probe: &Probe<'_>) -> Match {
 }
 
 fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
-    let document = Document::read(input)?;
+    let document = Document::read(input, profile.budget())?;
     size::check(&document)?;
     let mut root: Process = document.parse(profile)?;
     drop(document);

@@ -33,7 +33,8 @@ impl Row {
             return self;
         }
         let mut stack_of_kind = |kind| {
-            let frame = profile.frame_at(function, Site { file: "", line, inlined, kind });
+            let frame =
+                profile.frame_at(function, Site { file: "", line, inlined, kind, address: None });
             profile.stack(self.as_caller, frame)
         };
         let is_idle = category.map_or(self.is_idle, |kind| kind == FrameKind::Idle);

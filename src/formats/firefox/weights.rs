@@ -109,9 +109,7 @@ impl Track {
                 let time = interval.map(|interval| {
                     (profile.metric(Metric::TIME, time_unit), interval / nanoseconds(time_unit))
                 });
-                time.into_iter()
-                    .chain([(profile.metric(Metric::SAMPLES, Unit::Count), 1)])
-                    .collect()
+                time.into_iter().chain([(profile.declare(Metric::samples()), 1)]).collect()
             }
             Measure::Milliseconds => {
                 divisor = nanoseconds(time_unit);

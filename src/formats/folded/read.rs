@@ -10,7 +10,7 @@ use crate::input::memo::Memo;
 use crate::input::{lines, number};
 use crate::model::labels::{NO_BREAK_SPACE, is_count};
 use crate::model::{
-    FrameId, Metric, MetricId, MetricRecipe, ProfileBuilder, StackId, Symbol, Unit,
+    FrameId, Measure, Metric, MetricId, MetricSum, ProfileBuilder, StackId, Symbol, Unit,
     round_keeping_total,
 };
 
@@ -53,6 +53,7 @@ pub(super) fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
     let parser =
         Parser { banner_end: layout.banner_end, columns: columns.clone(), stacks, frames, values };
     read_in_parallel(input, parser, profile)?;
+    profile.settle_strays();
 
     if layout.is_differential {
         profile.warn(Warning::note(
@@ -62,9 +63,8 @@ pub(super) fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
     if columns.iter().any(|column| profile.so_far().metrics[column.fraction].total > 0) {
         round_fractions(profile, &columns)?;
     }
-    let keep = |(name, column): (&&str, &Column)| MetricRecipe {
-        name: (*name).to_owned(),
-        unit,
+    let keep = |(name, column): (&&str, &Column)| MetricSum {
+        metric: Metric::new(name, unit, Measure::Unstated),
         sources: vec![column.whole],
     };
     profile.redefine_metrics(&names.iter().zip(&columns).map(keep).collect::<Vec<_>>())
@@ -104,7 +104,11 @@ impl BlockParser for Parser {
                 block.offset + ((block.offset_of(line) + line.len()) as u64) < self.banner_end;
             let at_line = |error: Error| error.at(block.position_of(line));
             if in_banner || !self.add_line(line, block, profile).map_err(at_line)? {
-                profile.warn(block.bad_line(raw, "skipped a line that is not a stack and a count"));
+                profile.note_stray(
+                    block.bad_line(raw, "skipped a line that is not a stack and a count"),
+                );
+            } else {
+                profile.note_record();
             }
         }
         Ok(())

@@ -49,8 +49,7 @@ impl Words {
 }
 
 pub(super) fn read(input: &mut Input, words: Words, profile: &mut ProfileBuilder) -> Result<()> {
-    let metrics =
-        [profile.metric(Metric::SAMPLES, Unit::Count), profile.metric("cpu", Unit::Microseconds)];
+    let metrics = [profile.declare(Metric::samples()), profile.metric("cpu", Unit::Microseconds)];
     let Some(&[_, _, is_java, period, _]) = words.take(5, input)?.as_deref() else {
         return Err(Error::malformed("the header is cut off").at(Position::Byte(0)));
     };

@@ -87,9 +87,9 @@ impl Heading {
             ("cycles/second", Ok(value)) => {
                 *delay = Delay::Cycles { per_second: (value > 0).then_some(value) };
             }
-            ("resolution", _) => match Unit::ALL.into_iter().find(|unit| unit.name() == value) {
-                Some(unit) => *delay = Delay::Time(unit),
-                None => return false,
+            ("resolution", _) => match Unit::parse(value) {
+                Some((unit, 1)) => *delay = Delay::Time(unit),
+                _ => return false,
             },
             ("format" | "ms since reset" | "discarded samples", _) => {}
             _ => return false,

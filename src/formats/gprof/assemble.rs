@@ -15,7 +15,7 @@ pub(super) fn assemble(report: &Report, profile: &mut ProfileBuilder) -> Result<
     };
     let has_counts = report.flat.iter().any(|row| row.calls.is_some())
         || report.entries.iter().any(|it| it.primary.calls.is_some() || !it.callees.is_empty());
-    let calls = has_counts.then(|| profile.metric(Metric::CALLS, Unit::Count));
+    let calls = has_counts.then(|| profile.declare(Metric::calls()));
     let mut graph = Graph { profile, cost, calls, names: NameBudget::default() };
 
     for row in &report.flat {

@@ -6,6 +6,7 @@ use super::frames::{self, Run};
 use super::title::Measure;
 use crate::base::error::{Error, Result};
 use crate::base::limits;
+use crate::formats::shared::metric_names::metric_named;
 use crate::model::{ProfileBuilder, SampleKey, ThreadId};
 
 /// No real backtrace is deeper, so only frames past this count against the limit on repetition.
@@ -56,7 +57,7 @@ impl Tally {
 
     pub(super) fn add_to(self, profile: &mut ProfileBuilder) -> Result<()> {
         for (measure, weights) in self.measures {
-            let metric = profile.metric(&measure.name, measure.unit);
+            let metric = profile.declare(metric_named(&measure.name, measure.unit));
             weights
                 .into_iter()
                 .try_for_each(|(key, weight)| profile.add(key, &[(metric, weight)]))?;

@@ -100,7 +100,7 @@ impl Trace {
     pub(super) fn finish(self, end: Position, profile: &mut ProfileBuilder) -> Result<()> {
         let time =
             (!self.timed.is_empty()).then(|| profile.metric(Metric::TIME, Unit::Microseconds));
-        let calls = profile.metric(Metric::CALLS, Unit::Count);
+        let calls = profile.declare(Metric::calls());
         profile.about().clock = time.map_or(Clock::Instants, Clock::Intervals);
         let mut flows: BTreeMap<ThreadId, Flow> = BTreeMap::new();
         for event in &self.events {

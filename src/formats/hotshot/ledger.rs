@@ -1,7 +1,7 @@
 //! Booking a log's time and calls to stacks.
 
 use crate::base::error::{Error, Result};
-use crate::model::{Clock, Metric, MetricId, MetricRecipe, ProfileBuilder, StackId, Table, Unit};
+use crate::model::{Clock, Metric, MetricId, MetricSum, ProfileBuilder, StackId, Table, Unit};
 
 const MICROSECONDS_A_SECOND: u64 = 1_000_000;
 
@@ -30,7 +30,7 @@ impl Ledger {
         let unit = if is_timed_in_ticks { Unit::Nanoseconds } else { Unit::Microseconds };
         Self {
             time: profile.metric(Metric::TIME, unit),
-            calls: profile.metric(Metric::CALLS, Unit::Count),
+            calls: profile.declare(Metric::calls()),
             nanoseconds: unit.factor_to(Unit::Nanoseconds),
             stopwatch: Stopwatch::new(unit),
             now: 0,
@@ -112,8 +112,8 @@ impl Ledger {
         }
         // A coverage log measures no time, which is not the same as measuring zero.
         profile.about().clock = Clock::OrderOnly;
-        let (name, sources) = (Metric::CALLS.to_owned(), vec![self.calls]);
-        profile.redefine_metrics(&[MetricRecipe { name, unit: Unit::Count, sources }])
+        profile
+            .redefine_metrics(&[MetricSum { metric: Metric::calls(), sources: vec![self.calls] }])
     }
 }
 

@@ -1,6 +1,7 @@
 //! Weights as Instruments displays them: `4.93 s  99.9%`, `713.0ms`, `1,50 MB`, `2.10 Gc`.
 
 use crate::input::number;
+use crate::model::Unit;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Quantity {
@@ -48,23 +49,15 @@ impl Amount {
 
 fn unit_named(name: &str) -> Option<(Quantity, i64)> {
     Some(match name {
-        "ns" => (Quantity::Nanoseconds, 1),
-        "µs" | "μs" | "us" => (Quantity::Nanoseconds, 1_000),
-        "ms" => (Quantity::Nanoseconds, 1_000_000),
-        "s" => (Quantity::Nanoseconds, 1_000_000_000),
-        "min" => (Quantity::Nanoseconds, 60_000_000_000),
-        "h" => (Quantity::Nanoseconds, 3_600_000_000_000),
-        "Byte" | "Bytes" | "bytes" => (Quantity::Bytes, 1),
-        "KB" | "KiB" => (Quantity::Bytes, 1 << 10),
-        "MB" | "MiB" => (Quantity::Bytes, 1 << 20),
-        "GB" | "GiB" => (Quantity::Bytes, 1 << 30),
-        "TB" | "TiB" => (Quantity::Bytes, 1 << 40),
         "" | "c" | "cycles" => (Quantity::Cycles, 1),
         "Kc" | "kc" | "K" | "k" => (Quantity::Cycles, 1_000),
         "Mc" | "M" => (Quantity::Cycles, 1_000_000),
         "Gc" | "G" => (Quantity::Cycles, 1_000_000_000),
         "Tc" | "T" => (Quantity::Cycles, 1_000_000_000_000),
-        _ => return None,
+        _ => match Unit::parse(name)? {
+            (Unit::Bytes, size) => (Quantity::Bytes, size),
+            (unit, size) => (Quantity::Nanoseconds, unit.nanoseconds()? * size),
+        },
     })
 }
 

@@ -10,7 +10,7 @@ use crate::base::limits;
 use crate::base::warning::Warning;
 use crate::formats::api::Context;
 use crate::input::Input;
-use crate::model::{Metric, MetricId, MetricRecipe, ProfileBuilder, Unit};
+use crate::model::{Metric, MetricId, MetricSum, ProfileBuilder, Unit};
 
 /// An event that is a sample.
 struct Sampler {
@@ -87,9 +87,9 @@ fn next_chunk<'a>(input: &'a mut Input, profile: &mut ProfileBuilder) -> Result<
     };
     let header = Header::parse(header).map_err(at_start)?;
     let size = usize::try_from(header.size).ok().filter(|&size| size >= HEADER_BYTES);
-    let wanted = size.unwrap_or(usize::MAX).min(limits::DOCUMENT_BYTES.most as usize + 1);
+    let wanted = size.unwrap_or(usize::MAX).min(limits::HELD_BYTES.most as usize + 1);
     let length = input.peek(wanted)?.len().min(wanted);
-    limits::DOCUMENT_BYTES.check(length).map_err(at_start)?;
+    limits::HELD_BYTES.check(length).map_err(at_start)?;
     let is_cut_off = length < wanted;
     profile.warn(cut_off(offset + length as u64).times(is_cut_off.into()));
     Ok(Some(Chunk { header, bytes: input.advance(length), offset, is_cut_off }))
@@ -151,9 +151,8 @@ fn keep_used_metrics(columns: &[(&str, Columns)], profile: &mut ProfileBuilder) 
     let leads = |id| columns.iter().any(|(_, columns)| columns[0].0 == id);
     let events: Vec<String> =
         used().filter(|&(id, _)| leads(id)).map(|(_, metric)| metric.name.clone()).collect();
-    let recipes: Vec<MetricRecipe> = used()
-        .map(|(id, it)| MetricRecipe { name: it.name.clone(), unit: it.unit, sources: vec![id] })
-        .collect();
+    let recipes: Vec<MetricSum> =
+        used().map(|(id, it)| MetricSum { metric: it.blank(), sources: vec![id] }).collect();
     if events.len() > 1 {
         profile.about().events = events;
     }

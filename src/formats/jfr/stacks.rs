@@ -89,7 +89,7 @@ impl Resolver {
             _ => (None, false),
         };
         let line = frame.integer("lineNumber").and_then(|line| line.try_into().ok()).unwrap_or(0);
-        profile.frame_at(function, Site { file: "", line, inlined, kind })
+        profile.frame_at(function, Site { file: "", line, inlined, kind, address: None })
     }
 }
 

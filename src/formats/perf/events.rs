@@ -8,7 +8,7 @@ use super::header::Header;
 use crate::base::error::Result;
 use crate::input::memo::Memo;
 use crate::input::number;
-use crate::model::{Metric, MetricId, MetricRecipe, ProfileBuilder, Unit};
+use crate::model::{Measure, Metric, MetricId, MetricSum, ProfileBuilder, Unit};
 
 const MODIFIERS: &[u8] = b"ukhIGHpPSDWebRX";
 /// Terms between slashes that say how to sample, not what.
@@ -165,10 +165,12 @@ pub(super) fn name_metrics(
         // Without periods, a clock's samples say nothing of time.
         if has_periods || events.len() > 1 || !is_clock && !plain.is_empty() {
             let unit = if is_clock && has_periods { Unit::Nanoseconds } else { Unit::Count };
-            recipes.push(MetricRecipe { name: name.to_owned(), unit, sources: periods });
+            let measure = if unit == Unit::Count { Measure::Event } else { Measure::CpuTime };
+            recipes.push(MetricSum { metric: Metric::new(name, unit, measure), sources: periods });
         }
-        let name = if rank == 0 { Metric::SAMPLES.to_owned() } else { Metric::samples_of(name) };
-        let counter = MetricRecipe { name, unit: Unit::Count, sources: samples };
+        let metric =
+            if rank == 0 { Metric::samples_of_first(name) } else { Metric::samples_of(name) };
+        let counter = MetricSum { metric, sources: samples };
         if has_periods || events.len() > 1 && rank == 0 {
             recipes.push(counter);
         } else if rank == 0 {

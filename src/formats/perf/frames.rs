@@ -251,6 +251,7 @@ fn with_source(frame: FrameId, source: SourceText<'_>, profile: &mut ProfileBuil
         line: source.line,
         inlined: old.inlined || source.inlined,
         kind: Some(old.kind),
+        address: None,
     };
     profile.frame_at(old.function, site)
 }

@@ -1,13 +1,28 @@
+//! pprof's `profile.proto`: tables of strings, functions, locations and mappings, and samples that
+//! list locations. `go tool pprof -raw` shows one like this:
+//!
+//! ```text
+//! samples/count cpu/nanoseconds
+//!           3   30000000: 1 2
+//! Locations
+//!      1: 0x4a10b2 M=1 main.parse /srv/shop/parse.go:14:0 s=9
+//!      2: 0x4a1377 M=1 main.main /srv/shop/main.go:31:0 s=27
+//! Mappings
+//! 1: 0x400000/0x4a2000/0x0 /srv/shop/shop 5c1f0e9d [FN]
+//! ```
+
 mod dropped;
 mod proto;
 mod read;
 mod stacks;
 mod strings;
+mod tables;
 mod threads;
 mod wire;
 mod write;
 
 use super::api::{Ability, Detail, Encoding, Format, Reader, Syntax, Viewer, Writer};
+use crate::model::{Mapping, Resolved};
 
 pub(super) const FORMAT: Format = Format {
     name: "pprof",
@@ -27,7 +42,12 @@ pub(super) const FORMAT: Format = Format {
             ],
             fallback: "install Go from https://go.dev, which brings `go tool pprof`",
         },
-        abilities: &[Ability::SeveralMetrics, Ability::NegativeValues],
+        abilities: &[Ability::SeveralMetrics, Ability::NegativeValues, Ability::Addresses],
         uses_time_order: |_| false,
     }),
 };
+
+/// The mapping for code that has a module and no address. It leaves a viewer nothing to look up.
+fn mapping_of_module(module: &str) -> Mapping {
+    Mapping { file: module.to_owned(), resolved: Resolved::ALL, ..Mapping::default() }
+}

@@ -22,12 +22,27 @@ pub(super) struct Tables {
     pub(super) drop_frames: u64,
     #[prost(uint64, tag = "8")]
     pub(super) keep_frames: u64,
+    #[prost(int64, tag = "9")]
+    pub(super) time_nanos: i64,
     #[prost(int64, tag = "10")]
     pub(super) duration_nanos: i64,
+    #[prost(message, optional, tag = "11")]
+    pub(super) period_type: Option<ValueType>,
+    #[prost(int64, tag = "12")]
+    pub(super) period: i64,
     #[prost(uint64, repeated, tag = "13")]
     pub(super) comments: Vec<u64>,
     #[prost(uint64, tag = "14")]
     pub(super) default_sample_type: u64,
+    #[prost(uint64, tag = "15")]
+    pub(super) doc_url: u64,
+}
+
+/// A profile of one sample. Messages that are written end to end are read as one.
+#[derive(Clone, PartialEq, Message)]
+pub(super) struct OneSample {
+    #[prost(message, required, tag = "2")]
+    pub(super) sample: Sample,
 }
 
 /// The field of a profile that holds a [`Sample`].
@@ -40,6 +55,11 @@ pub(super) struct ValueType {
     pub(super) name: u64,
     #[prost(uint64, tag = "2")]
     pub(super) unit: u64,
+    #[prost(enumeration = "Measure", optional, tag = "1000")]
+    pub(super) measure: Option<i32>,
+    /// For a count of samples, the event that was sampled.
+    #[prost(uint64, tag = "1001")]
+    pub(super) event: u64,
 }
 
 #[derive(Clone, PartialEq, Message)]
@@ -69,8 +89,16 @@ pub(super) struct Label {
 pub(super) struct Mapping {
     #[prost(uint64, tag = "1")]
     pub(super) id: u64,
+    #[prost(uint64, tag = "2")]
+    pub(super) start: u64,
+    #[prost(uint64, tag = "3")]
+    pub(super) limit: u64,
+    #[prost(uint64, tag = "4")]
+    pub(super) offset: u64,
     #[prost(uint64, tag = "5")]
     pub(super) file: u64,
+    #[prost(uint64, tag = "6")]
+    pub(super) build_id: u64,
     #[prost(bool, tag = "7")]
     pub(super) has_functions: bool,
     #[prost(bool, tag = "8")]
@@ -92,6 +120,8 @@ pub(super) struct Location {
     /// Innermost first: each is inlined into the next.
     #[prost(message, repeated, tag = "4")]
     pub(super) lines: Vec<Line>,
+    #[prost(bool, tag = "5")]
+    pub(super) is_folded: bool,
     /// The last line too is inlined, into the location that calls it.
     #[prost(bool, tag = "1000")]
     pub(super) inlined: bool,
@@ -105,6 +135,8 @@ pub(super) struct Line {
     pub(super) function: u64,
     #[prost(int64, tag = "2")]
     pub(super) line: i64,
+    #[prost(int64, tag = "3")]
+    pub(super) column: i64,
 }
 
 #[derive(Clone, PartialEq, Message)]
@@ -165,3 +197,7 @@ macro_rules! numbered {
 
 numbered!(Origin for crate::model::Origin { Native = 0, Script = 1, AsWritten = 2 });
 numbered!(Kind for crate::model::FrameKind { Ordinary = 0, Kernel = 1, Jit = 2, Gc = 3, Idle = 4 });
+numbered!(Measure for crate::model::Measure {
+    Unstated = 0, CpuTime = 1, WallTime = 2, Waiting = 3, Allocation = 4, Event = 5, Samples = 6,
+    Calls = 7
+});

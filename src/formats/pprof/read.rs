@@ -11,19 +11,22 @@ use crate::base::error::{Error, Position, Result};
 use crate::base::limits;
 use crate::base::warning::Warning;
 use crate::formats::api::Context;
+use crate::formats::shared::metric_names::metrics_named;
 use crate::model::{
-    Label, LabelSetId, LabelValue, Metric, MetricId, ProfileBuilder, SampleKey, ThreadId, Unit,
+    Label, LabelSetId, LabelValue, Metric, MetricId, Period, ProfileBuilder, SampleKey, ThreadId,
+    Unit,
 };
 
-pub(super) fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
-    let bytes = input.read_whole()?;
+pub(super) fn read(Context { input, profile, options }: Context<'_>) -> Result<()> {
+    let bytes = input.read_whole(profile.budget())?;
     let (tables, is_whole) = read_tables(&bytes, profile)?;
     let end = Position::Byte(bytes.len() as u64);
     let strings = Strings::new(&tables.strings);
     let columns = columns(&tables, &strings, profile).map_err(|error| error.at(end))?;
-    let mut stacks = Stacks::new(&tables, &strings, profile).map_err(|error| error.at(end))?;
+    let mut stacks =
+        Stacks::new(&tables, &strings, options, profile).map_err(|error| error.at(end))?;
     let mut labels = Labels::new(&tables, &strings, profile)?;
-    profile.about().duration = Some(tables.duration_nanos).filter(|&duration| duration > 0);
+    read_facts(&tables, &strings, profile)?;
 
     let (mut sample, mut values) = (proto::Sample::default(), Vec::new());
     for field in Fields::of(&bytes).filter(|field| field.number == u64::from(proto::SAMPLE_FIELD)) {
@@ -56,7 +59,35 @@ pub(super) fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
     Ok(())
 }
 
-/// Also says whether all the bytes were fields.
+fn read_facts(
+    tables: &proto::Tables,
+    strings: &Strings<'_>,
+    profile: &mut ProfileBuilder,
+) -> Result<()> {
+    let about = profile.about();
+    about.duration = Some(tables.duration_nanos).filter(|&duration| duration > 0);
+    about.start = Some(tables.time_nanos).filter(|&start| start != 0);
+    about.documentation = strings.get(tables.doc_url)?.into_owned();
+    if let Some(period_type) = tables.period_type.as_ref().filter(|it| it.name != 0) {
+        let (unit, factor) = unit_named(&strings.get(period_type.unit)?);
+        let event = strings.get(period_type.name)?.into_owned();
+        about.period = Some(Period { event, unit, value: tables.period.saturating_mul(factor) });
+    }
+    for &comment in &tables.comments {
+        let comment = strings.get(comment)?;
+        if threads::roots_of_comment(&comment).is_none() {
+            about.comments.push(comment.into_owned());
+        }
+    }
+    Ok(())
+}
+
+/// Whatever is neither time nor memory is counted.
+fn unit_named(name: &str) -> (Unit, i64) {
+    Unit::parse(name).unwrap_or((Unit::Count, 1))
+}
+
+/// The messages other than samples, and whether all the bytes were fields.
 fn read_tables(bytes: &[u8], profile: &mut ProfileBuilder) -> Result<(proto::Tables, bool)> {
     let (mut tables, mut fields) = (proto::Tables::default(), Fields::of(bytes));
     let entries = fields.by_ref().filter(|field| field.number != u64::from(proto::SAMPLE_FIELD));
@@ -98,17 +129,30 @@ fn columns(
     limits::METRICS.check(tables.sample_types.len())?;
     let wanted = strings.get(tables.default_sample_type)?;
     let missed_before = strings.missed();
-    let (mut columns, mut default, mut names) = (Vec::new(), None, HashSet::new());
+    let mut names = HashSet::new();
+    let mut types = Vec::new();
     for (at, sample_type) in tables.sample_types.iter().enumerate() {
-        let (given, unit) = (strings.get(sample_type.name)?, strings.get(sample_type.unit)?);
+        let given = strings.get(sample_type.name)?;
         let mut name = if given.is_empty() { Metric::SAMPLES } else { &given }.to_owned();
         while !names.insert(name.clone()) {
             name = format!("{name}_{}", at + 1);
         }
-        let (unit, factor) = unit_and_factor(&unit);
-        let metric = profile.metric(&name, unit);
-        default = default.or((given == wanted && !wanted.is_empty()).then_some(metric));
-        columns.push(Column { metric, factor });
+        types.push((name, unit_named(&strings.get(sample_type.unit)?)));
+    }
+    let named: Vec<(&str, Unit)> = types.iter().map(|(name, unit)| (&**name, unit.0)).collect();
+    let mut columns = Vec::new();
+    let mut default = None;
+    for (at, mut metric) in metrics_named(&named).into_iter().enumerate() {
+        let (sample_type, (_, (_, factor))) = (&tables.sample_types[at], &types[at]);
+        if sample_type.measure.is_some() {
+            metric.measure = sample_type.measure().into();
+            let event = strings.get(sample_type.event)?;
+            metric.event = (!event.is_empty()).then(|| event.into_owned());
+        }
+        let is_wanted = metric.name == wanted;
+        let metric = profile.declare(metric);
+        default = default.or(is_wanted.then_some(metric));
+        columns.push(Column { metric, factor: *factor });
     }
     let Some(last) = columns.last().filter(|_| strings.missed() == missed_before) else {
         return Err(Error::malformed(
@@ -117,24 +161,6 @@ fn columns(
     };
     profile.set_default_metric(default.unwrap_or(last.metric));
     Ok(columns)
-}
-
-/// Whatever is neither time nor memory is counted.
-fn unit_and_factor(name: &str) -> (Unit, i64) {
-    let name = name.to_lowercase();
-    match name.strip_suffix('s').filter(|stem| stem.chars().count() > 1).unwrap_or(&name) {
-        "nanosecond" | "ns" => (Unit::Nanoseconds, 1),
-        "microsecond" | "us" | "\u{b5}s" | "\u{3bc}s" => (Unit::Microseconds, 1),
-        "millisecond" | "ms" => (Unit::Milliseconds, 1),
-        "second" | "sec" | "s" => (Unit::Milliseconds, 1_000),
-        "minute" | "min" => (Unit::Milliseconds, 60_000),
-        "hour" | "hr" => (Unit::Milliseconds, 3_600_000),
-        "byte" | "b" => (Unit::Bytes, 1),
-        "kilobyte" | "kbyte" | "kb" => (Unit::Bytes, 1 << 10),
-        "megabyte" | "mbyte" | "mb" => (Unit::Bytes, 1 << 20),
-        "gigabyte" | "gbyte" | "gb" => (Unit::Bytes, 1 << 30),
-        _ => (Unit::Count, 1),
-    }
 }
 
 struct Labels<'a> {

@@ -9,7 +9,11 @@ use super::proto;
 use super::strings::Strings;
 use crate::base::error::{Error, Result};
 use crate::base::limits;
-use crate::model::{FrameId, FunctionId, ProfileBuilder, Site, StackId, Symbol, UNKNOWN};
+use crate::formats::api::ReaderOptions;
+use crate::model::{
+    Address, FrameId, FunctionId, Mapping, MappingRole, ProfileBuilder, Resolved, Site, StackId,
+    Symbol, UNKNOWN,
+};
 
 pub(super) struct Stacks {
     /// The frames of each location, outermost first.
@@ -26,12 +30,15 @@ impl Stacks {
     pub(super) fn new(
         tables: &proto::Tables,
         strings: &Strings<'_>,
+        options: &ReaderOptions,
         profile: &mut ProfileBuilder,
     ) -> Result<Self> {
+        let kept = options.addresses.then(|| keep_mappings(tables, strings, profile));
         let mut resolver = Resolver {
             strings,
             mappings: by_id(&tables.mappings, |mapping| mapping.id)?,
             functions: by_id(&tables.functions, |function| function.id)?,
+            kept_mappings: kept.transpose()?,
             resolved: HashMap::new(),
             missed: 0,
         };
@@ -68,6 +75,36 @@ impl Stacks {
     }
 }
 
+/// Gives the profile every mapping but those that only name a module, as ours can.
+fn keep_mappings(
+    tables: &proto::Tables,
+    strings: &Strings<'_>,
+    profile: &mut ProfileBuilder,
+) -> Result<HashMap<u64, Mapping>> {
+    let mut kept = HashMap::new();
+    for (at, entry) in tables.mappings.iter().enumerate() {
+        let mapping = Mapping {
+            role: if at == 0 { MappingRole::Program } else { MappingRole::Other },
+            start: entry.start,
+            limit: entry.limit,
+            offset: entry.offset,
+            file: strings.get(entry.file)?.into_owned(),
+            build_id: strings.get(entry.build_id)?.into_owned(),
+            resolved: Resolved {
+                functions: entry.has_functions,
+                files: entry.has_filenames,
+                lines: entry.has_line_numbers,
+                inlined_frames: entry.has_inline_frames,
+            },
+        };
+        if mapping != (Mapping { role: mapping.role, ..super::mapping_of_module(&mapping.file) }) {
+            profile.mapping(&mapping);
+            kept.insert(entry.id, mapping);
+        }
+    }
+    Ok(kept)
+}
+
 fn by_id<T>(entries: &[T], id: impl Fn(&T) -> u64) -> Result<HashMap<u64, &T>> {
     let index: HashMap<u64, &T> = entries.iter().map(|entry| (id(entry), entry)).collect();
     if index.len() < entries.len() {
@@ -82,6 +119,8 @@ struct Resolver<'a> {
     strings: &'a Strings<'a>,
     mappings: HashMap<u64, &'a proto::Mapping>,
     functions: HashMap<u64, &'a proto::Function>,
+    /// The mappings that have addresses, by id. `None` if addresses are not kept.
+    kept_mappings: Option<HashMap<u64, Mapping>>,
     /// By function and mapping: the function, and the file of its lines if that is not its own.
     resolved: HashMap<(u64, u64), Option<(FunctionId, u64)>>,
     missed: u64,
@@ -102,15 +141,22 @@ impl Resolver<'_> {
                 self.resolved.insert(key, function);
             }
             let Some((function, file)) = self.resolved[&key] else {
-                frames.push(self.address(location, profile)?);
+                frames.push(self.nameless_frame(location, profile)?);
                 continue;
             };
             let (file, inlined) = (self.strings.get(file)?, location.inlined || !frames.is_empty());
-            let site = Site { file: &file, line: line.line.try_into().unwrap_or(0), inlined, kind };
+            let linkage_name = self.linkage_name(line.function)?;
+            let address = self.address(location).map(|address| Address {
+                column: line.column.try_into().unwrap_or(0),
+                linkage_name: &linkage_name,
+                ..address
+            });
+            let line = line.line.try_into().unwrap_or(0);
+            let site = Site { file: &file, line, inlined, kind, address };
             frames.push(profile.frame_at(function, site));
         }
         if frames.is_empty() {
-            frames.push(self.address(location, profile)?);
+            frames.push(self.nameless_frame(location, profile)?);
         }
         Ok(frames)
     }
@@ -119,12 +165,34 @@ impl Resolver<'_> {
         self.strings.get(self.mappings.get(&mapping).map_or(0, |mapping| mapping.file))
     }
 
-    fn address(&self, location: &proto::Location, profile: &mut ProfileBuilder) -> Result<FrameId> {
+    /// `None` if addresses are not kept.
+    fn address(&self, location: &proto::Location) -> Option<Address<'_>> {
+        Some(Address {
+            mapping: self.kept_mappings.as_ref()?.get(&location.mapping),
+            value: location.address,
+            is_folded: location.is_folded,
+            ..Address::default()
+        })
+    }
+
+    fn linkage_name(&self, function: u64) -> Result<Cow<'_, str>> {
+        let entry = self.functions.get(&function).filter(|_| self.kept_mappings.is_some());
+        self.strings.get(entry.map_or(0, |entry| entry.system_name))
+    }
+
+    /// The frame for code that has not been symbolised, which is named by its address.
+    fn nameless_frame(
+        &self,
+        location: &proto::Location,
+        profile: &mut ProfileBuilder,
+    ) -> Result<FrameId> {
         let name = match location.address {
             0 => UNKNOWN.to_owned(),
             address => format!("{address:#x}"),
         };
-        Ok(profile.frame(Symbol::native(&name).in_module(&self.module(location.mapping)?)))
+        let module = self.module(location.mapping)?;
+        let function = profile.function(Symbol::native(&name).in_module(&module));
+        Ok(profile.frame_at(function, Site { address: self.address(location), ..Site::default() }))
     }
 
     /// `None` if it has neither a name nor a file.

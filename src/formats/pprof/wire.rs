@@ -1,5 +1,7 @@
 //! Finding the fields of a message without decoding them, which damage and detection both need.
 
+use integer_encoding::VarInt;
+
 use crate::formats::api::Match;
 use crate::input::Probe;
 
@@ -70,8 +72,10 @@ impl<'a> Iterator for Fields<'a> {
 
 fn varint(bytes: &mut &[u8]) -> Result<u64, Flaw> {
     let is_cut = bytes.len() < 10;
-    prost::encoding::decode_varint(bytes)
-        .map_err(|_| if is_cut { Flaw::CutOff } else { Flaw::NoField })
+    let (value, length) =
+        u64::decode_var(bytes).ok_or(if is_cut { Flaw::CutOff } else { Flaw::NoField })?;
+    *bytes = &bytes[length..];
+    Ok(value)
 }
 
 /// There is no magic number and fields come in any order, so each must have the right shape.

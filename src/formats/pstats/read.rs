@@ -7,13 +7,14 @@ use crate::base::error::{Error, Position, Result};
 use crate::base::limits::{self, NameBudget};
 use crate::base::warning::Warning;
 use crate::formats::api::Context;
+use crate::formats::shared::metric_names::metric_named;
 use crate::model::{Call, FunctionId, Metric, MetricId, ProfileBuilder, Site, Symbol, Unit};
 
 /// The only part of the key with which Python's sampling profiler marks its files.
 const SAMPLED: &[u8] = b"__sampled__";
 
 pub(super) fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
-    let bytes = input.read_whole()?;
+    let bytes = input.read_whole(profile.budget())?;
     let mut data = Unmarshaller::in_dictionary(&bytes).ok_or_else(|| {
         Error::malformed("this is no marshalled dictionary").at(Position::Byte(0))
     })?;
@@ -27,7 +28,7 @@ pub(super) fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
     let counts = (entries.iter())
         .any(|&(_, [key, value])| Entry::of(&data, key, value).is_some_and(is_counted))
         .then_some(if is_sampled { Metric::SAMPLES } else { Metric::CALLS })
-        .map(|name| profile.metric(name, Unit::Count));
+        .map(|name| profile.declare(metric_named(name, Unit::Count)));
     let mut reader = Reader {
         data: &data,
         profile,

@@ -3,6 +3,7 @@
 
 pub(super) mod bpf_stack;
 pub(super) mod indented_tree;
+pub(super) mod metric_names;
 pub(super) mod open_calls;
 pub(super) mod open_names;
 pub(super) mod viewers;

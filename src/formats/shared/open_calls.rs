@@ -98,6 +98,6 @@ impl OpenCalls {
 
 /// The warning for a log that ends with this many calls open.
 pub(crate) fn still_open(calls: usize) -> Warning {
-    Warning::cut_off("a call was still open at the end, and ends at the last record")
+    Warning::repaired("a call was still open at the end, and ends at the last record")
         .times(calls as u64)
 }

@@ -6,6 +6,7 @@ use super::weights::Rounder;
 use crate::base::error::Result;
 use crate::base::warning::Warning;
 use crate::formats::api::Context;
+use crate::formats::shared::metric_names::metric_named;
 use crate::input::json::Json;
 use crate::model::{
     Clock, FrameId, Metric, MetricId, Origin, ProfileBuilder, SampleKey, Site, StackId, Symbol,
@@ -34,13 +35,13 @@ pub(super) fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
     }
     let threads: Vec<ThreadId> = file.tracks.iter_mut().map(|it| thread(it, profile)).collect();
     for (unit, tracks) in by_metric(&file.tracks, &threads) {
-        let metric = profile.metric(metric_name(&file, unit), unit);
+        let metric = profile.declare(metric_named(metric_name(&file, unit), unit));
         let tracks = Tracks { tracks, stacks: &stacks, metric, unit };
         // Our own entries may be sums or stretches of time, and evented ones always are.
         let counts_samples = file.provenance.is_none()
             && unit.nanoseconds().is_some()
             && tracks.tracks.iter().all(|(track, _)| track.start.is_none());
-        let samples = counts_samples.then(|| profile.metric(Metric::SAMPLES, Unit::Count));
+        let samples = counts_samples.then(|| profile.declare(Metric::samples()));
         tracks.add(samples, clock(&file, metric), profile)?;
     }
 

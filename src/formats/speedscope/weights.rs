@@ -54,11 +54,7 @@ impl Scale {
     pub(super) fn named(name: &str) -> Option<Self> {
         match name {
             "none" => Some(Self::COUNT),
-            "seconds" => Some(Self { unit: Unit::Milliseconds, factor: 1_000 }),
-            name => Some(Self {
-                unit: Unit::ALL.into_iter().find(|unit| unit.name() == name)?,
-                factor: 1,
-            }),
+            name => Unit::parse(name).map(|(unit, factor)| Self { unit, factor }),
         }
     }
 

@@ -73,7 +73,7 @@ fn detect(probe: &Probe<'_>) -> Match {
 }
 
 fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
-    let document = Document::read(input)?;
+    let document = Document::read(input, profile.budget())?;
     // A method, which is two or three objects, takes many times its text once it is parsed.
     crate::base::limits::SYMBOLS.check(document.objects() / 2)?;
     let report: Report = document.parse(profile)?;

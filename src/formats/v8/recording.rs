@@ -103,7 +103,7 @@ impl Metrics {
         Self {
             time,
             nanoseconds_per_unit: unit.nanoseconds().unwrap_or(1),
-            samples: profile.metric(Metric::SAMPLES, Unit::Count),
+            samples: profile.declare(Metric::samples()),
         }
     }
 

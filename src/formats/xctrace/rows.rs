@@ -277,8 +277,7 @@ fn add_sample(row: &Open, position: Position, profile: &mut ProfileBuilder) -> R
             _ => {}
         }
     }
-    let values =
-        [(profile.metric(name, unit), weight), (profile.metric(Metric::SAMPLES, Unit::Count), 1)];
+    let values = [(profile.metric(name, unit), weight), (profile.declare(Metric::samples()), 1)];
     match row.number(Tag::SampleTime) {
         Some(time) => profile.add_at(key, time, &values),
         None => profile.add(key, &values),

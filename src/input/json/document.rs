@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use serde::Deserialize;
 
+use crate::base::budget::Budget;
 use crate::base::error::{Error, Position, Result};
 use crate::base::warning::Warning;
 use crate::input::Input;
@@ -16,8 +17,8 @@ pub(crate) struct Document {
 }
 
 impl Document {
-    pub(crate) fn read(input: &mut Input) -> Result<Self> {
-        let (origin, bytes) = (input.line_and_column(), input.read_whole()?);
+    pub(crate) fn read(input: &mut Input, budget: &Budget) -> Result<Self> {
+        let (origin, bytes) = (input.line_and_column(), input.read_whole(budget)?);
         // A value of two bytes can take eight or more once it is parsed.
         crate::base::limits::DOCUMENT_VALUES.check(memchr::memchr_iter(b',', &bytes).count())?;
         let text = match repaired(&bytes) {
@@ -51,7 +52,7 @@ pub(crate) fn most_objects(json: &str) -> usize {
 }
 
 pub(super) fn text_after_the_end(position: Position) -> Warning {
-    Warning::skipped("skipped text after the end of the JSON").at(position)
+    Warning::surrounding("skipped text after the end of the JSON").at(position)
 }
 
 /// serde_json counts from the start of the text that it was given, which was at `origin`.

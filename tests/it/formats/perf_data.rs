@@ -3,7 +3,7 @@
 
 use std::os::unix::fs::PermissionsExt;
 
-use crate::support::{BINARY, Folder, Run, gzip};
+use crate::support::{Folder, Run, binary, gzip};
 
 const RECORDING: &[u8] = b"PERFILE2\x68\0\0\0\0\0\0\0";
 
@@ -16,7 +16,7 @@ fn with_perf(script: Option<&str>, input: &str, stdin: &[u8]) -> Run {
             .unwrap();
     }
     Run::of(
-        folder.command(BINARY).env("PATH", folder.path("bin")).args([input, "-t", "folded"]),
+        folder.command(binary()).env("PATH", folder.path("bin")).args([input, "-t", "folded"]),
         stdin,
     )
 }

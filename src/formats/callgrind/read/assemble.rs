@@ -11,9 +11,10 @@ use super::sums::{Event, EventId, Function, NameId, Place, Row, Sums};
 use crate::base::error::{Error, Result};
 use crate::base::limits::NameBudget;
 use crate::formats::callgrind::{ROOT, UNKNOWN_CALLER};
+use crate::formats::shared::metric_names::metric_named;
 use crate::input::number;
 use crate::model::{
-    Call, FrameId, FunctionId, Metric, MetricId, ProfileBuilder, Site, Symbol, UNLISTED, Unit,
+    Call, FrameId, FunctionId, Metric, MetricId, ProfileBuilder, Site, Symbol, UNLISTED,
 };
 
 struct Column {
@@ -32,7 +33,7 @@ impl Column {
 pub(super) fn assemble(sums: &Sums, profile: &mut ProfileBuilder) -> Result<()> {
     let column = |(event, stated): (EventId, &Event)| {
         let meaning = meaning(&stated.name, stated.long_name.as_deref(), sums.creator);
-        let metric = profile.metric(&meaning.name, meaning.unit);
+        let metric = profile.declare(metric_named(&meaning.name, meaning.unit));
         let counts_calls = profile.so_far().metrics[metric].counts_calls();
         Column { event, metric, factor: meaning.factor, counts_calls }
     };
@@ -94,7 +95,7 @@ impl Assembler<'_> {
         // We write `calls=1` where nobody counted, and the true counts as an event.
         let is_ours = sums.creator == Creator::Profconv;
         let is_counted = !is_ours && sums.calls.values().any(|row| row.count > 0);
-        let counts = is_counted.then(|| self.profile.metric(Metric::CALLS, Unit::Count));
+        let counts = is_counted.then(|| self.profile.declare(Metric::calls()));
         let has_count_event = self.columns.iter().any(|column| column.counts_calls);
         let mut entries: BTreeMap<_, i64> = BTreeMap::new();
         for (call, row) in &sums.calls {

@@ -19,7 +19,7 @@ pub(super) fn meaning(event: &str, long_name: Option<&str>, creator: Creator) ->
         (None, "Time", Creator::Xdebug) => (event, (Unit::Microseconds, 1)),
         (None, "Memory", Creator::Xdebug) => (event, (Unit::Bytes, 1)),
         (None, ..) => match unit_of(event) {
-            Some(unit) if unit.0.nanoseconds().is_some() => (Metric::TIME, unit),
+            Some(unit) if unit.0.nanoseconds().is_some() && event.len() > 1 => (Metric::TIME, unit),
             Some(unit @ (Unit::Bytes, _)) if event.len() > 2 => (event, unit),
             _ => (event, (Unit::Count, 1)),
         },
@@ -35,14 +35,5 @@ fn split_unit(text: &str) -> Option<(&str, (Unit, i64))> {
 }
 
 fn unit_of(text: &str) -> Option<(Unit, i64)> {
-    Some(match text.to_lowercase().as_str() {
-        "ns" => (Unit::Nanoseconds, 1),
-        "10ns" => (Unit::Nanoseconds, 10),
-        "us" | "µs" | "μs" => (Unit::Microseconds, 1),
-        "ms" => (Unit::Milliseconds, 1),
-        "b" => (Unit::Bytes, 1),
-        "kb" => (Unit::Bytes, 1 << 10),
-        "mb" => (Unit::Bytes, 1 << 20),
-        name => (Unit::ALL.into_iter().find(|unit| unit.name() == name)?, 1),
-    })
+    if text == "10ns" { Some((Unit::Nanoseconds, 10)) } else { Unit::parse(text) }
 }

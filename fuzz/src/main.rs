@@ -1,24 +1,28 @@
-//! What every fuzz target does: read, write every format, and check that no weight went missing.
+//! The fuzz target: read, write, and check that no weight went missing.
+//!
+//! `FORMAT` in the environment names any reader of the registry. Without it, detection picks one.
+#![no_main]
 
-use std::io::{Cursor, sink};
+use std::io::sink;
 use std::num::NonZeroUsize;
+use std::sync::LazyLock;
 
-use profconv::{Format, OutputFormat, Profile, ReadOptions};
+use profconv::{Format, OutputFormat, Profile, ReadOptions, Tolerance};
 
-/// Reads `bytes` as the named format, or as whatever they are detected to be.
-pub fn convert(bytes: &[u8], format: Option<&str>) {
-    // That format starts another program.
-    if bytes.starts_with(b"PERFILE2")
-        || bytes.starts_with(b"2ELIFREP")
-        || bytes.starts_with(b"PERFFILE")
-    {
-        return;
+static FORMAT: LazyLock<Option<&Format>> = LazyLock::new(|| {
+    let name = std::env::var("FORMAT").ok().filter(|name| name != "detect")?;
+    Some(Format::named(&name).expect("FORMAT names a format"))
+});
+
+libfuzzer_sys::fuzz_target!(|bytes| convert(bytes));
+
+fn convert(bytes: &[u8]) {
+    let mut options =
+        ReadOptions::new().time_order(true).tolerance(Tolerance::Salvage).jobs(NonZeroUsize::MIN);
+    if let Some(format) = *FORMAT {
+        options = options.format(format);
     }
-    let mut options = ReadOptions::new().time_order(true).jobs(NonZeroUsize::MIN);
-    if let Some(name) = format {
-        options = options.format(Format::named(name).expect("a target names a format"));
-    }
-    let read = |options: ReadOptions| options.read_from(Cursor::new(bytes.to_vec()), "input");
+    let read = |options: ReadOptions| options.read_bytes(bytes);
     let Ok(profile) = read(options.clone()) else { return };
 
     let small_blocks =

@@ -1,16 +1,17 @@
 //! Work under a cap on address space.
 
-use crate::limits::many_events;
-use crate::support::{BINARY, Folder, Run};
+use super::limits::many_events;
+use crate::support::{Folder, Run, binary};
 
 fn run(folder: &Folder, megabytes: u32, args: &str) -> Run {
     let script = format!(r#"ulimit -v {megabytes}000; exec "$0" {args}"#);
     // As many of glibc's arenas as on a machine with 64 cores, each 64 MB of address space.
     let mut shell = folder.command("sh");
-    Run::of(shell.env("MALLOC_ARENA_MAX", "512").args(["-c", &script, BINARY]), b"")
+    Run::of(shell.env("MALLOC_ARENA_MAX", "512").args(["-c", &script, binary()]), b"")
 }
 
 #[test]
+#[ignore = "large"]
 fn memory_follows_the_values_and_not_samples_times_events() {
     // Full columns would take 100,000 x 4,000 x 8 bytes.
     let folder = Folder::with(&[("in", &many_events(100_000))]);
@@ -24,6 +25,7 @@ fn memory_follows_the_values_and_not_samples_times_events() {
 }
 
 #[test]
+#[ignore = "large"]
 fn many_jobs_do_not_use_up_the_address_space() {
     let folder = Folder::with(&[]);
     let text: String = (0..5_000).map(|at| format!("main;f{at} 2\n")).collect();
@@ -32,6 +34,7 @@ fn many_jobs_do_not_use_up_the_address_space() {
 }
 
 #[test]
+#[ignore = "large"]
 fn running_out_of_memory_is_an_error_that_keeps_the_output() {
     let long_line = format!("a;b 1\na;{} 1\n", "x".repeat(100 << 20));
     let folder = Folder::with(&[("in", &long_line), ("out.folded", "old")]);
@@ -41,6 +44,7 @@ fn running_out_of_memory_is_an_error_that_keeps_the_output() {
 }
 
 #[test]
+#[ignore = "large"]
 fn threads_that_share_a_large_tree_do_not_each_pay_for_it() {
     let frames: Vec<String> =
         (0..50_000).map(|at| format!(r#""{at}":{{"name":"f{at}"}}"#)).collect();
@@ -54,6 +58,7 @@ fn threads_that_share_a_large_tree_do_not_each_pay_for_it() {
 }
 
 #[test]
+#[ignore = "large"]
 fn entries_without_frames_are_summed_as_they_come() {
     let text = "@[\n f+1\n]: 1\n".to_owned() + &"@[]: 2\n".repeat(600_000);
     let folder = Folder::with(&[("in", &text)]);

@@ -1,3 +1,0 @@
-#![no_main]
-
-libfuzzer_sys::fuzz_target!(|bytes| profconv_fuzz::convert(bytes, Some("speedscope")));
