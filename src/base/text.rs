@@ -1,6 +1,17 @@
 //! Small operations on text that readers and writers share.
 
 use std::borrow::Cow;
+use std::str::Utf8Chunk;
+
+/// Bytes as text. Those that are not UTF-8 are written as `\xe9`, so different names stay different.
+pub(crate) fn from_bytes(bytes: &[u8]) -> Cow<'_, str> {
+    if let Ok(text) = str::from_utf8(bytes) {
+        return text.into();
+    }
+    let escape =
+        |chunk: Utf8Chunk<'_>| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii());
+    bytes.utf8_chunks().map(escape).collect()
+}
 
 /// The last component of a path in either slash style.
 pub(crate) fn base_name(path: &str) -> &str {

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::stream::Input;
 use crate::base::error::{Position, Result};
+use crate::base::text;
 
 /// One line, without its ending or trailing blanks. Its indentation is kept.
 #[derive(Clone, Copy, Debug)]
@@ -15,9 +16,9 @@ pub(crate) struct Line<'a> {
 }
 
 impl<'a> Line<'a> {
-    /// The line as text. Bytes that are not UTF-8 become U+FFFD.
+    /// The line as text. Bytes that are not UTF-8 are escaped.
     pub(crate) fn text(&self) -> Cow<'a, str> {
-        String::from_utf8_lossy(self.bytes)
+        text::from_bytes(self.bytes)
     }
 }
 
