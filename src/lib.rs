@@ -59,4 +59,5 @@ pub use model::{Measure, Metric, Profile, Symbol, Thread, Unit};
 pub use pipeline::{CompareOptions, Comparison};
 pub use pipeline::{InputFile, Pipeline, Reshaping, Selection};
 pub use pipeline::{ReadOptions, read, read_bytes, write};
+pub use symbols::short_name;
 pub use transform::{Merger, Pattern, Transform};

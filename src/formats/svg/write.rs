@@ -13,8 +13,8 @@ use super::outline::{self, Stretch};
 use crate::analysis::report::Diff;
 use crate::analysis::{LabelTree, Labels, sequence};
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::limits;
 use crate::base::text::printable;
+use crate::base::{limits, redact};
 use crate::formats::api::{DiffJob, Job};
 use crate::model::labels::safe_label;
 use crate::model::{FrameKind, Metric};
@@ -57,6 +57,8 @@ impl Default for FlameGraph {
 pub(crate) fn write(job: &mut Job<'_>) -> Result<()> {
     let (profile, look) = (job.profile, &job.options.flame_graph);
     let mut drawing = Drawing::new(look, profile.default_metric());
+    let warnings = profile.warnings().iter().chain(job.warnings.as_slice());
+    drawing.caveats = warnings.map(redact::warning).collect();
     let least = drawing.least_width();
     if look.chart {
         let sequences = sequence::in_time_order(profile).ok_or_else(|| {
@@ -99,11 +101,12 @@ struct Drawing<'a> {
     kinds: HashMap<String, Option<FrameKind>>,
     /// The subtitle of a differential graph.
     comparison: Option<String>,
+    caveats: Vec<String>,
 }
 
 impl<'a> Drawing<'a> {
     fn new(look: &'a FlameGraph, metric: &'a Metric) -> Self {
-        Self { look, metric, kinds: HashMap::new(), comparison: None }
+        Self { look, metric, kinds: HashMap::new(), comparison: None, caveats: Vec::new() }
     }
 
     fn least_width(&self) -> i64 {
@@ -113,7 +116,8 @@ impl<'a> Drawing<'a> {
 
     /// inferno hides the final marks, which keep the kernel's `read` apart from the library's.
     fn label(&mut self, label: &str, kind: Option<FrameKind>) -> String {
-        let mut label = safe_label(label);
+        let shared = if kind.is_some() { redact::name(label) } else { redact::thread_name(label) };
+        let mut label = safe_label(&shared);
         let mark = match kind {
             Some(FrameKind::Kernel) => "_[k]",
             Some(FrameKind::Jit) => "_[j]",
@@ -177,8 +181,9 @@ impl<'a> Drawing<'a> {
         let total = || {
             format!("{}: {}", metric.name, crate::base::amount::readable(metric.total, metric.unit))
         };
-        options.subtitle =
-            Some(printable(&self.comparison.clone().unwrap_or_else(total)).into_owned());
+        let mut facts = vec![self.comparison.clone().unwrap_or_else(total)];
+        facts.extend_from_slice(&self.caveats);
+        options.subtitle = Some(printable(&facts.join("; ")).into_owned());
         options.count_name = printable(metric.noun()).into_owned();
         options.image_width = look.width.map(|width| width.max(100) as usize);
         options.direction = if look.icicle { Direction::Inverted } else { Direction::Straight };
