@@ -2,10 +2,9 @@
 
 use super::layout::Layout;
 use super::line::{FrameText, Line, SourceText, split_usual_frame};
+use crate::formats::shared::perf_symbols;
 use crate::input::memo::{Digest, Memo};
-use crate::model::{
-    FrameId, FrameKind, Interner, ProfileBuilder, Site, StackId, Symbol, Table, id,
-};
+use crate::model::{FrameId, FrameKind, Interner, ProfileBuilder, Site, StackId, Table, id};
 
 id!(pub(super) GroupId);
 
@@ -128,18 +127,12 @@ impl Frames {
         let in_kernel = is_kernel_address(text.address);
         let site =
             Site { inlined, kind: in_kernel.then_some(FrameKind::Kernel), ..Site::default() };
-        let is_jit = crate::model::is_jit_module(module);
         let mut frame = |name: &str, site| {
-            let symbol = if is_jit { Symbol::as_written(name) } else { Symbol::native(name) };
-            let function = profile.function(symbol.in_module(module));
+            let function = profile.function(perf_symbols::symbol(name, module));
             profile.frame_at(function, site)
         };
-        // perf-map-agent writes `Outer::run->Inner::step`.
-        if is_jit
-            && name.contains("->")
-            && name.split("->").all(|part| part.contains("::") && !part.contains(' '))
-        {
-            let parts = name.split("->").enumerate();
+        if let Some(parts) = perf_symbols::inlined_methods(&name, module) {
+            let parts = parts.enumerate();
             let group = parts
                 .map(|(depth, part)| frame(part, Site { inlined: depth > 0, ..site }))
                 .collect();

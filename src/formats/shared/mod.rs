@@ -6,4 +6,6 @@ pub(super) mod indented_tree;
 pub(super) mod metric_names;
 pub(super) mod open_calls;
 pub(super) mod open_names;
+pub(crate) mod perf_events;
+pub(crate) mod perf_symbols;
 pub(super) mod viewers;
