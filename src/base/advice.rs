@@ -14,6 +14,10 @@ pub enum Advice {
     PickMetric,
     /// Look at the processes and threads that the profile has.
     ListThreads,
+    /// Select by thread, with [`Transform::Threads`](crate::Transform::Threads).
+    SelectThread,
+    /// Say what the user's own code is, with [`Transform::App`](crate::Transform::App).
+    NameOwnCode,
     /// Accept the loss, with [`Tolerance::Salvage`](crate::Tolerance::Salvage).
     Salvage,
 }

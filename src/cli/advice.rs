@@ -10,6 +10,8 @@ pub(super) fn append(message: String, advice: Option<Advice>) -> String {
         Some(Advice::PickMetric) => "--metric picks another",
         Some(Advice::ListThreads) => "`profconv info` lists them",
         Some(Advice::Salvage) => "--salvage keeps what is whole",
+        Some(Advice::SelectThread) => "--thread selects by a thread's name or id",
+        Some(Advice::NameOwnCode) => "--app takes a pattern for your own code",
         _ => return message,
     };
     format!("{message}; {words}")

@@ -45,6 +45,8 @@ pub(crate) struct About {
     pub(crate) has_no_unit: bool,
     /// All that the input says of functions and threads is the label that a picture gives them.
     pub(crate) has_labels_only: bool,
+    /// The producer records one thread alone, so a profile that names none is of its main thread.
+    pub(crate) is_of_one_thread: bool,
 }
 
 impl About {
@@ -66,6 +68,7 @@ impl About {
         self.duration =
             self.duration.zip(other.duration).map(|(own, more)| own.saturating_add(more));
         self.thread_roots = self.thread_roots.max(other.thread_roots);
+        self.is_of_one_thread &= other.is_of_one_thread;
         self.has_no_unit &= other.has_no_unit;
         self.has_labels_only &= other.has_labels_only;
     }

@@ -133,22 +133,6 @@ impl ProfileBuilder {
         self.count_names_if_new(id, known, bytes)
     }
 
-    /// Adds weight to a stack. Weight on [`StackId::ROOT`] goes to a function `[unknown]`.
-    ///
-    /// # Errors
-    /// If a metric's total overflows, the profile outgrows a limit, or an id is unknown.
-    pub fn add_sample(
-        &mut self,
-        stack: StackId,
-        thread: ThreadId,
-        values: &[(MetricId, i64)],
-    ) -> Result<()> {
-        let Profile { stacks, threads, metrics, .. } = &self.profile;
-        require_known(stack.index() < stacks.len() && thread.index() < threads.len())?;
-        require_known(values.iter().all(|(metric, _)| metric.index() < metrics.len()))?;
-        self.add(SampleKey::new(stack, thread), values)
-    }
-
     /// Ends the building.
     ///
     /// # Errors
@@ -175,7 +159,7 @@ impl ProfileBuilder {
     }
 }
 
-fn require_known(are_known: bool) -> Result<()> {
+pub(super) fn require_known(are_known: bool) -> Result<()> {
     are_known.then_some(()).ok_or_else(|| Error::invalid_argument("an id is not from this builder"))
 }
 

@@ -1,5 +1,7 @@
 //! Samples, summed by stack, thread and labels: one row each, one column per metric.
 
+use std::fmt;
+
 use hashbrown::HashMap;
 
 use super::column::{Column, MOST_ROWS_PER_VALUE};
@@ -14,19 +16,45 @@ id!(
     pub(crate) LabelSetId
 );
 
+/// A fact about some samples, such as the endpoint that they served or the class they allocated.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Label {
-    pub(crate) key: String,
-    pub(crate) value: LabelValue,
+pub struct Label {
+    /// What the fact is about.
+    pub key: String,
+    /// The fact.
+    pub value: LabelValue,
 }
 
+/// The value of a [`Label`].
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum LabelValue {
+pub enum LabelValue {
+    /// Any text.
     Text(String),
-    Number { value: i64, unit: String },
+    /// A quantity.
+    Number {
+        /// How many units.
+        value: i64,
+        /// The unit as the producer spells it, or empty.
+        unit: String,
+    },
+}
+
+impl fmt::Display for LabelValue {
+    /// A number is shown without its unit.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Text(text) => f.write_str(text),
+            Self::Number { value, .. } => value.fmt(f),
+        }
+    }
 }
 
 impl Label {
+    /// A label whose value is text.
+    pub fn text(key: impl Into<String>, value: impl Into<String>) -> Self {
+        Self { key: key.into(), value: LabelValue::Text(value.into()) }
+    }
+
     pub(super) fn bytes(&self) -> usize {
         let (LabelValue::Text(text) | LabelValue::Number { unit: text, .. }) = &self.value;
         size_of::<Self>() + self.key.len() + text.len()

@@ -10,7 +10,7 @@ use crate::base::address_space;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::warning::Warning;
 use crate::model::Profile;
-use crate::transform::{Merger, PartialMetrics, Transform};
+use crate::transform::{Merger, PartialMetrics, Pattern, SourceTree, Transform};
 
 /// Everything between the input files and the profile that is written or reported.
 ///
@@ -29,6 +29,10 @@ pub struct Pipeline {
     /// Source maps, or directories of them. See [`Transform::SourceMap`].
     #[cfg(feature = "source-maps")]
     pub source_maps: Vec<PathBuf>,
+    /// Patterns and their replacements, applied in turn. See [`Transform::Rename`].
+    pub renames: Vec<(Pattern, String)>,
+    /// See [`Transform::Sources`].
+    pub sources: Option<SourceTree>,
     /// Which samples to keep.
     pub selection: Selection,
     /// How to move weight between stacks.
@@ -165,10 +169,13 @@ impl Pipeline {
 
     /// Gives functions the names and places by which they are then selected.
     pub(super) fn resolve_names(&self, profile: Profile) -> Result<Profile> {
-        let steps = std::iter::empty::<Transform>();
+        let mut steps = Vec::new();
         #[cfg(feature = "source-maps")]
-        let steps = steps.chain(self.source_maps.iter().cloned().map(Transform::SourceMap));
-        steps.into_iter().try_fold(profile, |profile, step| profile.apply(&step))
+        steps.extend(self.source_maps.iter().cloned().map(Transform::SourceMap));
+        let renames = self.renames.iter().cloned();
+        steps.extend(renames.map(|(pattern, text)| Transform::Rename(pattern, text)));
+        steps.extend(self.sources.clone().map(Transform::Sources));
+        steps.iter().try_fold(profile, Profile::apply)
     }
 
     fn transform(&self, profile: Profile) -> Result<Profile> {

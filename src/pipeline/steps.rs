@@ -1,5 +1,6 @@
 //! The transforms that a [`Pipeline`](super::Pipeline) applies, and the order in which it does.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::time::Duration;
 
@@ -21,6 +22,10 @@ pub struct Selection {
     pub window: Option<Range<Duration>>,
     /// See [`Transform::NoIdle`].
     pub no_idle: bool,
+    /// Keys and patterns. A sample must have a match for every key, by any of that key's patterns.
+    pub labels: Vec<(String, Pattern)>,
+    /// See [`Transform::IgnoreLabel`].
+    pub ignored_labels: Vec<(String, Pattern)>,
     /// Keeps the samples that any of these matches. See [`Transform::Focus`].
     pub focus: Vec<Pattern>,
     /// See [`Transform::Ignore`].
@@ -43,20 +48,39 @@ pub struct Reshaping {
     pub merge_threads: bool,
     /// See [`Transform::Invert`].
     pub invert: bool,
+    /// Keys of labels, the outermost root first. See [`Transform::LabelRoot`].
+    pub label_roots: Vec<String>,
     /// See [`Transform::MinPercent`].
     pub min_percent: Option<f64>,
 }
 
 impl Selection {
-    /// Keeps the processes and threads that were asked for, and drops idle samples.
+    /// Keeps the processes, threads and labels that were asked for, and drops idle samples.
     pub(super) fn select_threads(&self, profile: Profile) -> Result<Profile> {
         let mut steps = Vec::new();
         if !self.processes.is_empty() {
             steps.push(Transform::Processes(self.processes.clone()));
         }
         steps.extend(self.threads.clone().map(Transform::Threads));
-        steps.extend(self.no_idle.then_some(Transform::NoIdle));
-        steps.iter().try_fold(profile, Profile::apply)
+        let profile = steps.iter().try_fold(profile, Profile::apply).map_err(|error| {
+            if self.window.is_some() { error.within("within the window") } else { error }
+        })?;
+        let profile = self.select_labels(profile)?;
+        if self.no_idle { profile.apply(&Transform::NoIdle) } else { Ok(profile) }
+    }
+
+    fn select_labels(&self, mut profile: Profile) -> Result<Profile> {
+        let mut patterns: BTreeMap<&str, Vec<Pattern>> = BTreeMap::new();
+        for (key, pattern) in &self.labels {
+            patterns.entry(key).or_default().push(pattern.clone());
+        }
+        for (key, patterns) in patterns {
+            profile = transform::by_label::keep(profile, key, &patterns)?;
+        }
+        for (key, pattern) in self.ignored_labels.iter().cloned() {
+            profile = profile.apply(&Transform::IgnoreLabel(key, pattern))?;
+        }
+        Ok(profile)
     }
 
     /// Keeps the stacks that were asked for.
@@ -79,6 +103,7 @@ impl Reshaping {
         steps.extend(self.collapse_recursion.then_some(Transform::CollapseRecursion));
         steps.extend(self.merge_threads.then_some(Transform::MergeThreads));
         steps.extend(self.invert.then_some(Transform::Invert));
+        steps.extend(self.label_roots.iter().rev().cloned().map(Transform::LabelRoot));
         steps.extend(self.min_percent.map(Transform::MinPercent));
         steps.iter().try_fold(profile, Profile::apply)
     }

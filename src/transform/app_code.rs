@@ -4,41 +4,13 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::app_code_rules as rules;
 use crate::model::{
     Frame, FrameId, FrameKind, FunctionId, Origin, Profile, Symbol, Table, UNKNOWN, UNLISTED,
 };
 
-/// Source files that are not the user's.
-const LIBRARY_FILES: &str = r"(?x)
-    (^|[/\\]) (node_modules | site-packages | dist-packages | gems) [/\\]
-  | ^ (node: | chrome-extension: | moz-extension: | pptr: | chrome: | devtools: | resource:
-       | extensions:: | v8/ | native\x20 | internal/.*\.js$ | self-hosted$)
-  | [/\\] lib(32|64)? [/\\] ((python|pypy) [\d.]* t? | ruby | perl5?) [/\\]
-  | (?i: [/\\] python [\d.]* [/\\] lib [/\\] )
-  | ^ (<frozen\x20 | <built-in | <internal: | ~$ | \[C\]$ | <cfunc>$)
-  | ^ (/rustc/ | /usr/include/ | /usr/lib/go | /usr/local/go/) | /\.cargo/registry/ | /pkg/mod/
-  | @v\d+\.\d+\.\d+ [^/]* / .* \.go $";
-
-/// Binaries that are part of the system.
-const SYSTEM_MODULES: &str = r"(?x)
-    ^ (/usr(/local)?)? /lib(32|64|x32)? / | ^ (/System/ | /system/ | /apex/ | \[ | //anon)
-  | (?i: [/\\] windows [/\\] )
-  | (^|/) (lib(c|m|dl|rt|pthread|stdc\+\+|c\+\+|gcc_s|dyld|objc|system_\w+|c_psr) [.-] [^/]*
-           | ld[.-] [^/]* | dyld | node | deno | python[\d.]* | lib(jvm|java|node|python[\d.]*) \. [^/]*) $";
-
-/// Runtimes whose functions are known by their names.
-const RUNTIME_NAMES: &str =
-    r"^(L?(runtime|java|javax|jdk|sun)[./]|(Builtins?|BytecodeHandler|Stub)[:_])";
-
-/// The packages of Go's standard library, whose sources can be anywhere.
-const GO_PACKAGES: &str = r"(?x) ^ (
-    archive | bufio | bytes | cmp | compress | container | context | crypto | database | debug | embed
-  | encoding | errors | expvar | flag | fmt | go | hash | html | image | index | internal | io | iter
-  | log | maps | math | mime | net | os | path | plugin | reflect | regexp | slices | sort | strconv
-  | strings | structs | sync | syscall | testing | text | time | unicode | unique | vendor | weak
-  ) (/ | \. [^/\[]* (\[ | $))";
-
-pub(super) fn frames(profile: &Profile) -> Table<FrameId, bool> {
+/// For each frame, whether it runs the user's own code.
+pub(crate) fn frames(profile: &Profile) -> Table<FrameId, bool> {
     let functions: Table<FunctionId, bool> =
         profile.symbols().map(|(_, symbol)| is_app(&symbol)).collect();
     let is_work = |kind| matches!(kind, FrameKind::Ordinary | FrameKind::Jit);
@@ -52,14 +24,64 @@ pub(super) fn frames(profile: &Profile) -> Table<FrameId, bool> {
     profile.frames.values().map(is_own).collect()
 }
 
+/// The rules, compiled.
+struct Rules {
+    library_files: Regex,
+    system_modules: Regex,
+    runtime_names: Regex,
+    go_packages: Regex,
+    python_modules: Regex,
+    standard_namespaces: Regex,
+}
+
+static RULES: LazyLock<Rules> = LazyLock::new(|| {
+    let compile = |rule| Regex::new(rule).expect("the rules are valid");
+    Rules {
+        library_files: compile(rules::LIBRARY_FILES),
+        system_modules: compile(rules::SYSTEM_MODULES),
+        runtime_names: compile(rules::RUNTIME_NAMES),
+        go_packages: compile(rules::GO_PACKAGES),
+        python_modules: compile(rules::PYTHON_MODULES),
+        standard_namespaces: compile(rules::STANDARD_NAMESPACES),
+    }
+});
+
+/// Whether a path or URL is in a package folder, a standard library or a runtime.
+pub(super) fn is_library_file(file: &str) -> bool {
+    RULES.library_files.is_match(file)
+}
+
+/// Whether a C++ or Rust function belongs to the language's standard library.
+fn is_standard(name: &str) -> bool {
+    let is_in_library = |path: &str| RULES.standard_namespaces.is_match(path);
+    if let Some(inner) = name.strip_prefix('<') {
+        // Rust's `<Type as Trait>::method` is the user's if the type or the trait is.
+        let (own_type, implemented) = inner.split_once(" as ").unwrap_or((inner, inner));
+        let own_type = own_type.trim_start_matches(['&', '*', '[']).trim_start_matches("mut ");
+        let is_generic = !own_type.split('<').next().unwrap_or_default().contains("::");
+        return is_in_library(implemented) && (is_generic || is_in_library(own_type));
+    }
+    // A template's name follows its return type, at the last space outside angle brackets.
+    let mut depth = 0_usize;
+    let mut start = 0;
+    for (at, byte) in name.bytes().enumerate() {
+        match byte {
+            b'<' => depth += 1,
+            b'>' => depth = depth.saturating_sub(1),
+            b'(' if depth == 0 => break,
+            b' ' if depth == 0 && !name[..at].ends_with("operator") => start = at + 1,
+            _ => {}
+        }
+    }
+    is_in_library(&name[start..])
+}
+
 fn is_app(symbol: &Symbol<'_>) -> bool {
-    static RULES: LazyLock<[Regex; 4]> = LazyLock::new(|| {
-        [LIBRARY_FILES, SYSTEM_MODULES, RUNTIME_NAMES, GO_PACKAGES]
-            .map(|rule| Regex::new(rule).expect("the rules are valid"))
-    });
-    let [library_files, system_modules, runtime_names, go_packages] = &*RULES;
-    if [".go", ".s"].iter().any(|ending| symbol.file.ends_with(ending))
-        && go_packages.is_match(symbol.name)
+    let Rules { library_files, system_modules, runtime_names, .. } = &*RULES;
+    let is_go = [".go", ".s", "<autogenerated>"].iter().any(|ending| symbol.file.ends_with(ending));
+    if is_go && RULES.go_packages.is_match(symbol.name)
+        || RULES.python_modules.is_match(symbol.file)
+        || symbol.name.contains("::") && is_standard(symbol.name)
     {
         return false;
     }
@@ -119,6 +141,30 @@ mod tests {
         }
         assert!(!go("example.com/x.F", "example.com/x@v1.2.3/f.go"));
         assert!(go("sort.isra.0", "sort.c"));
+    }
+
+    #[test]
+    fn standard_libraries_are_told_by_their_names_and_short_paths() {
+        for name in [
+            "std::vector<int, std::allocator<int> >::push_back(int const&)",
+            "void std::sort<char*>(char*, char*)",
+            "core::ptr::drop_in_place<shop::Cart>",
+            "<alloc::vec::Vec<T> as core::ops::drop::Drop>::drop",
+            "<&T as core::fmt::Debug>::fmt",
+        ] {
+            assert!(!is_app(&Symbol::native(name)), "{name}");
+        }
+        for name in [
+            "std::string shop::join<int>(std::vector<int>)",
+            "core::Engine::tick()",
+            "<shop::Cart as core::fmt::Debug>::fmt",
+            "<alloc::vec::Vec<T> as shop::Priced>::price",
+        ] {
+            assert!(is_app(&Symbol::native(name)), "{name}");
+        }
+        assert!(!is_app(&Symbol::script("f", "json/encoder.py", 1)));
+        assert!(!is_app(&Symbol::script("f", "threading.py", 1)));
+        assert!(is_app(&Symbol::script("f", "shop/json/encoder.py", 1)));
     }
 
     #[test]

@@ -117,7 +117,7 @@ impl Overlay {
 }
 
 /// The inclusive costs of functions that become one add up only if none runs within another.
-fn forget_overlapping_costs(
+pub(super) fn forget_overlapping_costs(
     side: &mut Profile,
     functions: &Table<FunctionId, FunctionId>,
 ) -> Result<()> {

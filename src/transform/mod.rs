@@ -1,7 +1,9 @@
 //! Operations on the model. Each works the same for every input and output format.
 
 mod app_code;
+mod app_code_rules;
 mod baseline;
+pub(crate) mod by_label;
 mod compare;
 mod demangle;
 mod estimate;
@@ -9,11 +11,13 @@ mod matching;
 mod merge;
 mod metric_matching;
 mod pattern;
+mod rename;
 mod reshape;
 mod scale;
 mod select;
 #[cfg(feature = "source-maps")]
 mod source_map;
+mod source_tree;
 mod window;
 
 use std::num::NonZeroU64;
@@ -22,6 +26,7 @@ use std::time::Duration;
 pub use merge::Merger;
 pub(crate) use merge::PartialMetrics;
 pub use pattern::Pattern;
+pub use source_tree::SourceTree;
 
 pub(crate) use demangle::demangle;
 pub(crate) use estimate::estimate_stacks;
@@ -41,7 +46,7 @@ use crate::model::Profile;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Transform {
-    /// Keeps the processes with these ids. Where only thread ids are known, it matches those.
+    /// Keeps the processes with these ids.
     Processes(Vec<i64>),
     /// Keeps the threads whose name matches, or whose whole id does.
     Threads(Pattern),
@@ -56,7 +61,20 @@ pub enum Transform {
     Focus(Pattern),
     /// Drops the samples that have such a frame.
     Ignore(Pattern),
-    /// Takes such frames out of their stacks. Their weight stays, with the caller.
+    /// Keeps the samples that have a label with this key, and a value that matches.
+    Label(String, Pattern),
+    /// Drops the samples that have such a label.
+    IgnoreLabel(String, Pattern),
+    /// Gives each sample that has a label with this key a root frame `KEY=VALUE`.
+    LabelRoot(String),
+    /// Replaces each match in names, files and modules by the text, in which `$1` is the first
+    /// group. Functions that then coincide become one.
+    Rename(Pattern, String),
+    /// Gives each source file the local path at which the tree has it.
+    Sources(SourceTree),
+    /// Turns weight that came as a call graph into estimated stacks.
+    EstimateStacks,
+    /// Takes the frames that match out of their stacks. Their weight stays, with the caller.
     Hide(Pattern),
     /// Takes out every frame that is not the user's own code.
     AppOnly,
@@ -92,6 +110,14 @@ impl Profile {
             Transform::NoIdle => select::no_idle(self),
             Transform::Focus(pattern) => select::focus(self, std::slice::from_ref(pattern)),
             Transform::Ignore(pattern) => select::ignore(with_stacks(self)?, pattern),
+            Transform::Label(key, pattern) => {
+                by_label::keep(self, key, std::slice::from_ref(pattern))
+            }
+            Transform::IgnoreLabel(key, pattern) => by_label::ignore(self, key, pattern),
+            Transform::LabelRoot(key) => by_label::add_roots(self, key),
+            Transform::Rename(pattern, text) => rename::rename(self, pattern, text),
+            Transform::Sources(tree) => source_tree::localise(self, tree),
+            Transform::EstimateStacks => with_stacks(self),
             Transform::Hide(pattern) => reshape::hide(with_stacks(self)?, pattern),
             Transform::AppOnly => reshape::app_only(with_stacks(self)?, None),
             Transform::App(pattern) => reshape::app_only(with_stacks(self)?, Some(pattern)),

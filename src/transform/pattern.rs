@@ -1,5 +1,6 @@
 //! Regular expressions over functions and threads.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
@@ -24,6 +25,11 @@ impl Pattern {
 
     pub(crate) fn matches(&self, text: &str) -> bool {
         !text.is_empty() && self.0.is_match(text)
+    }
+
+    /// The text with every match replaced. `$1` in the replacement stands for the first group.
+    pub(super) fn replace<'a>(&self, text: &'a str, replacement: &str) -> Cow<'a, str> {
+        if text.is_empty() { text.into() } else { self.0.replace_all(text, replacement) }
     }
 
     pub(crate) fn matches_name(&self, symbol: &Symbol<'_>) -> bool {

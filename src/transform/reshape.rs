@@ -2,7 +2,8 @@
 //! function go with it when it is taken out.
 
 use super::{Pattern, app_code};
-use crate::base::error::Result;
+use crate::base::advice::Advice;
+use crate::base::error::{Error, Result};
 use crate::model::{
     Destination, FrameId, FunctionId, MetricId, Profile, ProfileBuilder, StackId, Symbol, Table,
     Thread, ThreadRoots, UNKNOWN,
@@ -69,6 +70,17 @@ pub(super) fn app_only(mut profile: Profile, pattern: Option<&Pattern>) -> Resul
         Some(pattern) => pattern.frames(&mut profile, "app"),
         None => app_code::frames(&profile),
     };
+    let refusal = |cause: &str| Err(Error::unsupported(cause).advise(Advice::NameOwnCode));
+    let is_placed =
+        |(_, symbol): (_, Symbol<'_>)| !symbol.file.is_empty() || !symbol.module.is_empty();
+    if pattern.is_none() && is_app.len() > 0 {
+        if !is_app.values().any(|&is_app| is_app) {
+            return refusal("every frame is of a library, a runtime or the system");
+        }
+        if is_app.values().all(|&is_app| is_app) && !profile.symbols().any(is_placed) {
+            return refusal("the input names no file or module, so libraries cannot be told apart");
+        }
+    }
     keep_nodes(profile, NO_APP_FRAME, |_, frame| is_app[frame])
 }
 

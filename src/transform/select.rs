@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::{Pattern, with_stacks};
 use crate::base::advice::Advice;
 use crate::base::error::{Error, Result};
-use crate::base::warning::Warning;
+use crate::model::labels;
 use crate::model::{
     Frame, FrameId, FrameKind, FunctionId, Profile, ProfileBuilder, SampleKey, Table, Thread,
     ThreadId, ThreadRole,
@@ -17,12 +17,12 @@ const MAIN_THREAD_NAMES: &[&str] =
 
 /// A call graph belongs to no thread and has no stacks, so it is kept or dropped whole.
 #[derive(PartialEq)]
-enum Graph {
+pub(super) enum Graph {
     Keep,
     Drop,
 }
 
-fn retain(
+pub(super) fn retain(
     mut profile: Profile,
     graph: Graph,
     keeps: impl Fn(SampleKey) -> bool,
@@ -40,7 +40,7 @@ fn retain(
 }
 
 fn retain_threads(
-    mut profile: Profile,
+    profile: Profile,
     wanted: &str,
     keeps: impl Fn(&Thread) -> bool,
 ) -> Result<Profile> {
@@ -51,23 +51,20 @@ fn retain_threads(
     }
     let kept: Table<ThreadId, bool> = profile.threads.values().map(keeps).collect();
     if !kept.values().any(|&kept| kept) {
-        let warning = Warning::note(format!("there is no {wanted}"));
-        profile.warnings.push(warning.advise(Advice::ListThreads));
+        let error = Error::unsupported(format!("no {wanted} has samples"));
+        return Err(error.advise(Advice::ListThreads));
     }
     retain(profile, Graph::Drop, |key| kept[key.thread])
 }
 
-pub(super) fn processes(mut profile: Profile, ids: &[i64]) -> Result<Profile> {
+pub(super) fn processes(profile: Profile, ids: &[i64]) -> Result<Profile> {
     if profile.threads.values().any(|thread| thread.pid.is_none() && thread.tid.is_some()) {
-        profile.warnings.push(Warning::note(
-            "the input has thread ids but no process ids, so thread ids were matched (`perf script -F +pid` prints both)",
-        ));
+        let cause = "cannot select a process: the input has the ids of threads alone";
+        return Err(Error::unsupported(cause).advise(Advice::SelectThread));
     }
     let list: Vec<String> = ids.iter().map(i64::to_string).collect();
     let wanted = format!("process {}", list.join(" or "));
-    retain_threads(profile, &wanted, |thread| {
-        thread.pid.or(thread.tid).is_some_and(|id| ids.contains(&id))
-    })
+    retain_threads(profile, &wanted, |thread| thread.pid.is_some_and(|id| ids.contains(&id)))
 }
 
 pub(super) fn threads(profile: Profile, pattern: &Pattern) -> Result<Profile> {
@@ -131,13 +128,13 @@ pub(super) fn no_idle(mut profile: Profile) -> Result<Profile> {
 /// Keeps the samples that any of the patterns matches.
 pub(crate) fn focus(profile: Profile, patterns: &[Pattern]) -> Result<Profile> {
     let mut profile = with_stacks(profile)?;
-    let tests: Vec<_> =
-        patterns.iter().map(|pattern| stack_matches(&mut profile, pattern, "focus")).collect();
+    let tests = patterns.iter().map(|pattern| stack_matches(&mut profile, pattern, "focus"));
+    let tests: Vec<_> = tests.collect::<Result<_>>()?;
     retain(profile, Graph::Drop, |key| tests.iter().any(|matches| matches(key)))
 }
 
 pub(super) fn ignore(mut profile: Profile, pattern: &Pattern) -> Result<Profile> {
-    let matches = stack_matches(&mut profile, pattern, "ignore");
+    let matches = stack_matches(&mut profile, pattern, "ignore")?;
     retain(profile, Graph::Drop, |key| !matches(key))
 }
 
@@ -145,8 +142,16 @@ fn stack_matches(
     profile: &mut Profile,
     pattern: &Pattern,
     purpose: &str,
-) -> impl Fn(SampleKey) -> bool + use<> {
+) -> Result<impl Fn(SampleKey) -> bool + use<>> {
     let frames = pattern.frames(profile, purpose);
+    // A picture shows a thread as if it were a frame, so such a pattern is surely meant for it.
+    let roots = labels::thread_roots(profile);
+    if !frames.values().any(|&matches| matches)
+        && let Some(root) = roots.values().flatten().find(|root| pattern.matches(root))
+    {
+        let cause = format!("the {purpose} pattern `{pattern}` matches only the thread `{root}`");
+        return Err(Error::unsupported(cause).advise(Advice::SelectThread));
+    }
     let stacks = profile.stacks.derive(false, |above, frame| above || frames[frame]);
-    move |key| stacks[key.stack]
+    Ok(move |key: SampleKey| stacks[key.stack])
 }

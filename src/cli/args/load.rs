@@ -8,10 +8,12 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use clap::Args;
 
-use super::values::{format_parser, percentage, seconds};
+use super::values::{format_parser, label_pattern, percentage, seconds};
 use crate::cli::Usage;
 use crate::cli::console::Console;
-use profconv::{Format, Pattern, Pipeline, ReadOptions, Reshaping, Selection, Tolerance};
+use profconv::{
+    Format, Pattern, Pipeline, ReadOptions, Reshaping, Selection, SourceTree, Tolerance,
+};
 
 /// Everything between the input files and the profile that is written or reported.
 #[derive(Args)]
@@ -36,15 +38,18 @@ struct ReadArgs {
     /// Divide merged inputs by their number
     #[arg(long)]
     average: bool,
-    /// Stop after this many profiles
+    /// Stop after this many profiles; 0 for no limit
     #[arg(long, value_name = "N")]
-    file_limit: Option<NonZeroUsize>,
+    file_limit: Option<usize>,
     /// Leave Rust and C++ symbols mangled
     #[arg(long)]
     no_demangle: bool,
     /// Give minified JavaScript its original names, files and lines
     #[arg(long, value_name = "FILE|DIR")]
     source_map: Vec<PathBuf>,
+    /// Look for source files here, by the longest ending of their paths; may be repeated
+    #[arg(long, value_name = "DIR")]
+    source: Vec<PathBuf>,
     /// Fail on any damage, even a cut tail or other text around the data
     #[arg(long, conflicts_with = "salvage")]
     strict: bool,
@@ -74,6 +79,12 @@ struct SelectArgs {
     /// Keep a stretch of time, in seconds from the first sample
     #[arg(long, num_args = 2, action = clap::ArgAction::Set, value_names = ["FROM", "TO"], value_parser = seconds)]
     window: Vec<Duration>,
+    /// Keep the samples whose label matches; may be repeated
+    #[arg(long, value_name = "KEY=REGEX", value_parser = label_pattern)]
+    label: Vec<(String, Pattern)>,
+    /// Drop the samples whose label matches; may be repeated
+    #[arg(long, value_name = "KEY=REGEX", value_parser = label_pattern)]
+    ignore_label: Vec<(String, Pattern)>,
     /// Drop idle samples
     #[arg(long)]
     no_idle: bool,
@@ -97,6 +108,12 @@ struct ReshapeArgs {
     /// What counts as your own code; implies --app-only
     #[arg(long, value_name = "REGEX")]
     app: Option<Pattern>,
+    /// Rewrite names and paths, with $1 for a group; what then coincides is one function
+    #[arg(long, num_args = 2, value_names = ["REGEX", "TEXT"], allow_hyphen_values = true)]
+    rename: Vec<String>,
+    /// Give each sample that has this label a root frame KEY=VALUE; may be repeated
+    #[arg(long, value_name = "KEY")]
+    label_root: Vec<String>,
     /// Fold recursive calls into the first
     #[arg(long)]
     collapse_recursion: bool,
@@ -122,8 +139,16 @@ impl LoadArgs {
         pipeline.read = self.read.options().count_bytes(Arc::clone(&console.bytes_read));
         pipeline.metric.clone_from(&self.read.metric);
         pipeline.average = self.read.average;
-        pipeline.file_limit = self.read.file_limit;
+        pipeline.file_limit = self.read.file_limit.and_then(NonZeroUsize::new);
         pipeline.source_maps.clone_from(&self.read.source_map);
+        if !self.read.source.is_empty() {
+            pipeline.sources = Some(SourceTree::new(&self.read.source)?);
+        }
+        for [pattern, text] in self.reshape.rename.as_chunks().0 {
+            let pattern =
+                Pattern::new(pattern).map_err(|error| Usage(format!("--rename: {error}")))?;
+            pipeline.renames.push((pattern, text.clone()));
+        }
         pipeline.selection = self.select.selection()?;
         pipeline.reshaping = self.reshape.reshaping();
         Ok(pipeline)
@@ -160,6 +185,8 @@ impl SelectArgs {
             [from, to] if from < to => Some(from..to),
             _ => bail!(Usage("--window FROM TO: FROM must be less than TO".to_owned())),
         };
+        selection.labels.clone_from(&self.label);
+        selection.ignored_labels.clone_from(&self.ignore_label);
         selection.no_idle = self.no_idle;
         selection.focus.clone_from(&self.focus);
         selection.ignore.clone_from(&self.ignore);
@@ -174,6 +201,7 @@ impl ReshapeArgs {
         reshaping.app_only = self.app_only;
         reshaping.app.clone_from(&self.app);
         reshaping.collapse_recursion = self.collapse_recursion;
+        reshaping.label_roots.clone_from(&self.label_root);
         reshaping.invert = self.invert;
         reshaping.min_percent = self.min_percent;
         reshaping.merge_threads = self.merge_threads;

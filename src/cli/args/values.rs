@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
-use profconv::{Format, OutputFormat, Ranking};
+use profconv::{Format, OutputFormat, Pattern, Ranking};
 
 pub(super) fn format_parser(
     allows: fn(&Format) -> bool,
@@ -48,4 +48,10 @@ pub(super) fn ranking_parser() -> impl TypedValueParser<Value = Ranking> {
 pub(in crate::cli) fn usual_file_names() -> String {
     let names: Vec<&str> = OutputFormat::ALL.iter().map(|format| format.file_names()[0]).collect();
     names.join(", ")
+}
+
+pub(super) fn label_pattern(text: &str) -> Result<(String, Pattern), String> {
+    let (key, pattern) =
+        text.split_once('=').ok_or("expected KEY=REGEX, such as endpoint=^/cart")?;
+    Ok((key.to_owned(), Pattern::new(pattern).map_err(|error| error.to_string())?))
 }

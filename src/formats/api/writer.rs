@@ -4,8 +4,9 @@ use std::io::Write;
 
 use crate::base::error::Result;
 use crate::base::warning::Warnings;
+use crate::input::Probe;
 use crate::model::Profile;
-use crate::transform::Overlay;
+use crate::transform::{Overlay, SourceTree};
 
 /// The writing half of a [`Format`](super::Format). All that the program says or decides about
 /// an output follows from this entry.
@@ -16,6 +17,9 @@ pub(crate) struct Writer {
     pub(crate) write_diff: Option<fn(&mut DiffJob<'_>) -> Result<()>>,
     /// The file names that ask for it, as `*.ending` or `start*`. The first is the usual one.
     pub(crate) file_names: &'static [&'static str],
+    /// Tells the files that profconv wrote from a profiler's recordings, which are never replaced
+    /// or summed with them. `None` if the format has no room for a mark.
+    pub(crate) has_mark: Option<fn(&Probe<'_>) -> bool>,
     pub(crate) encoding: Encoding,
     pub(crate) viewer: Viewer,
     pub(crate) abilities: &'static [Ability],
@@ -59,6 +63,7 @@ pub struct Viewer {
 #[must_use]
 pub struct WriteOptions {
     pub(crate) aggregate: bool,
+    pub(crate) sources: Option<SourceTree>,
     #[cfg(feature = "svg")]
     pub(crate) flame_graph: crate::formats::FlameGraph,
 }
@@ -72,6 +77,12 @@ impl WriteOptions {
     /// Makes a timeline output small by summing equal stacks, at the price of time order.
     pub fn aggregate(mut self, aggregate: bool) -> Self {
         self.aggregate = aggregate;
+        self
+    }
+
+    /// Lets an output that can show source code take it from these directories.
+    pub fn sources(mut self, sources: Option<SourceTree>) -> Self {
+        self.sources = sources;
         self
     }
 

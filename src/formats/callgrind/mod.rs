@@ -13,6 +13,9 @@ pub(super) const FORMAT: Format = Format {
         write: write::write,
         write_diff: None,
         file_names: &["*.callgrind", "callgrind.out*", "cachegrind.out*"],
+        has_mark: Some(|probe| {
+            probe.lines().take(4).any(|line| line.starts_with(b"creator: profconv"))
+        }),
         encoding: Encoding::Text,
         viewer: Viewer {
             commands: &[&["kcachegrind"], &["qcachegrind"]],

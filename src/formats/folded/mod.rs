@@ -16,6 +16,7 @@ pub(super) const FORMAT: Format = Format {
         write: write::write,
         write_diff: Some(write::write_diff),
         file_names: &["*.folded", "*.collapsed"],
+        has_mark: None,
         encoding: Encoding::Text,
         viewer: viewers::SPEEDSCOPE,
         abilities: &[],

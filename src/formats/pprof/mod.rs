@@ -34,6 +34,7 @@ pub(super) const FORMAT: Format = Format {
         write: write::write,
         write_diff: Some(write::write_diff),
         file_names: &["*.pb.gz", "*.pprof", "*.pb"],
+        has_mark: Some(wire::has_mark),
         encoding: Encoding::Gzip,
         viewer: Viewer {
             commands: &[

@@ -11,6 +11,7 @@ use crate::base::error::{Error, Position, Result};
 use crate::base::limits;
 use crate::base::warning::Warning;
 use crate::formats::api::Context;
+use crate::formats::shared::caveats::{self, Caveat};
 use crate::formats::shared::metric_names::metrics_named;
 use crate::model::{
     Label, LabelSetId, LabelValue, Metric, MetricId, Period, ProfileBuilder, SampleKey, ThreadId,
@@ -75,8 +76,11 @@ fn read_facts(
     }
     for &comment in &tables.comments {
         let comment = strings.get(comment)?;
-        if threads::roots_of_comment(&comment).is_none() {
-            about.comments.push(comment.into_owned());
+        match caveats::from_comment(&comment) {
+            Some(Caveat::StillHolds(warning)) => profile.warn(warning),
+            Some(Caveat::Settled) => {}
+            None if threads::roots_of_comment(&comment).is_some() => {}
+            None => profile.about().comments.push(comment.into_owned()),
         }
     }
     Ok(())

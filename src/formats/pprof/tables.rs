@@ -40,7 +40,7 @@ impl<'a> TableWriter<'a> {
         writer
     }
 
-    pub(super) fn finish(mut self) -> proto::Tables {
+    pub(super) fn finish(mut self, caveats: &[String]) -> proto::Tables {
         let profile = self.profile;
         let about = &profile.about;
         self.tables.sample_types = profile.metrics().map(|it| self.sample_type(it)).collect();
@@ -57,7 +57,7 @@ impl<'a> TableWriter<'a> {
             });
         }
         let has_threads = profile.threads.values().any(|thread| *thread != Thread::default());
-        let comments = about.comments.iter().map(String::as_str);
+        let comments = about.comments.iter().chain(caveats).map(String::as_str);
         let comments = comments.chain(has_threads.then(|| threads::comment(about.thread_roots)));
         self.tables.comments = comments.map(|comment| self.string(comment)).collect();
         self.tables

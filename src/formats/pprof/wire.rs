@@ -100,6 +100,13 @@ pub(super) fn detect(probe: &Probe<'_>) -> Match {
     }
 }
 
+/// Our sample types and locations have fields of our own, and they come first in the file.
+pub(super) fn has_mark(probe: &Probe<'_>) -> bool {
+    let entries = Fields::of(probe.bytes).filter(|field| matches!(field.number, 1 | 4));
+    let mut inner_fields = entries.filter_map(|field| field.content).flat_map(Fields::of);
+    inner_fields.any(|field| field.number >= 1000)
+}
+
 /// Whether a field of a profile holds the message that belongs there.
 fn is_message(number: u64, message: &[u8]) -> bool {
     let fits = |field: Field<'_>| match (number, field.number) {

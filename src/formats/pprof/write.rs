@@ -12,6 +12,7 @@ use crate::base::error::Result;
 use crate::base::limits;
 use crate::base::warning::Warning;
 use crate::formats::api::{DiffJob, Job};
+use crate::formats::shared::caveats;
 use crate::model::{LabelSetId, Profile, StackId, Table, ThreadId};
 use crate::transform::calls_without_callers;
 
@@ -41,7 +42,8 @@ pub(crate) fn write(job: &mut Job<'_>) -> Result<()> {
     let locations = tables.locations();
 
     let mut gzip = GzEncoder::new(&mut *job.out, Compression::new(2));
-    let mut batch = tables.finish().encode_to_vec();
+    let mut batch =
+        tables.finish(&caveats::to_comments(profile, job.warnings.as_slice())).encode_to_vec();
     let mut message = proto::OneSample::default();
     for (row, key) in profile.samples.rows() {
         let sample = &mut message.sample;

@@ -21,6 +21,7 @@ pub(super) const FORMAT: Format = Format {
         write: write::write,
         write_diff: None,
         file_names: &["*.speedscope.json", "*.speedscope", "*.json"],
+        has_mark: Some(|probe| probe.contains(r#""exporter":"profconv@"#)),
         encoding: Encoding::Text,
         viewer: viewers::SPEEDSCOPE,
         abilities: &[],

@@ -16,6 +16,8 @@ pub(super) const FORMAT: Format = Format {
         write: write::write,
         write_diff: Some(write::write_diff),
         file_names: &["*.svg"],
+        // Only our pictures have this style for the search button.
+        has_mark: Some(|probe| probe.contains("end; opacity:0.6;")),
         encoding: Encoding::Text,
         viewer: viewers::BROWSER,
         abilities: &[],
