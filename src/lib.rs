@@ -63,3 +63,5 @@ pub use pipeline::{ReadOptions, read, read_bytes, write};
 pub use symbols::short_name;
 pub use transform::SourceTree;
 pub use transform::{Merger, Pattern, Transform};
+pub use formats::file_names::file_stem;
+pub use pipeline::{FileOutcome, is_recording};

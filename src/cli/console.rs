@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use profconv::{InputFile, Warning, printable};
+use profconv::{InputFile, Warning, WarningKind, printable};
 
 use super::{advice, files};
 
@@ -33,8 +33,16 @@ pub(super) struct Console {
 
 impl Console {
     pub(super) fn warn<'a>(&self, warnings: impl IntoIterator<Item = &'a Warning>) {
-        for warning in warnings.into_iter().filter(|_| !self.quiet) {
+        // A whole profile that is missing from a sum or a batch is never kept quiet.
+        let is_skipped_file = |warning: &Warning| warning.kind == WarningKind::Skipped && warning.position.is_none();
+        for warning in warnings.into_iter().filter(|it| !self.quiet || is_skipped_file(it)) {
             line(&advice::append(format!("warning: {warning}"), warning.advice));
+        }
+    }
+
+    pub(super) fn say(&self, text: &str) {
+        if !self.quiet {
+            line(text);
         }
     }
 

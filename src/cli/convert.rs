@@ -6,11 +6,12 @@ use profconv::{OutputFormat, Pipeline, Profile, Warning, WriteOptions};
 use super::args::ConvertArgs;
 use super::console::Console;
 use super::destination::{self, Destination};
+use super::overwrite::Protected;
 use super::{Outcome, Usage, batch, files, open};
 
 pub(super) fn run(args: &ConvertArgs) -> Result<Outcome> {
-    if let (Some(folder), Some(format)) = (&args.out_dir, args.outputs.to) {
-        return batch::run(args, folder, format);
+    if let Some(folder) = &args.out_dir {
+        return batch::run(args, folder);
     }
     let destinations = destination::from_args(&args.outputs)?;
     if destinations.is_empty() {
@@ -23,11 +24,11 @@ pub(super) fn run(args: &ConvertArgs) -> Result<Outcome> {
     let console = args.load.console();
     let formats: Vec<OutputFormat> = destinations.iter().map(|to| to.format).collect();
     let pipeline = pipeline_for(args, &formats, &console)?;
-    let inputs = files::list(&pipeline, &args.inputs.paths, None)?;
-    destination::check(&destinations, &inputs)?;
+    let inputs = files::list(&pipeline, &args.inputs.paths)?;
+    destination::check(&destinations, &Protected::new(&pipeline, &inputs, args.outputs.force))?;
     let profile = console.with_progress(&inputs, || pipeline.load(&inputs))?;
     console.warn(profile.warnings());
-    console.warn(&write(args, &profile, &destinations)?);
+    console.warn(&write(args, &pipeline, &profile, &destinations)?);
     console.summarise(|| summary(&profile, &destinations));
     if args.outputs.open {
         open::all(&destinations)?;
@@ -44,24 +45,26 @@ pub(super) fn pipeline_for(
     console: &Console,
 ) -> Result<Pipeline> {
     let mut pipeline = args.load.pipeline(console)?;
-    pipeline.read = pipeline.read.for_outputs(formats, &write_options(args));
+    let options = write_options(args, &pipeline);
+    pipeline.read = pipeline.read.for_outputs(formats, &options);
     Ok(pipeline)
 }
 
-fn write_options(args: &ConvertArgs) -> WriteOptions {
+pub(super) fn write_options(args: &ConvertArgs, pipeline: &Pipeline) -> WriteOptions {
     let mut look = args.flame.look();
     look.chart = args.flame_chart;
     look.colors = args.colors;
-    WriteOptions::new().flame_graph(look).aggregate(args.aggregate)
+    WriteOptions::new().flame_graph(look).aggregate(args.aggregate).sources(pipeline.sources.clone())
 }
 
 pub(super) fn write(
     args: &ConvertArgs,
+    pipeline: &Pipeline,
     profile: &Profile,
     destinations: &[Destination],
 ) -> profconv::Result<Vec<Warning>> {
     profile.require_weight()?;
-    let options = write_options(args);
+    let options = write_options(args, pipeline);
     destination::write_all(destinations, |format, out| options.write(profile, format, out))
 }
 

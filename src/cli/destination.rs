@@ -9,10 +9,11 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 
 use super::args::{OutputArgs, usual_file_names};
-use super::files::{self, is_standard_stream};
-use super::staged_file::StagedFile;
+use super::files::is_standard_stream;
+use super::overwrite::Protected;
+use super::staged_file::{StagedFile, real_path};
 use super::{Usage, unless_pipe_closed};
-use profconv::{Error, InputFile, OutputFormat, Warning};
+use profconv::{Error, OutputFormat, Warning};
 
 pub(super) struct Destination {
     pub(super) path: PathBuf,
@@ -21,15 +22,20 @@ pub(super) struct Destination {
 
 /// The outputs that `-o` and `-t` ask for. There may be none.
 pub(super) fn from_args(args: &OutputArgs) -> Result<Vec<Destination>> {
+    let forced = match args.to[..] {
+        [] => None,
+        [only] => Some(only),
+        _ => bail!(Usage("-t can be repeated only with --out-dir; repeat -o instead".to_owned())),
+    };
     let stdout = [PathBuf::from("-")];
     let paths =
-        if args.outputs.is_empty() && args.to.is_some() { &stdout[..] } else { &args.outputs };
+        if args.outputs.is_empty() && forced.is_some() { &stdout[..] } else { &args.outputs };
     // In `-o a.svg -o - -t folded`, the format is plainly meant for the output that lacks one.
     let is_for_all = paths.iter().all(|path| OutputFormat::for_path(path).is_some());
     let mut destinations: Vec<Destination> = Vec::new();
     for path in paths {
         let named = OutputFormat::for_path(path);
-        let Some(format) = (if is_for_all { args.to.or(named) } else { named.or(args.to) }) else {
+        let Some(format) = (if is_for_all { forced.or(named) } else { named.or(forced) }) else {
             bail!(Usage(format!(
                 "cannot tell the format of `{}` from its name; name it {}, or add -t FORMAT",
                 path.display(),
@@ -37,8 +43,10 @@ pub(super) fn from_args(args: &OutputArgs) -> Result<Vec<Destination>> {
             )));
         };
         let destination = Destination { path: path.clone(), format };
-        if destinations.iter().any(|earlier| earlier.path == *path) {
-            bail!(Usage(format!("`{}` is given as an output twice", path.display())));
+        if let Some(earlier) = destinations.iter().find(|it| it.is_same_file(&destination)) {
+            let earlier = earlier.path.display();
+ let path = path.display();
+            bail!(Usage(format!("`{earlier}` and `{path}` are one file, given as an output twice")));
         }
         if destination.is_binary() && destination.is_terminal() {
             bail!(Usage(format!(
@@ -52,9 +60,9 @@ pub(super) fn from_args(args: &OutputArgs) -> Result<Vec<Destination>> {
 }
 
 /// Catches what can be known before any input is read.
-pub(super) fn check(destinations: &[Destination], inputs: &[InputFile]) -> Result<()> {
-    for Destination { path, .. } in destinations.iter().filter(|to| !to.is_stream()) {
-        files::require_not_input(path, inputs)?;
+pub(super) fn check(destinations: &[Destination], protected: &Protected) -> Result<()> {
+    for Destination { path, format } in destinations.iter().filter(|to| !to.is_stream()) {
+        protected.check(path, Some(*format))?;
         StagedFile::create(path).map_err(|error| Error::from(error).in_file(path))?;
     }
     Ok(())
@@ -87,6 +95,14 @@ impl Destination {
 
     pub(super) fn is_stdout(&self) -> bool {
         is_standard_stream(&self.path) || self.path == Path::new("/dev/stdout")
+    }
+
+    fn is_same_file(&self, other: &Self) -> bool {
+        let real_paths = real_path(&self.path).and_then(|own| Ok((own, real_path(&other.path)?)));
+        let are_files = self.path.is_file() && other.path.is_file();
+        self.is_stdout() && other.is_stdout()
+            || real_paths.is_ok_and(|(own, others)| own == others)
+            || are_files && same_file::is_same_file(&self.path, &other.path).unwrap_or(false)
     }
 
     fn is_binary(&self) -> bool {
@@ -144,7 +160,7 @@ impl Destination {
             ))
         } else {
             let mut staged = StagedFile::create(&self.path)?;
-            Ok((fill(&mut staged.file)?, Some(staged)))
+            Ok((fill(staged.writer())?, Some(staged)))
         }
     }
 }

@@ -5,6 +5,7 @@ use profconv::{CompareOptions, WriteOptions};
 
 use super::args::DiffArgs;
 use super::destination::{self, Destination};
+use super::overwrite::Protected;
 use super::{Outcome, Usage, console, files, open, print_report};
 
 pub(super) fn run(args: &DiffArgs) -> Result<Outcome> {
@@ -14,15 +15,15 @@ pub(super) fn run(args: &DiffArgs) -> Result<Outcome> {
     }
     let console = args.load.console();
     let pipeline = args.load.pipeline(&console)?;
-    let inputs = files::list(&pipeline, &[args.old.clone(), args.new.clone()], None)?;
-    destination::check(&destinations, &inputs)?;
+    let inputs = files::list_sides(&pipeline, [&args.old, &args.new])?;
+    destination::check(&destinations, &Protected::new(&pipeline, &inputs, args.outputs.force))?;
     let mut options = CompareOptions::default();
     options.normalize = args.normalize;
     let comparison =
         console.with_progress(&inputs, || pipeline.compare(&args.old, &args.new, &options))?;
     console.warn(comparison.warnings());
 
-    let options = WriteOptions::new().flame_graph(args.flame.look());
+    let options = WriteOptions::new().sources(pipeline.sources.clone()).flame_graph(args.flame.look());
     console.warn(&destination::write_all(&destinations, |format, out| {
         options.write_diff(&comparison, format, out)
     })?);

@@ -3,6 +3,9 @@
 mod advice;
 mod args;
 mod batch;
+mod batch_names;
+mod batch_report;
+mod overwrite;
 mod console;
 mod convert;
 mod destination;

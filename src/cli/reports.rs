@@ -9,7 +9,7 @@ use super::{Outcome, files, print_report};
 fn load(inputs: &Inputs, args: &LoadArgs) -> Result<Profile> {
     let console = args.console();
     let pipeline = args.pipeline(&console)?;
-    let files = files::list(&pipeline, &inputs.paths, None)?;
+    let files = files::list(&pipeline, &inputs.paths)?;
     let profile = console.with_progress(&files, || pipeline.load(&files))?;
     console.warn(profile.warnings());
     Ok(profile)

@@ -1,61 +1,62 @@
-//! A file that appears whole or not at all.
+//! A file that appears whole or not at all, with the owner and mode of the one that it replaces.
 
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::{Builder, TempPath};
+use atomic_write_file::AtomicWriteFile;
 
-/// KCachegrind takes `out.callgrind.tmp` for one more part of `out.callgrind`, so a temporary
-/// name must have nothing of the output's.
-const PREFIX: &str = ".profconv-";
-
-pub(super) struct StagedFile {
-    pub(super) file: File,
-    /// `None` while the file has no name, so that even a kill leaves nothing behind.
-    name: Option<TempPath>,
-    target: PathBuf,
+pub(super) enum StagedFile {
+    /// It takes the target's place in one step.
+    Renamed(AtomicWriteFile),
+    /// No new file could have the target's owner or group, so it is copied into the target.
+    Copied { staged: File, target: File },
 }
 
 impl StagedFile {
     /// Starts a file that will replace `path`, or what `path` links to.
     pub(super) fn create(path: &Path) -> io::Result<Self> {
-        let target = follow_links(path)?;
-        let existing = match File::options().append(true).open(&target) {
-            Ok(file) => Some(file.metadata()?.permissions()),
+        let path = follow_links(path)?;
+        // Renaming would get past the permissions of a file that is meant to be kept.
+        let existing = match File::options().write(true).open(&path) {
+            Ok(file) => Some(file),
             Err(error) if error.kind() == io::ErrorKind::NotFound => None,
             Err(error) => return Err(error),
         };
-        let (file, name) = match nameless::create(folder_of(&target)) {
-            Some(file) => (file, None),
-            None => {
-                // The error for a missing folder should not speak of the temporary file.
-                folder_of(&target).metadata()?;
-                let named = Builder::new()
-                    .prefix(PREFIX)
-                    .make_in(folder_of(&target), |path| File::create_new(path))?;
-                let (file, name) = named.into_parts();
-                (file, Some(name))
+        let options = &mut AtomicWriteFile::options();
+        #[cfg(unix)]
+        atomic_write_file::unix::OpenOptionsExt::preserve_owner(options, true);
+        match (options.open(&path), existing) {
+            (Err(error), Some(target)) if error.kind() == io::ErrorKind::PermissionDenied => {
+                Ok(Self::Copied { staged: tempfile::tempfile()?, target })
             }
-        };
-        if let Some(permissions) = existing {
-            file.set_permissions(permissions)?;
+            (opened, _) => opened.map(Self::Renamed),
         }
-        Ok(Self { file, name, target })
+    }
+
+    pub(super) fn writer(&mut self) -> &mut dyn Write {
+        match self {
+            Self::Renamed(file) => file,
+            Self::Copied { staged, .. } => staged,
+        }
     }
 
     pub(super) fn commit(self) -> io::Result<()> {
-        let link = |path: &Path| nameless::link(&self.file, path);
-        let name = match self.name {
-            Some(name) => name,
-            None => Builder::new()
-                .prefix(PREFIX)
-                .make_in(folder_of(&self.target), link)?
-                .into_temp_path(),
-        };
-        drop(self.file);
-        Ok(name.persist(&self.target)?)
+        match self {
+            Self::Renamed(file) => file.commit(),
+            Self::Copied { mut staged, mut target } => {
+                staged.rewind()?;
+                let length = io::copy(&mut staged, &mut target)?;
+                target.set_len(length)
+            }
+        }
     }
+}
+
+/// The one name of the file that writing to `path` would make or replace.
+pub(super) fn real_path(path: &Path) -> io::Result<PathBuf> {
+    let path = follow_links(path)?;
+    Ok(folder_of(&path).canonicalize()?.join(path.file_name().unwrap_or_default()))
 }
 
 fn folder_of(path: &Path) -> &Path {
@@ -70,41 +71,4 @@ fn follow_links(path: &Path) -> io::Result<PathBuf> {
         path = folder_of(&path).join(target);
     }
     Err(io::Error::other("too many levels of symbolic links"))
-}
-
-#[cfg(target_os = "linux")]
-mod nameless {
-    use std::fs::File;
-    use std::os::fd::AsRawFd;
-    use std::path::Path;
-
-    use rustix::fs::{AtFlags, CWD, Mode, OFlags};
-
-    fn in_proc(file: &File) -> String {
-        format!("/proc/self/fd/{}", file.as_raw_fd())
-    }
-
-    pub(super) fn create(folder: &Path) -> Option<File> {
-        let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
-        let file = File::from(rustix::fs::open(folder, flags, Mode::from(0o666)).ok()?);
-        Path::new(&in_proc(&file)).exists().then_some(file)
-    }
-
-    pub(super) fn link(file: &File, name: &Path) -> std::io::Result<()> {
-        Ok(rustix::fs::linkat(CWD, in_proc(file), CWD, name, AtFlags::SYMLINK_FOLLOW)?)
-    }
-}
-
-#[cfg(not(target_os = "linux"))]
-mod nameless {
-    use std::fs::File;
-    use std::path::Path;
-
-    pub(super) fn create(_: &Path) -> Option<File> {
-        None
-    }
-
-    pub(super) fn link(_: &File, _: &Path) -> std::io::Result<()> {
-        Err(std::io::ErrorKind::Unsupported.into())
-    }
 }

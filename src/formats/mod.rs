@@ -2,6 +2,7 @@
 //! and its cases under `golden/`.
 
 pub(crate) mod api;
+pub(crate) mod file_names;
 mod output_format;
 pub(crate) mod refusal;
 mod registry;

@@ -1,7 +1,6 @@
 //! What the registry's entries say about the formats that can be written.
 
 use std::fmt;
-use std::path::Path;
 
 use super::api::{Ability, Encoding, Viewer, WriteOptions, Writer};
 use super::registry::OutputFormat;
@@ -22,23 +21,6 @@ impl OutputFormat {
         self.file_names()[0].trim_start_matches("*.")
     }
 
-    /// The format that a file name asks for. The longest ending that fits wins, and any ending
-    /// wins over a start such as `callgrind.out`. A final `.gz` is looked past.
-    pub fn for_path(path: impl AsRef<Path>) -> Option<Self> {
-        let name = path.as_ref().file_name()?.to_string_lossy().to_lowercase();
-        let name = without_gz(&name);
-        let length_of_fit = |pattern: &&str| match pattern.strip_prefix('*').map(without_gz) {
-            Some(ending) => name.ends_with(ending).then_some(ending.len()),
-            None => name.starts_with(pattern.trim_end_matches('*')).then_some(0),
-        };
-        let fit = |&format: &Self| {
-            let longest = format.file_names().iter().filter_map(length_of_fit).max()?;
-            Some((format, longest))
-        };
-        let (format, _) = Self::ALL.iter().filter_map(fit).max_by_key(|&(_, length)| length)?;
-        Some(format)
-    }
-
     /// Whether the output is no text, and so must be kept from a terminal.
     pub fn is_binary(self) -> bool {
         self.writer().encoding != Encoding::Text
@@ -47,6 +29,11 @@ impl OutputFormat {
     /// Whether the output is compressed already.
     pub fn is_compressed(self) -> bool {
         self.writer().encoding == Encoding::Gzip
+    }
+
+    /// Whether its files can say that profconv wrote them.
+    pub fn has_room_for_mark(self) -> bool {
+        self.writer().has_mark.is_some()
     }
 
     /// Whether it can show how two profiles differ.
@@ -71,10 +58,6 @@ impl OutputFormat {
     pub(crate) fn writer(self) -> &'static Writer {
         self.format().writer.as_ref().expect("the registry is checked as it is compiled")
     }
-}
-
-fn without_gz(name: &str) -> &str {
-    name.strip_suffix(".gz").unwrap_or(name)
 }
 
 impl fmt::Display for OutputFormat {

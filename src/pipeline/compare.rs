@@ -72,7 +72,7 @@ impl Pipeline {
     }
 
     fn merge_side(&self, path: &Path) -> Result<Merged> {
-        let files: Vec<InputFile> = self.list(&[path.to_owned()], None)?;
+        let files: Vec<InputFile> = self.list(&[path.to_owned()])?;
         self.merge(&files, |mut profile| {
             // Saved labels with bare counts can stand beside any metric of the other side.
             let takes_any_metric = profile.about.has_labels_only

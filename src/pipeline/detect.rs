@@ -9,7 +9,7 @@ use crate::input::{Input, Probe};
 
 /// The format that an input will be read as.
 pub(super) struct Verdict {
-    format: &'static Format,
+    pub(super) format: &'static Format,
     reader: &'static Reader,
     /// The length of other output before a JSON document.
     banner: usize,

@@ -1,13 +1,12 @@
 //! From input files to the one profile that a command works on.
 
-use std::io::ErrorKind::{IsADirectory, NotFound};
 use std::num::{NonZeroU64, NonZeroUsize};
-use std::path::{Path, PathBuf};
 
-use super::inputs::{self, InputFile};
+use super::inputs::InputFile;
+use super::unread::UnreadFiles;
 use super::{ReadOptions, Reshaping, Selection, parallel};
 use crate::base::address_space;
-use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::error::{Error, Result};
 use crate::base::warning::Warning;
 use crate::model::Profile;
 use crate::transform::{Merger, PartialMetrics, Pattern, SourceTree, Transform};
@@ -28,7 +27,7 @@ pub struct Pipeline {
     pub file_limit: Option<NonZeroUsize>,
     /// Source maps, or directories of them. See [`Transform::SourceMap`].
     #[cfg(feature = "source-maps")]
-    pub source_maps: Vec<PathBuf>,
+    pub source_maps: Vec<std::path::PathBuf>,
     /// Patterns and their replacements, applied in turn. See [`Transform::Rename`].
     pub renames: Vec<(Pattern, String)>,
     /// See [`Transform::Sources`].
@@ -47,26 +46,6 @@ pub(super) struct Merged {
 }
 
 impl Pipeline {
-    /// The files to read: those named, and those below the directories named but not below
-    /// `excluded`. The path `-` is standard input.
-    ///
-    /// # Errors
-    /// If a directory cannot be listed.
-    pub fn list(&self, paths: &[PathBuf], excluded: Option<&Path>) -> Result<Vec<InputFile>> {
-        let mut files = inputs::list(paths, excluded)?;
-        if let Some(limit) = self.file_limit {
-            let mut profiles = (0..files.len()).filter(|&at| self.recognises(&files[at]));
-            let last = profiles.nth(limit.get() - 1);
-            files.truncate(last.map_or(usize::MAX, |at| at + 1));
-        }
-        Ok(files)
-    }
-
-    /// Whether a file is meant as a profile: it was named, or it starts like one.
-    pub fn recognises(&self, file: &InputFile) -> bool {
-        !file.was_found || self.read.recognises(&file.path)
-    }
-
     /// Reads the files, merges them, selects and reshapes.
     ///
     /// # Errors
@@ -76,40 +55,6 @@ impl Pipeline {
         self.transform(profile)?.apply(&Transform::Divide(divisor))
     }
 
-    /// Loads each file on its own and hands it to `work`, with its place among `files`. Several
-    /// are worked on at once, and the results come back in the order of the files.
-    ///
-    /// # Errors
-    /// If no thread can be started.
-    pub fn each<R: Send>(
-        &self,
-        files: &[InputFile],
-        work: impl Fn(usize, Profile) -> Result<R> + Sync,
-    ) -> Result<Vec<Result<R>>> {
-        let options = self.options_for(files.len());
-        let run = |at: usize| {
-            let profile = self.prepare(read_file(&files[at], &options)?)?;
-            work(at, self.transform(profile)?)
-        };
-        let mut results = Vec::with_capacity(files.len());
-        parallel::in_order(files.len(), self.files_at_once(), run, |at, result| {
-            results.push(result.map_err(|error| error.in_file(files[at].name())));
-            Ok(())
-        })?;
-        Ok(results)
-    }
-
-    /// The warning for a file that was only found in a directory, if this error is a reason to
-    /// pass over it.
-    pub fn reason_to_skip(&self, file: &InputFile, error: &Error) -> Option<Warning> {
-        let is_no_profile = matches!(
-            error.kind(),
-            ErrorKind::NotAProfile | ErrorKind::Empty | ErrorKind::Io(NotFound | IsADirectory)
-        );
-        (file.was_found && is_no_profile && !self.read.is_strict())
-            .then(|| Warning::skipped(format!("skipped {error}")))
-    }
-
     /// Sums the files, each of which first goes through `prepare`.
     pub(super) fn merge(
         &self,
@@ -117,42 +62,55 @@ impl Pipeline {
         prepare: impl Fn(Profile) -> Result<Profile> + Sync,
     ) -> Result<Merged> {
         let options = self.options_for(files.len());
-        let read = |at: usize| {
-            prepare(read_file(&files[at], &options)?)
-                .map_err(|error| error.in_file(files[at].name()))
-        };
+        let read = |at: usize| read_file(&files[at], &options).map(&prepare);
         let mut merger = Merger::new();
-        let mut merged = Vec::new();
-        let mut skipped = Vec::new();
-        parallel::in_order(files.len(), self.files_at_once(), read, |at, outcome| match outcome {
-            Ok(profile) => {
-                let name = files[at].name().display();
-                merged.push(name.to_string());
-                let doing = || format!("cannot merge {name} with {}", merged[0]);
-                merger.add(profile).map_err(|error| error.within(doing()))
-            }
-            Err(error) => {
-                skipped.push(self.reason_to_skip(&files[at], &error).ok_or(error)?);
-                Ok(())
+        let mut merged: Vec<&InputFile> = Vec::new();
+        let mut unread = Vec::new();
+        parallel::in_order(files.len(), self.files_at_once(), read, |at, outcome| {
+            let file = &files[at];
+            match outcome {
+                Ok(prepared) => {
+                    merged.push(file);
+                    let profile = prepared.map_err(|error| error.in_file(file.name()))?;
+                    merger.add(profile).map_err(|error| {
+                        let first = merged[0].name().display();
+                        error.within(format!("cannot merge {} with {first}", file.name().display()))
+                    })
+                }
+                Err(error) if !file.was_found => Err(error),
+                Err(error) => {
+                    unread.push((file, error));
+                    Ok(())
+                }
             }
         })?;
+        let judge = UnreadFiles::new(self.read.damage_tolerance(), merged.iter().copied());
+        let mut skipped = Vec::new();
+        for (file, error) in unread {
+            skipped.extend(judge.judge(file, error)?);
+        }
         let partial = if self.average { PartialMetrics::Drop } else { PartialMetrics::Keep };
         let mut profile =
             merger.finish_with(partial).map_err(|error| match (&merged[..], &skipped[..]) {
                 ([first, .., last], _) => {
-                    error.within(format!("cannot merge the inputs from {first} to {last}"))
+                    error.within(format!("cannot merge the inputs from {} to {}", first.name().display(), last.name().display()))
                 }
                 ([], [first, ..]) => Error::new(error.kind(), format!("{error}; {first}")),
                 _ => error,
             })?;
         profile.warnings.append(skipped);
+        let mut copies = merged.iter().flat_map(|file| &file.copies);
+        if let Some(first) = copies.next() {
+            let message = format!("left out {}, which profconv made from a file beside it", first.display());
+            profile.warnings.push(Warning::note(message).times(1 + copies.count() as u64));
+        }
         let count = NonZeroU64::new(merged.len() as u64).filter(|_| self.average);
         Ok(Merged { profile, divisor: count.unwrap_or(NonZeroU64::MIN) })
     }
 
     /// Does what has to happen to a file before it meets others: each recording has its own
     /// metrics, its own clock, and its own way of marking its main thread.
-    fn prepare(&self, mut profile: Profile) -> Result<Profile> {
+    pub(super) fn prepare(&self, mut profile: Profile) -> Result<Profile> {
         if let Some(metric) = &self.metric {
             profile.select_metric(metric)?;
         }
@@ -178,17 +136,17 @@ impl Pipeline {
         steps.iter().try_fold(profile, Profile::apply)
     }
 
-    fn transform(&self, profile: Profile) -> Result<Profile> {
+    pub(super) fn transform(&self, profile: Profile) -> Result<Profile> {
         let profile = self.selection.select_threads(self.resolve_names(profile)?)?;
         self.reshaping.apply(self.selection.select_stacks(profile)?)
     }
 
-    fn files_at_once(&self) -> usize {
+    pub(super) fn files_at_once(&self) -> usize {
         self.read.job_count().min(address_space::most_inputs())
     }
 
     /// Options for reading this many files, of which those that are open share the threads.
-    fn options_for(&self, files: usize) -> ReadOptions {
+    pub(super) fn options_for(&self, files: usize) -> ReadOptions {
         let open = files.clamp(1, self.files_at_once());
         let jobs = NonZeroUsize::new(self.read.job_count() / open).unwrap_or(NonZeroUsize::MIN);
         let options = self.read.clone().jobs(jobs);
@@ -196,7 +154,7 @@ impl Pipeline {
     }
 }
 
-fn read_file(file: &InputFile, options: &ReadOptions) -> Result<Profile> {
+pub(super) fn read_file(file: &InputFile, options: &ReadOptions) -> Result<Profile> {
     if file.is_stdin() {
         options.read_from(std::io::stdin(), file.name())
     } else {

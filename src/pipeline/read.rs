@@ -157,17 +157,18 @@ impl ReadOptions {
         self.settings.jobs
     }
 
-    pub(super) fn is_strict(&self) -> bool {
-        self.tolerance == Tolerance::Strict
+    pub(super) fn damage_tolerance(&self) -> Tolerance {
+        self.tolerance
     }
 
-    /// Whether a file is worth reading: it is a profile, though perhaps a broken one.
-    pub(crate) fn recognises(&self, path: &Path) -> bool {
-        let input = Input::open(
-            Source::File(path.to_owned()),
-            Settings { progress: None, ..self.settings.clone() },
-        );
-        input.is_ok_and(|mut input| Verdict::of(&mut input, self.format).is_ok())
+    pub(super) fn forced_format(&self) -> Option<&'static Format> {
+        self.format
+    }
+
+    /// Opens a regular file to look at its start, which counts as no progress.
+    pub(super) fn open_to_probe(&self, path: &Path) -> Option<Input> {
+        let settings = Settings { jobs: 1, progress: None, ..self.settings.clone() };
+        path.is_file().then(|| Input::open(Source::File(path.to_owned()), settings).ok())?
     }
 
     fn read_source(&self, source: Source, name: &Path) -> Result<Profile> {

@@ -80,6 +80,9 @@ pub(super) struct ConvertArgs {
     /// Convert each input on its own, into this directory
     #[arg(long, value_name = "DIR", requires = "to", conflicts_with_all = ["outputs", "average", "open"], help_heading = "Output")]
     pub(super) out_dir: Option<PathBuf>,
+    /// With --out-dir, print each input with its outputs and warnings as JSON
+    #[arg(long, requires = "out_dir", help_heading = "Output")]
+    pub(super) json: bool,
     /// Sum equal stacks in speedscope output: a small file without time order
     #[arg(long, help_heading = "Output")]
     pub(super) aggregate: bool,
@@ -157,9 +160,12 @@ pub(super) struct OutputArgs {
     ))]
     #[arg(short = 'o', long = "output", value_name = "OUTPUT")]
     pub(super) outputs: Vec<PathBuf>,
-    /// The output format. Without -o, it goes to stdout
+    /// The output format. Without -o, it goes to stdout. With --out-dir it may be repeated
     #[arg(short, long, value_name = "FORMAT", value_parser = output_format_parser())]
-    pub(super) to: Option<OutputFormat>,
+    pub(super) to: Vec<OutputFormat>,
+    /// Replace an existing file even if it is a recording
+    #[arg(long)]
+    pub(super) force: bool,
     /// Start the viewer for each output
     #[arg(long, requires = "outputs")]
     pub(super) open: bool,

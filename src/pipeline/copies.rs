@@ -1,0 +1,113 @@
+//! Keeping a directory from counting a run twice: as a link, or as a conversion beside its source.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use super::{InputFile, ReadOptions};
+use crate::base::error::{Error, Result};
+use crate::formats::OutputFormat;
+use crate::formats::file_names::{file_stem, run_name, uncompressed_name};
+
+/// Drops each found file that is another of the files under a second name.
+pub(super) fn drop_links(files: &mut Vec<InputFile>) {
+    let identities: Vec<_> = files.iter().map(|file| identity(&file.path)).collect();
+    // A file is known by the name that was given, or else by its own name and not a link's.
+    let mut order: Vec<usize> = (0..files.len()).collect();
+    order.sort_by_cached_key(|&at| (files[at].was_found, files[at].is_linked));
+    let mut seen = HashSet::new();
+    let mut is_kept = vec![true; files.len()];
+    for at in order {
+        let is_new = identities[at].as_ref().is_none_or(|identity| seen.insert(identity));
+        is_kept[at] = is_new || !files[at].was_found;
+    }
+    let mut is_kept = is_kept.into_iter();
+    files.retain(|_| is_kept.next().unwrap_or(true));
+}
+
+#[cfg(unix)]
+fn identity(path: &Path) -> Option<(u64, u64)> {
+    use std::os::unix::fs::MetadataExt;
+    path.metadata().ok().map(|metadata| (metadata.dev(), metadata.ino()))
+}
+
+#[cfg(not(unix))]
+fn identity(path: &Path) -> Option<PathBuf> {
+    path.canonicalize().ok()
+}
+
+/// Moves each found file that `is_conversion` picks out to the [copies](InputFile::copies) of the
+/// profile beside it that it is named after, if there is one.
+pub(super) fn drop_conversions(
+    files: &mut Vec<InputFile>,
+    options: &ReadOptions,
+    is_conversion: impl Fn(&Path) -> bool,
+) {
+    let mut by_name: HashMap<(PathBuf, String), Vec<usize>> = HashMap::new();
+    for (at, file) in files.iter().enumerate().filter(|(_, file)| file.was_found) {
+        // Inputs that share a stem give outputs that are named after their whole names.
+        for name in [file_stem(&file.path), file.path.file_name().unwrap_or_default()] {
+            by_name.entry((folder_of(file).to_owned(), run_name(name))).or_default().push(at);
+        }
+    }
+    let mut is_kept = vec![true; files.len()];
+    for at in (0..files.len()).filter(|&at| files[at].was_found).collect::<Vec<_>>() {
+        let key = (folder_of(&files[at]).to_owned(), run_name(file_stem(&files[at].path)));
+        let mut namesakes = by_name[&key].iter().copied().filter(|&other| other != at).peekable();
+        if namesakes.peek().is_none() || !is_conversion(&files[at].path) {
+            continue;
+        }
+        let is_source = |path: &Path| !is_conversion(path) && options.format_of(path).is_some();
+        if let Some(source) = namesakes.find(|&other| is_source(&files[other].path)) {
+            let copy = files[at].path.clone();
+            files[source].copies.push(copy);
+            is_kept[at] = false;
+        }
+    }
+    let mut is_kept = is_kept.into_iter();
+    files.retain(|_| is_kept.next().unwrap_or(true));
+}
+
+/// Refuses to sum found files of which one may have been made from another.
+pub(super) fn refuse_possible_copies(files: &[InputFile], options: &ReadOptions) -> Result<()> {
+    let found = || files.iter().filter(|file| file.was_found);
+    let (own, others): (Vec<_>, Vec<_>) = found().partition(|it| options.is_own_output(&it.path));
+    let is_profile = |file: &&&InputFile| options.format_of(&file.path).is_some();
+    if let Some(own) = own.iter().find(is_profile)
+        && let Some(recording) = others.iter().find(is_profile)
+    {
+        return Err(may_be_counted_twice(own, "was written by profconv, perhaps from", recording));
+    }
+    let mut by_name: HashMap<(&Path, String), Vec<&InputFile>> = HashMap::new();
+    for file in found() {
+        let namesakes = by_name.entry((folder_of(file), run_name(file_stem(&file.path))));
+        let namesakes = namesakes.or_default();
+        if let Some(other) = namesakes.iter().find(|other| may_be_one_run(file, other, options)) {
+            return Err(may_be_counted_twice(file, "may be the same run as", other));
+        }
+        namesakes.push(file);
+    }
+    Ok(())
+}
+
+/// For two files with one stem. Those in one format are two runs, unless their names say otherwise.
+fn may_be_one_run(first: &InputFile, second: &InputFile, options: &ReadOptions) -> bool {
+    let paths = [&first.path, &second.path];
+    let [Some(first), Some(second)] = paths.map(|path| options.format_of(path)) else {
+        return false;
+    };
+    first.name() != second.name()
+        || uncompressed_name(paths[0]) == uncompressed_name(paths[1])
+        || OutputFormat::for_path(paths[0]) != OutputFormat::for_path(paths[1])
+}
+
+fn may_be_counted_twice(file: &InputFile, relation: &str, other: &InputFile) -> Error {
+    Error::unsupported(format!(
+        "{} {relation} {}, so their sum could count a run twice; name the files to read",
+        file.path.display(),
+        other.path.display()
+    ))
+}
+
+fn folder_of(file: &InputFile) -> &Path {
+    file.path.parent().unwrap_or(Path::new(""))
+}
