@@ -4,11 +4,14 @@ use std::borrow::Cow;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use serde::ser::{Serialize, SerializeMap, Serializer};
+
 use super::advice::Advice;
 use super::error::Position;
 
 /// What a [`Warning`] means for the figures.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum WarningKind {
     /// The input ends early. All that was complete is kept.
@@ -152,5 +155,28 @@ impl Warnings {
 
     pub(crate) fn into_vec(self) -> Vec<Warning> {
         self.0
+    }
+}
+
+/// A warning as scripts see it. Unknown fields are left out.
+impl Serialize for Warning {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut fields = serializer.serialize_map(None)?;
+        fields.serialize_entry("kind", &self.kind)?;
+        fields.serialize_entry("message", &self.message)?;
+        fields.serialize_entry("count", &self.count)?;
+        if let Some(file) = &self.file {
+            fields.serialize_entry("file", &file.to_string_lossy())?;
+        }
+        match self.position {
+            Some(Position::Line(line)) => fields.serialize_entry("line", &line)?,
+            Some(Position::LineColumn(line, column)) => {
+                fields.serialize_entry("column", &column)?;
+                fields.serialize_entry("line", &line)?;
+            }
+            Some(Position::Byte(offset)) => fields.serialize_entry("byte", &offset)?,
+            None => {}
+        }
+        fields.end()
     }
 }

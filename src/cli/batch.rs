@@ -75,13 +75,19 @@ impl Batch<'_> {
     }
 
     /// Makes the output's folder, and refuses an output that would destroy something.
-    fn needs_writing(&self, to: &Destination, profile: &Profile, input: &InputFile) -> Result<bool> {
+    fn needs_writing(
+        &self,
+        to: &Destination,
+        profile: &Profile,
+        input: &InputFile,
+    ) -> Result<bool> {
         if let Some(folder) = to.path.parent() {
             std::fs::create_dir_all(folder).map_err(|error| Error::from(error).in_file(folder))?;
         }
         self.protected.check(&to.path, Some(to.format))?;
         let real = staged_file::real_path(&to.path)?;
-        let is_beside_input = input.copies().iter().any(|it| it.canonicalize().is_ok_and(|it| it == real));
+        let is_beside_input =
+            input.copies().iter().any(|it| it.canonicalize().is_ok_and(|it| it == real));
         if !self.written.lock().unwrap_or_else(PoisonError::into_inner).insert(real) {
             bail!("{} and another output are one file", to.path.display());
         }

@@ -33,7 +33,11 @@ pub(super) fn stems(
         if members.len() > 1 {
             members.retain(|&at| pipeline.recognises(&inputs[at]));
         }
-        if members.len() > 1 { rivals.extend(members) } else { drop(taken.insert(stem)) }
+        if members.len() > 1 {
+            rivals.extend(members);
+        } else {
+            taken.insert(stem);
+        }
     }
     rivals.sort_unstable();
     for at in rivals {

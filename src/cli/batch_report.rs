@@ -45,8 +45,7 @@ pub(super) fn print(
     let failed = errors.len();
     errors.into_iter().for_each(|error| console::error(&error.into()));
     if as_json {
-        let report =
-            json!({"converted": converted, "failed": failed, "skipped": skipped, "inputs": entries});
+        let report = json!({"converted": converted, "failed": failed, "skipped": skipped, "inputs": entries});
         super::print(format!("{report:#}\n"))?;
     }
     if converted + failed == 0 {

@@ -34,7 +34,8 @@ pub(super) struct Console {
 impl Console {
     pub(super) fn warn<'a>(&self, warnings: impl IntoIterator<Item = &'a Warning>) {
         // A whole profile that is missing from a sum or a batch is never kept quiet.
-        let is_skipped_file = |warning: &Warning| warning.kind == WarningKind::Skipped && warning.position.is_none();
+        let is_skipped_file =
+            |warning: &Warning| warning.kind == WarningKind::Skipped && warning.position.is_none();
         for warning in warnings.into_iter().filter(|it| !self.quiet || is_skipped_file(it)) {
             line(&advice::append(format!("warning: {warning}"), warning.advice));
         }

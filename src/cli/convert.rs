@@ -54,7 +54,10 @@ pub(super) fn write_options(args: &ConvertArgs, pipeline: &Pipeline) -> WriteOpt
     let mut look = args.flame.look();
     look.chart = args.flame_chart;
     look.colors = args.colors;
-    WriteOptions::new().flame_graph(look).aggregate(args.aggregate).sources(pipeline.sources.clone())
+    WriteOptions::new()
+        .flame_graph(look)
+        .aggregate(args.aggregate)
+        .sources(pipeline.sources.clone())
 }
 
 pub(super) fn write(

@@ -45,8 +45,10 @@ pub(super) fn from_args(args: &OutputArgs) -> Result<Vec<Destination>> {
         let destination = Destination { path: path.clone(), format };
         if let Some(earlier) = destinations.iter().find(|it| it.is_same_file(&destination)) {
             let earlier = earlier.path.display();
- let path = path.display();
-            bail!(Usage(format!("`{earlier}` and `{path}` are one file, given as an output twice")));
+            let path = path.display();
+            bail!(Usage(format!(
+                "`{earlier}` and `{path}` are one file, given as an output twice"
+            )));
         }
         if destination.is_binary() && destination.is_terminal() {
             bail!(Usage(format!(

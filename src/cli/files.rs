@@ -12,10 +12,7 @@ pub(super) fn is_standard_stream(path: &Path) -> bool {
 }
 
 /// The files that these arguments stand for.
-pub(super) fn list(
-    pipeline: &Pipeline,
-    paths: &[PathBuf],
-) -> Result<Vec<InputFile>> {
+pub(super) fn list(pipeline: &Pipeline, paths: &[PathBuf]) -> Result<Vec<InputFile>> {
     require_stdin_once(paths.iter())?;
     Ok(pipeline.list(paths)?)
 }

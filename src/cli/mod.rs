@@ -5,7 +5,6 @@ mod args;
 mod batch;
 mod batch_names;
 mod batch_report;
-mod overwrite;
 mod console;
 mod convert;
 mod destination;
@@ -14,6 +13,7 @@ mod files;
 mod manual;
 mod open;
 mod out_of_memory;
+mod overwrite;
 mod reports;
 mod staged_file;
 

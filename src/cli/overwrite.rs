@@ -19,7 +19,8 @@ pub(super) struct Protected {
 impl Protected {
     pub(super) fn new(pipeline: &Pipeline, inputs: &[InputFile], force: bool) -> Self {
         let maps = pipeline.source_maps.iter().map(PathBuf::as_path);
-        let paths = inputs.iter().filter(|input| !input.is_stdin()).map(InputFile::path).chain(maps);
+        let paths =
+            inputs.iter().filter(|input| !input.is_stdin()).map(InputFile::path).chain(maps);
         let (map_folders, files): (Vec<_>, Vec<_>) =
             paths.filter_map(|path| path.canonicalize().ok()).partition(|path| path.is_dir());
         Self {
@@ -56,11 +57,13 @@ impl Protected {
     /// Whether it is standard input, or a hard link to an input.
     fn is_read_by_another_name(&self, real: &Path) -> bool {
         let Ok(handle) = same_file::Handle::from_path(real) else { return false };
-        let is_same = |other: std::io::Result<same_file::Handle>| other.is_ok_and(|it| it == handle);
+        let is_same =
+            |other: std::io::Result<same_file::Handle>| other.is_ok_and(|it| it == handle);
         // Opening a pipe would block, and opening every input for every output would be slow.
         let mut files = self.read.iter().filter(|path| path.is_file());
         self.reads_stdin && is_same(same_file::Handle::stdin())
-            || has_other_names(real) && files.any(|path| is_same(same_file::Handle::from_path(path)))
+            || has_other_names(real)
+                && files.any(|path| is_same(same_file::Handle::from_path(path)))
     }
 }
 

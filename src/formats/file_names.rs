@@ -23,7 +23,8 @@ impl OutputFormat {
     /// only such files. The ending stays, as KCachegrind adds `callgrind.out.10` to `callgrind.out.1`.
     pub fn file_name(self, stem: &OsStr) -> OsString {
         let mut name = OsString::new();
-        if let Some(start) = self.usual_start().filter(|it| !stem.to_string_lossy().starts_with(it)) {
+        if let Some(start) = self.usual_start().filter(|it| !stem.to_string_lossy().starts_with(it))
+        {
             name.push(format!("{start}."));
         }
         name.push(stem);

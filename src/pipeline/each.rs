@@ -44,7 +44,9 @@ impl Pipeline {
         let outcome = |(file, result): (&InputFile, Result<Result<R>>)| match result {
             Ok(Ok(done)) => FileOutcome::Done(done),
             Ok(Err(error)) => FileOutcome::Failed(error.in_file(file.name())),
-            Err(error) => unread.judge(file, error).map_or_else(FileOutcome::Failed, FileOutcome::Skipped),
+            Err(error) => {
+                unread.judge(file, error).map_or_else(FileOutcome::Failed, FileOutcome::Skipped)
+            }
         };
         Ok(files.iter().zip(results).map(outcome).collect())
     }

@@ -92,16 +92,19 @@ impl Pipeline {
         let partial = if self.average { PartialMetrics::Drop } else { PartialMetrics::Keep };
         let mut profile =
             merger.finish_with(partial).map_err(|error| match (&merged[..], &skipped[..]) {
-                ([first, .., last], _) => {
-                    error.within(format!("cannot merge the inputs from {} to {}", first.name().display(), last.name().display()))
-                }
+                ([first, .., last], _) => error.within(format!(
+                    "cannot merge the inputs from {} to {}",
+                    first.name().display(),
+                    last.name().display()
+                )),
                 ([], [first, ..]) => Error::new(error.kind(), format!("{error}; {first}")),
                 _ => error,
             })?;
         profile.warnings.append(skipped);
         let mut copies = merged.iter().flat_map(|file| &file.copies);
         if let Some(first) = copies.next() {
-            let message = format!("left out {}, which profconv made from a file beside it", first.display());
+            let message =
+                format!("left out {}, which profconv made from a file beside it", first.display());
             profile.warnings.push(Warning::note(message).times(1 + copies.count() as u64));
         }
         let count = NonZeroU64::new(merged.len() as u64).filter(|_| self.average);

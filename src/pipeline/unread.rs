@@ -24,8 +24,10 @@ impl UnreadFiles {
     /// The warning, if any, with which the file is passed over; or the error, if it cannot be.
     pub(super) fn judge(&self, file: &InputFile, error: Error) -> Result<Option<Warning>> {
         let name = file.path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-        let is_no_profile =
-            matches!(error.kind(), ErrorKind::NotAProfile | ErrorKind::Io(std::io::ErrorKind::NotFound));
+        let is_no_profile = matches!(
+            error.kind(),
+            ErrorKind::NotAProfile | ErrorKind::Io(std::io::ErrorKind::NotFound)
+        );
         if !file.was_found || error.kind() == ErrorKind::Limit {
             return Err(error);
         }

@@ -61,6 +61,7 @@ fn every_command_prints_what_is_shown() {
             Folder::with(&[("bin/perf", "#!/bin/sh\ncat perf.txt\n"), ("perf.data", "PERFILE2")]);
         std::fs::set_permissions(folder.path("bin/perf"), PermissionsExt::from_mode(0o755))
             .unwrap();
+        folder.write("labels.pb.gz", crate::labels::labelled());
         symlink(binary(), folder.path("bin/profconv")).unwrap();
         RECORDINGS
             .iter()

@@ -1,6 +1,6 @@
 //! Several inputs as one profile.
 
-use crate::support::Folder;
+use crate::support::{Folder, gzip};
 
 const PERF: &str = "app 7 1.0: 500 cpu-clock: 401000 f (/a)\n";
 
@@ -10,10 +10,11 @@ fn directories_are_read_to_any_depth_and_other_files_are_skipped() {
         ("d/a", "m;f 1\n"),
         ("d/deep/b", "m;f 2\nm;g 4\n"),
         ("d/README", "Some notes.\n"),
+        ("d/build.log", "All done.\n"),
         ("c", "m 8\n"),
     ]);
-    assert_eq!(folder.run("d c -t folded").warns("d/README").stacks(), "m 8 / m;f 3 / m;g 4");
-    folder.run("d --strict -t folded").fails("d/README");
+    assert_eq!(folder.run("d c -t folded").warns("d/build.log").stacks(), "m 8 / m;f 3 / m;g 4");
+    folder.run("d --strict -t folded").fails("d/build.log");
     folder.run("c d/README -t folded").fails("not a profile");
 }
 
@@ -92,10 +93,17 @@ fn the_order_of_events_does_not_choose_the_metric() {
 
 #[cfg(unix)]
 #[test]
-fn a_link_that_is_not_followed_is_warned_of() {
-    let folder = Folder::with(&[("d/a", "m;f 1\n"), ("other/b", "m;f 2\n")]);
-    std::os::unix::fs::symlink("../other", folder.path("d/latest")).unwrap();
-    assert_eq!(folder.run("d -t folded").warns("d/latest").stacks(), "m;f 1");
+fn links_are_followed_and_count_no_run_twice() {
+    use std::os::unix::fs::symlink;
+    let folder = Folder::with(&[("d/night/a", "m;f 1\n"), ("other/b", "m;f 2\n")]);
+    for (target, link) in
+        [("../other", "d/more"), ("night", "d/latest"), ("night/a", "d/a"), (".", "d/loop")]
+    {
+        symlink(target, folder.path(link)).unwrap();
+    }
+    std::fs::hard_link(folder.path("other/b"), folder.path("d/hard")).unwrap();
+    assert_eq!(folder.run("d -t folded").clean().stacks(), "m;f 3");
+    assert_eq!(folder.run("d other/b -t folded").clean().stacks(), "m;f 3");
 }
 
 /// perf text with one sample of each of these events, of period 10, in a function of its name.
@@ -172,4 +180,67 @@ fn a_refusal_suggests_only_a_metric_that_would_work() {
     folder.run("top no-periods periods -m samples").ok();
     folder.run("top ci i -m samples").fails("both have the metric `instructions`");
     assert!(!folder.run("top ci ic periods -m samples").stderr.contains("metric `samples`"));
+}
+
+#[test]
+fn a_conversion_beside_its_source_is_not_counted() {
+    let folder = Folder::with(&[("d/a.txt", PERF), ("d/b.txt", PERF)]);
+    folder.run("d --out-dir d -t pprof -t speedscope -t callgrind").ok();
+    assert_eq!(folder.run("top d --json").warns("6 times").total("cpu-clock"), 1_000);
+}
+
+#[test]
+fn files_that_may_be_one_run_are_not_summed() {
+    for (command, other) in
+        [("d -o d/all.pb.gz", "all.pb.gz"), ("d -m samples -o d/a.folded", "a.folded")]
+    {
+        let folder = Folder::with(&[("d/a.txt", PERF)]);
+        folder.run(command).clean();
+        folder.run("top d -m samples").fails(other).fails("count a run twice");
+    }
+    let folder = Folder::with(&[("d/a.txt", PERF)]);
+    folder.write("d/a.txt.gz", gzip(PERF));
+    folder.run("top d").fails("count a run twice");
+    assert_eq!(folder.run("top d/a.txt d/a.txt.gz --json").clean().total("samples"), 2);
+}
+
+#[test]
+fn an_unreadable_run_fails_the_sum_unless_it_is_salvaged() {
+    for name in ["d/run2.txt", "d/x.cpuprofile", "d/x.pb.gz"] {
+        let folder = Folder::with(&[("d/run1.txt", "m;f 1\n"), (name, "Killed\n")]);
+        folder.run("d -t folded").fails(name).fails("--salvage");
+        assert_eq!(folder.run("d -t folded --salvage --quiet").warns(name).stacks(), "m;f 1");
+    }
+    let folder = Folder::with(&[("d/run1.txt", "m;f 1\n"), ("d/README.txt", "Some notes.\n")]);
+    assert_eq!(folder.run("d -t folded --strict").clean().stacks(), "m;f 1");
+}
+
+#[test]
+fn an_average_leaves_out_what_only_some_runs_measured() {
+    let report = recordings().run("top c ci --average --json").ok();
+    assert!(report.stderr.contains("left out the metric `instructions`"), "{}", report.stderr);
+    assert_eq!(report.json()["metrics"].as_array().unwrap().len(), 2);
+    assert_eq!(report.total("cycles"), 10);
+}
+
+#[test]
+fn metrics_that_measure_different_things_are_not_summed() {
+    use profconv::{Measure, Merger, ProfileBuilder, StackId, ThreadId, Unit};
+    let sum = |metrics: [(&str, Unit, Measure); 2]| {
+        let mut merger = Merger::new();
+        for (name, unit, measure) in metrics {
+            let mut builder = ProfileBuilder::new();
+            let metric = builder.metric_of(name, unit, measure);
+            builder.add_sample(StackId::ROOT, ThreadId::default(), &[(metric, 2)])?;
+            merger.add(builder.finish()?)?;
+        }
+        merger.finish().map(|profile| profile.default_metric().total)
+    };
+    let cpu = ("time", Unit::Milliseconds, Measure::CpuTime);
+    assert_eq!(sum([cpu, ("cpu", Unit::Microseconds, Measure::CpuTime)]).unwrap(), 2_002);
+    assert_eq!(sum([cpu, ("time", Unit::Milliseconds, Measure::Unstated)]).unwrap(), 4);
+    let error = sum([cpu, ("time", Unit::Milliseconds, Measure::WallTime)]).unwrap_err();
+    assert!(error.to_string().contains("one is wall time and the other CPU time"), "{error}");
+    let memory = |name| (name, Unit::Bytes, Measure::Allocation);
+    assert!(sum([memory("alloc_space"), memory("inuse_space")]).is_err());
 }

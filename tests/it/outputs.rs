@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use crate::support::Folder;
+use crate::support::{Folder, project};
 
 fn folder() -> Folder {
     Folder::with(&[("in", "a;b 1\n"), ("out.folded", "earlier 1\n")])
@@ -65,9 +65,58 @@ fn an_input_is_never_overwritten() {
     assert_eq!(folder.read("out.folded"), "earlier 1\n");
 }
 
+#[test]
+fn a_recording_is_replaced_only_by_force() {
+    let folder = folder();
+    let recording = std::fs::read(project("golden/pprof/go-cpu.pb")).unwrap();
+    folder.write("a.pprof", &recording);
+    // The shell makes the first of these from `-t svg -o *.pprof`.
+    for args in [
+        "-t svg -o a.pprof in",
+        "in -o a.pprof",
+        "diff in in -o a.pprof",
+        "in -t svg -o out.folded",
+    ] {
+        folder.run(args).fails("--force");
+    }
+    assert_eq!(std::fs::read(folder.path("a.pprof")).unwrap(), recording);
+    folder.run("in -o a.pprof --force").clean();
+    assert_eq!(folder.run("a.pprof -t folded").clean().stacks(), "a;b 1");
+    folder.run("a.pprof -o a.pprof --force").fails("also an input");
+}
+
+#[test]
+fn an_earlier_output_is_replaced_in_every_format() {
+    let folder = folder();
+    for format in profconv::OutputFormat::ALL {
+        for _ in 0..2 {
+            folder.run(&format!("in -o x.{}", format.extension())).ok();
+        }
+    }
+}
+
+#[test]
+fn a_source_map_is_an_input_too() {
+    let map = r#"{"version":3,"sources":[],"names":[],"mappings":""}"#;
+    let folder = Folder::with(&[("in", "a;b 1\n"), ("m.json", map), ("maps/a.js.map", map)]);
+    folder.run("in --source-map m.json -o m.json --force").fails("also an input");
+    folder.run("in --source-map maps -t folded -o maps/a.js.map").fails("also an input");
+    assert_eq!([folder.read("m.json"), folder.read("maps/a.js.map")], [map; 2]);
+}
+
+#[test]
+fn two_outputs_that_are_one_file_are_refused() {
+    let folder = folder();
+    std::fs::hard_link(folder.path("out.folded"), folder.path("link.folded")).unwrap();
+    for args in ["in -o x.svg -o ./x.svg", "in -o out.folded -o link.folded"] {
+        let run = folder.run(args);
+        assert!(run.code == 2 && run.stderr.contains("are one file"), "{}", run.stderr);
+    }
+}
+
 #[cfg(target_os = "linux")]
 mod linux {
-    use std::os::unix::fs::{PermissionsExt, symlink};
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 
     use super::folder;
     use crate::support::{Folder, Run, binary};
@@ -112,6 +161,18 @@ mod linux {
             folder.path("out.folded").metadata().unwrap().permissions().mode() & 0o777,
             0o640
         );
+    }
+
+    #[test]
+    fn a_replaced_file_keeps_its_owner_and_group() {
+        let folder = folder();
+        let path = folder.path("out.folded");
+        // Only root may give a file away. For anyone else, the owner that must stay is their own.
+        let _ = std::os::unix::fs::chown(&path, Some(4321), Some(8765));
+        let owner = || path.metadata().map(|found| (found.uid(), found.gid())).unwrap();
+        let before = owner();
+        folder.run("in -o out.folded").clean();
+        assert_eq!((owner(), folder.read("out.folded").as_str()), (before, "a;b 1\n"));
     }
 
     #[test]

@@ -31,6 +31,10 @@ fn a_file_that_two_readers_claim_equally_is_refused() {
     run(both, &["top", "-"]).fails("could be devtools or speedscope").fails("--from");
 }
 
+fn is_damaged(profile: &Profile) -> bool {
+    profile.warnings().iter().any(|warning| warning.kind.is_damage())
+}
+
 /// The total in nanoseconds if it is a time, so that a change of unit does not show.
 fn total(profile: &Profile, scale: Option<i64>) -> i128 {
     i128::from(profile.default_metric().total) * i128::from(scale.unwrap_or(1))
@@ -45,8 +49,8 @@ fn every_golden_case_reads_back_from_every_format_that_is_read() {
             let case = format!("{} through {format}", input.path.display());
             let mut bytes = Vec::new();
             profconv::write(&source, format, &mut bytes).expect(&case);
-            let strictly = ReadOptions::new().tolerance(profconv::Tolerance::Strict);
-            let copy = strictly.read_bytes(&bytes).expect(&case);
+            let copy = profconv::read_bytes(&bytes).expect(&case);
+            assert!(!is_damaged(&copy) || is_damaged(&source), "{case}: {:?}", copy.warnings());
             assert_eq!(copy.formats(), [format.name()], "{case}");
             let units = [&source, &copy].map(|it| it.default_metric().unit.nanoseconds());
             let scales = if units.contains(&None) { [None; 2] } else { units };

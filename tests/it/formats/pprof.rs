@@ -5,9 +5,7 @@ use std::io::Read;
 use crate::support::{convert, folded, golden_inputs, gzip, project, run, top};
 
 fn varint(value: i64) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    prost::encoding::encode_varint(value as u64, &mut bytes);
-    bytes
+    integer_encoding::VarInt::encode_var_vec(value as u64)
 }
 
 fn number(field: i64, value: i64) -> Vec<u8> {
@@ -129,8 +127,6 @@ fn written_samples_are_leaf_first_with_every_value() {
     let output = gunzip(&convert(input, "pprof", &[]).clean().stdout);
     assert!(holds(&output, &sample(&[2, 1], &[0, -7], &[])));
     assert!(holds(&output, &nested(6, b"nanoseconds")));
-    let nameless_mapping = [number(1, 1), numbers(&[0, 0, 0, 0, 0, 0, 1, 1, 1, 1])].concat();
-    assert!(holds(&output, &nested(3, &nameless_mapping)));
     // Function 2 runs at line 21.
     assert!(holds(&output, &nested(4, &numbers(&[2, 21]))));
 }
@@ -166,4 +162,36 @@ fn every_golden_input_reads_back_with_the_same_stacks() {
 fn a_stack_of_100_000_frames_survives() {
     let input = format!("{}leaf 3\n", "f;g;".repeat(50_000));
     assert_eq!(folded(convert(&input, "pprof", &[]).clean().stdout, &[]).clean().text(), input);
+}
+
+#[test]
+fn addresses_mappings_and_the_period_survive() {
+    // The mapping is at 0x1000..0x3000 of /bin/app with the build id `b`, and is not symbolised.
+    let mapping = nested(3, &numbers(&[2, 0x1000, 0x3000, 0x200, s("/bin/app"), s("b")]));
+    let location = nested(4, &numbers(&[5, 2, 0x1234]));
+    let period = [nested(11, &numbers(&[s("cpu"), s("nanoseconds")])), number(12, 10_000_000)];
+    let start = number(9, 1_700_000_000_000_000_000);
+    let rest = [mapping, location, period.concat(), start, sample(&[5, 3], &[7], &[])];
+    let output = convert(profile(CPU, &rest), "pprof", &[]).clean().stdout;
+
+    let copy = profconv::read_bytes(&output).unwrap();
+    let frames: Vec<_> = copy.samples().next().unwrap().stack().collect();
+    let places: Vec<_> =
+        frames.iter().map(|it| (it.function.name, it.address, it.inlined)).collect();
+    let (outer, inner) = (("b", Some(0x1000), false), ("c", Some(0x1000), true));
+    assert_eq!(places, [("0x1234", Some(0x1234), false), inner, outer]);
+    let since_1970 = copy.start().unwrap().duration_since(std::time::UNIX_EPOCH).unwrap();
+    assert_eq!(since_1970.as_secs(), 1_700_000_000);
+    let output = gunzip(&output);
+    assert!(holds(&output, &[number(2, 0x1000), number(3, 0x3000), number(4, 0x200)].concat()));
+    assert!(holds(&output, &number(12, 10_000_000)));
+    // The address has no line, so that pprof looks it up; our own field 1001 follows at once.
+    assert!(holds(&output, &[number(3, 0x1234), number(1001, 0)].concat()));
+}
+
+#[test]
+fn a_file_that_was_made_from_a_damaged_input_says_so() {
+    let salvaged = convert("a;b 1\n???\na;c 2\n", "pprof", &["--salvage"]).ok().stdout;
+    assert_eq!(folded(&salvaged, &[]).warns("skipped a line").stacks(), "a;b 1 / a;c 2");
+    folded(&salvaged, &["--strict"]).fails("skipped a line");
 }
