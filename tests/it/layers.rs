@@ -61,8 +61,9 @@ fn only_the_formats_layer_names_a_format() {
     let as_text = format!(r#""({})""#, names.join("|"));
     let as_module = format!(r"formats::(\{{[^}}]*)?\b({modules})\b");
     let naming = Regex::new(&format!(r"{as_text}|{as_module}|OutputFormat::[A-Z][a-z]")).unwrap();
-    // These are the name of a Cargo feature and a list of file endings.
-    let exempt = Regex::new(r#"feature = "[\w-]+"|(?s)const SCRIPT_EXTENSIONS.*?;"#).unwrap();
+    // These are the name of a Cargo feature, and lists of languages.
+    let exempt =
+        Regex::new(r#"feature = "[\w-]+"|(?s)const (SCRIPT_EXTENSIONS|INTERPRETERS).*?;"#).unwrap();
     let mut wrong = Vec::new();
     for (_, path, code) in sources().iter().filter(|(layer, ..)| *layer != "formats") {
         let code = exempt.replace_all(code, "");

@@ -150,7 +150,7 @@ fn reshaping_conserves_weight() {
     let transforms = vec![
         Transform::Hide(pattern("^f")),
         Transform::App(pattern("main|g")),
-        Transform::AppOnly,
+        Transform::Rename(pattern("^[fg]$"), "h".to_owned()),
         Transform::CollapseRecursion,
         Transform::Invert,
         Transform::MinPercent(15.0),

@@ -13,7 +13,7 @@ fn functions_whose_new_names_coincide_are_one() {
 
 #[test]
 fn inclusive_costs_of_a_graph_are_not_added_where_they_overlap() {
-    let graph = "events: Ir\nfn=f1\n1 2\ncfn=f2\ncalls=1 1\n1 5\nfn=f2\n1 5\n";
+    let graph = "events: Ir\nfn=f1\n0 2\ncfn=f2\ncalls=1 0\n0 5\nfn=f2\n0 5\n";
     let function = top(graph, &["--rename", r"\d", ""]).ok().function("f");
     assert_eq!(function["self"]["Ir"], 7);
     assert!(function["inclusive"]["Ir"].as_i64().is_none_or(|cost| cost == 7), "{function}");

@@ -24,14 +24,16 @@ fn processes_and_threads() {
     assert_eq!(kept(PERF, &["--thread", "11"]), "io pool;read 2");
     assert_eq!(kept(PERF, &["--main-thread"]), "db;scan 4 / web;accept 1");
     assert_eq!(kept(PERF, &["--merge-threads", "--pid", "20"]), "scan 4 / sync 8");
-    assert_eq!(top(PERF, &["--pid", "99"]).warns("no process 99").total("cycles"), 0);
+    top(PERF, &["--pid", "99"]).fails("no process 99 has samples");
+    top(PERF, &["--pid", "10", "--window", "50", "60"]).fails("within the window");
+    folded(PERF, &["--ignore", "^web$"]).fails("only the thread `web`").fails("--thread");
     folded(STACKS, &["--pid", "1"]).fails("names no processes");
 }
 
 #[test]
-fn without_process_ids_thread_ids_are_matched() {
+fn without_process_ids_no_process_can_be_selected() {
     let text = PERF.replace("10/", "").replace("20/", "");
-    assert_eq!(folded(&text, &["--pid", "11"]).warns("thread ids").stacks(), "io pool;read 2");
+    folded(&text, &["--pid", "11"]).fails("threads alone").fails("--thread");
     folded(&text, &["--main-thread"]).fails("-F +pid");
 }
 
@@ -177,4 +179,10 @@ fn a_metric_without_weight_prunes_nothing() {
     let report =
         top("events: A B\nfn=f\n1 5 0\nfn=g\n1 3 0\n", &["-m", "B", "--min-percent", "1"]).ok();
     assert_eq!([report.cost("f", "A"), report.cost("g", "A")], [(5, 5), (3, 3)]);
+}
+
+#[test]
+fn own_code_that_cannot_be_found_is_refused() {
+    folded("main;memcpy 3\n", &["--app-only"]).fails("no file or module").fails("--app takes");
+    folded("f (node:fs:1) 3\n", &["--app-only"]).fails("every frame is of a library");
 }

@@ -97,7 +97,7 @@ fn what_is_missing_keeps_its_weight() {
 #[test]
 fn a_sample_with_too_few_values_is_skipped() {
     let input = profile(TWO, &[sample(&[1], &[1], &[]), sample(&[2], &[1, 9], &[])]);
-    assert_eq!(folded(input, &[]).warns("one value for each").stacks(), "b 9");
+    assert_eq!(folded(input, &["--salvage"]).warns("one value for each").stacks(), "b 9");
 }
 
 #[test]
@@ -154,7 +154,7 @@ fn every_golden_input_reads_back_with_the_same_stacks() {
     for input in golden_inputs() {
         let output = run(&input.bytes, &["-", "-t", "pprof"]).ok().stdout;
         let expected = folded(&input.bytes, &[]).ok().text();
-        assert_eq!(folded(output, &[]).clean().text(), expected, "{}", input.path.display());
+        assert_eq!(folded(output, &[]).ok().text(), expected, "{}", input.path.display());
     }
 }
 
