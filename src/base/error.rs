@@ -19,6 +19,18 @@ pub enum Position {
     LineColumn(u64, u64),
     /// A byte offset, counted from 0.
     Byte(u64),
+    /// A byte offset, counted from 0, in what a compressed file holds.
+    DecompressedByte(u64),
+}
+
+impl Position {
+    /// The same place, in an input that was compressed.
+    pub(super) fn after_decompression(self) -> Self {
+        match self {
+            Self::Byte(offset) => Self::DecompressedByte(offset),
+            other => other,
+        }
+    }
 }
 
 impl fmt::Display for Position {
@@ -27,6 +39,7 @@ impl fmt::Display for Position {
             Self::Line(line) => write!(f, "line {line}"),
             Self::LineColumn(line, column) => write!(f, "line {line}, column {column}"),
             Self::Byte(offset) => write!(f, "byte {offset}"),
+            Self::DecompressedByte(offset) => write!(f, "byte {offset} of the decompressed data"),
         }
     }
 }
@@ -103,6 +116,12 @@ impl Error {
     /// Sets the position, unless a more exact one is already there.
     pub(crate) fn at(mut self, position: Position) -> Self {
         self.0.position.get_or_insert(position);
+        self
+    }
+
+    /// Says that the position is in what a compressed file holds.
+    pub(crate) fn after_decompression(mut self) -> Self {
+        self.0.position = self.0.position.map(Position::after_decompression);
         self
     }
 

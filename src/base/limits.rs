@@ -47,8 +47,9 @@ pub(crate) const OUTPUT_VALUES: Limit =
 pub(crate) const COMPRESSION_LAYERS: Limit = limit(3, "layers of compression");
 pub(crate) const OUTPUT_FRAMES: Limit = limit(4_000_000_000, "frames spelled out in one output");
 
-/// Decompression may yield this much whatever the ratio, and [`EXPANSION_RATIO`] beyond it.
-pub(crate) const FREE_EXPANSION: u64 = 2 << 30;
+/// Decompression may yield this much beyond [`EXPANSION_RATIO`] times the file, where each line
+/// counts for 64 bytes more than its length.
+pub(crate) const FREE_EXPANSION: u64 = 10 << 30;
 pub(crate) const FREE_NESTED_EXPANSION: u64 = 64 << 20;
 pub(crate) const EXPANSION_RATIO: u64 = 1_000;
 

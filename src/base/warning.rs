@@ -149,6 +149,13 @@ impl Warnings {
         }
     }
 
+    /// Says that the positions are in what a compressed file holds.
+    pub(crate) fn after_decompression(&mut self) {
+        for warning in &mut self.0 {
+            warning.position = warning.position.map(Position::after_decompression);
+        }
+    }
+
     pub(crate) fn as_slice(&self) -> &[Warning] {
         &self.0
     }
@@ -173,6 +180,9 @@ impl Serialize for Warning {
             Some(Position::LineColumn(line, column)) => {
                 fields.serialize_entry("column", &column)?;
                 fields.serialize_entry("line", &line)?;
+            }
+            Some(Position::DecompressedByte(offset)) => {
+                fields.serialize_entry("decompressed_byte", &offset)?
             }
             Some(Position::Byte(offset)) => fields.serialize_entry("byte", &offset)?,
             None => {}

@@ -1,13 +1,19 @@
+//! Luau's `--profile` dump: microseconds, then `source,name,line` for each frame, innermost first.
+//!
+//! ```text
+//! 120 game.luau,step,14;game.luau,loop,3
+//! ```
+
 use bstr::ByteSlice;
 
 use super::api::{Context, Detail, Format, Match, Reader, Syntax};
 use crate::base::error::{Error, Result};
-use crate::base::limits;
+use crate::base::text;
 use crate::input::blocks::{Block, BlockParser, read_in_parallel, whole_lines};
 use crate::input::memo::{Digest, Memo};
 use crate::input::{Probe, lines, number};
 use crate::model::{
-    FrameId, FrameKind, Metric, MetricId, ProfileBuilder, Site, StackId, Symbol, Unit,
+    FrameId, FrameKind, Measure, Metric, MetricId, ProfileBuilder, Site, StackId, Symbol, Unit,
 };
 
 pub(super) const FORMAT: Format = Format {
@@ -25,8 +31,8 @@ fn detect(probe: &Probe<'_>) -> Match {
     };
     let from_first_sample =
         probe.lines().filter(|line| !line.is_empty()).skip_while(|line| !is_sample(line)).take(200);
-    let (samples, lines) =
-        (from_first_sample.clone().filter(is_sample).count(), from_first_sample.clone().count());
+    let samples = from_first_sample.clone().filter(is_sample).count();
+    let lines = from_first_sample.clone().count();
     // Rows of a CSV file can have the shape of one frame, but not a source's name in it.
     let has_source = from_first_sample
         .filter(is_sample)
@@ -40,28 +46,34 @@ fn detect(probe: &Probe<'_>) -> Match {
 }
 
 fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
-    let time = profile.metric(Metric::TIME, Unit::Microseconds);
-    let (stacks, frames, chain) = Default::default();
-    read_in_parallel(input, Parser { time, stacks, frames, chain }, profile).map(drop)
+    // A thread of the profiler adds up the time that passes, whether the script runs or not.
+    let time = profile.declare(Metric::time(Unit::Microseconds, Measure::WallTime));
+    read_in_parallel(input, Parser { time, ..Parser::default() }, profile).map(drop)
 }
 
-/// `120 game.luau,step,14;game.luau,loop,3`
+/// The digits that a line starts with, and what follows the space after them.
 #[inline]
 fn split_weight(line: &[u8]) -> Option<(&[u8], &[u8])> {
-    let line = lines::without_mark(line).trim_ascii();
+    let line = line.trim_ascii();
     let (weight, stack) =
         line.split_at(line.iter().take_while(|byte| byte.is_ascii_digit()).count());
     Some((weight, stack.strip_prefix(b" ")?)).filter(|_| !weight.is_empty())
+}
+
+/// Whether a line that is no sample was meant as one, so that its weight is missing even at an edge.
+fn is_broken_sample(line: &[u8]) -> bool {
+    split_weight(line).is_some() && line.rsplit_str(";").skip(1).any(|it| fields(it).is_some())
 }
 
 /// The text of each frame, innermost first, and a final `None` if the rest is no frame.
 ///
 /// Nothing is escaped, so a semicolon ends a frame only after `,name,line`.
 fn frames(stack: &[u8]) -> impl Iterator<Item = Option<&[u8]>> {
-    let (mut start, mut piece) = (0, 0);
+    let mut start = 0;
+    let mut piece_start = 0;
     memchr::memchr_iter(b';', stack).chain([stack.len()]).filter_map(move |end| {
-        let source_end =
-            fields(&stack[std::mem::replace(&mut piece, end + 1)..end]).map(|(source, ..)| source);
+        let source_end = fields(&stack[piece_start..end]).map(|(source, ..)| source);
+        piece_start = end + 1;
         // The source of a `loadstring` chunk is its text, which may look like anything.
         let frame = &stack[start..end];
         if source_end
@@ -88,11 +100,12 @@ fn fields(frame: &[u8]) -> Option<(&[u8], &[u8], &[u8])> {
     is_name.then_some((&rest[..comma], name, line))
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 struct Parser {
     time: MetricId,
     stacks: Memo<StackId>,
     frames: Memo<FrameId>,
+    /// The frames of the line being read, innermost first.
     chain: Vec<FrameId>,
 }
 
@@ -106,10 +119,18 @@ impl BlockParser for Parser {
             let placed = |error: Error| error.at(block.position_of(line));
             match self.sample(line, profile).map_err(placed)? {
                 Some((stack, weight)) => {
-                    profile.add(stack, &[(self.time, weight)]).map_err(placed)?
+                    profile.note_record();
+                    profile.add(stack, &[(self.time, weight)]).map_err(placed)?;
                 }
-                None => profile
-                    .warn(block.bad_line(line, "skipped a line that is not a weight and a stack")),
+                None => {
+                    let warning =
+                        block.bad_line(line, "skipped a line that is not a weight and a stack");
+                    if is_broken_sample(line) {
+                        profile.warn(warning)
+                    } else {
+                        profile.note_stray(warning)
+                    }
+                }
             }
         }
         Ok(())
@@ -127,13 +148,13 @@ impl Parser {
         let digest = Digest::of(text);
         let stack = match self.stacks.get(digest) {
             Some(stack) => stack,
+            None if lines::is_binary(text) => return Ok(None),
             None => {
                 self.chain.clear();
                 for text in frames(text) {
                     let Some(text) = text else { return Ok(None) };
                     self.chain.push(self.frames.get_or_insert_with(text, || frame(text, profile)));
                 }
-                limits::STACK_DEPTH.check(self.chain.len())?;
                 let stack = profile.extend_stack(StackId::ROOT, self.chain.iter().rev().copied());
                 self.stacks.insert(digest, stack);
                 stack
@@ -145,7 +166,8 @@ impl Parser {
 
 fn frame(text: &[u8], profile: &mut ProfileBuilder) -> FrameId {
     let (source, name, line) = fields(text).unwrap_or_default();
-    let (source, name) = (String::from_utf8_lossy(source), String::from_utf8_lossy(name));
+    let source = text::from_bytes(source);
+    let name = text::from_bytes(name);
     let (symbol, site) = match (&*source, &*name) {
         ("GC", "GC") => (Symbol::native("GC"), Site::of_kind(FrameKind::Gc)),
         ("[C]", name) => (Symbol::script(name, "", 0).in_module("[C]"), Site::default()),

@@ -39,6 +39,11 @@ pub(crate) fn by_signature(probe: &Probe<'_>, sureness: Match) -> Option<Error> 
     if text.is_empty() && probe.is_whole {
         return Some(refuse("empty"));
     }
+    if is_unmarked_utf16(probe.bytes) {
+        return Some(Error::malformed(
+            "every other byte is NUL, as in UTF-16 or UTF-32 without a byte-order mark; save it as UTF-8",
+        ));
+    }
     if probe.has_key("snapshot") && probe.contains("\"node_fields\"") {
         return Some(refuse(
             "a heap snapshot, which holds objects and no weighted stacks; \
@@ -63,6 +68,15 @@ pub(crate) fn by_signature(probe: &Probe<'_>, sureness: Match) -> Option<Error> 
         .iter()
         .find(|(start, _)| probe.bytes.starts_with(start))
         .map(|(_, what)| refuse(what))
+}
+
+/// Whether the first characters are ASCII, each with NULs beside it. This only words a refusal.
+fn is_unmarked_utf16(bytes: &[u8]) -> bool {
+    let start = &bytes[..bytes.len().min(32)];
+    let is_text = |byte: &u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
+    start.iter().filter(|byte| is_text(byte)).count() >= 4
+        && start.chunks_exact(2).all(|pair| pair.contains(&0))
+        && start.iter().all(|byte| *byte == 0 || is_text(byte))
 }
 
 pub(super) fn unknown_json() -> Error {

@@ -7,9 +7,11 @@
 use std::cell::Cell;
 use std::sync::{Mutex, PoisonError};
 
+use super::log_prefix;
 use super::stream::Input;
 use crate::base::address_space;
 use crate::base::error::{Error, Position, Result};
+use crate::base::limits;
 use crate::base::text::offset_in;
 use crate::base::warning::Warning;
 use crate::model::ProfileBuilder;
@@ -36,7 +38,8 @@ impl Block<'_> {
     /// The line on which `part`, a slice of this block, starts.
     #[cold]
     pub(crate) fn position_of(&self, part: &[u8]) -> Position {
-        let (at, (known, line)) = (self.offset_of(part), self.counted.get());
+        let at = self.offset_of(part);
+        let (known, line) = self.counted.get();
         let between = super::lines::count_feeds(&self.bytes[at.min(known)..at.max(known)]);
         let line = if at >= known { line + between } else { line - between };
         self.counted.set((at, line));
@@ -44,9 +47,10 @@ impl Block<'_> {
     }
 
     /// The warning for a line that makes no sense, which at the very end means that it is cut.
+    /// A shell's prompt has no line feed either, and cuts nothing.
     #[cold]
     pub(crate) fn bad_line(&self, line: &[u8], message: &'static str) -> Warning {
-        let warning = if self.ends_open_with(line) {
+        let warning = if self.ends_open_with(line) && !log_prefix::is_prompt(line) {
             Warning::cut_off("skipped the last record, which is cut off")
         } else {
             Warning::skipped(message)
@@ -74,6 +78,7 @@ pub(crate) fn whole_lines(text: &[u8]) -> usize {
     memchr::memrchr(b'\n', text).map_or(0, |at| at + 1)
 }
 
+/// Hands out blocks to the workers, one at a time.
 struct Dispenser<'a> {
     input: &'a mut Input,
     /// The earliest error so far, by the offset of its block. Reading stops once there is one.
@@ -89,13 +94,17 @@ impl Dispenser<'_> {
         if self.failure.is_some() {
             return None;
         }
-        let (offset, (line, _)) = (self.input.offset(), self.input.line_and_column());
+        let offset = self.input.offset();
+        let (line, _) = self.input.line_and_column();
         let length = self.next_length(parser).unwrap_or_else(|error| {
             self.fail(offset, error.at(Position::Line(line)));
             0
         });
         let range = (length > 0).then(|| self.input.hand_over(length, buffer))?;
-        let bytes = &buffer[range];
+        let bytes = &mut buffer[range];
+        if self.input.has_nuls() {
+            super::lines::blank_lines_with_nuls(bytes);
+        }
         Some(Block { bytes, offset, counted: Cell::new((0, line)) })
     }
 
@@ -103,16 +112,16 @@ impl Dispenser<'_> {
         let mut size = self.input.settings.block_bytes;
         loop {
             let available = self.input.peek(size + 1)?.len();
-            let (text, is_last) =
-                (&self.input.buffered()[..available.min(size)], available <= size);
+            let text = &self.input.buffered()[..available.min(size)];
+            let is_last = available <= size;
             if is_last && self.input.breakage().is_none() {
                 return Ok(available);
             }
             match parser.whole_records(text) {
-                0 if !is_last => crate::base::limits::RECORD_BYTES.check(size + 1)?,
+                0 if !is_last => limits::RECORD_BYTES.check(size + 1)?,
                 length => return Ok(length),
             }
-            size = (size * 2).min(crate::base::limits::RECORD_BYTES.most as usize);
+            size = (size * 2).min(limits::RECORD_BYTES.most as usize);
         }
     }
 
@@ -159,7 +168,9 @@ pub(crate) fn read_in_parallel<P: BlockParser>(
     let is_small = |profile: &ProfileBuilder| !profile.is_too_large_for(helpers * 4);
     let (own, others) = std::thread::scope(|scope| {
         let spawn = |_| {
-            let (parser, mut profile, work) = (parser.clone(), profile.clone(), &work);
+            let parser = parser.clone();
+            let mut profile = profile.clone();
+            let work = &work;
             let run = move || (work(parser, &mut profile, &is_small), profile);
             // With fewer threads than asked for, the result is the same.
             std::thread::Builder::new().spawn_scoped(scope, run).ok()

@@ -1,35 +1,33 @@
-//! Undoing compression and text encodings, both found by content.
+//! From the bytes of a file to plain ones: compression and UTF-16 are found by their marks.
 
-use std::io::{self, BufReader, Cursor, Read};
+use std::io::{self, Cursor, Read};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, mpsc};
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use super::decompress::{Compression, Decompressed};
 use super::stream::Settings;
-use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::error::Result;
 use crate::base::limits;
 
 pub(super) type Stream = Box<dyn Read + Send>;
 
 const SNIFF_BYTES: u64 = 4096;
 const CHUNK_BYTES: usize = 256 << 10;
-const UTF8_MARK: &[u8] = b"\xef\xbb\xbf";
 
-/// A compressed stream that ends early or is corrupt. What came before it is good.
-#[derive(Debug, thiserror::Error)]
-#[error("the {format} stream is cut off or corrupt ({cause})")]
-pub(super) struct BrokenStream {
-    format: &'static str,
-    cause: io::Error,
+/// How the plain bytes of an input relate to those of its file.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Packing {
+    Verbatim,
+    Recoded,
+    Compressed,
 }
 
 /// The plain bytes of an input.
 pub(super) struct Decoded {
     pub(super) stream: Stream,
-    /// Whether they are the very bytes of the input.
-    pub(super) verbatim: bool,
+    pub(super) packing: Packing,
 }
 
 pub(super) fn decode(raw: Stream, settings: &Settings) -> Result<Decoded> {
@@ -37,48 +35,37 @@ pub(super) fn decode(raw: Stream, settings: &Settings) -> Result<Decoded> {
     let counters = [Some(Arc::clone(&raw_bytes)), settings.progress.clone()];
     let (mut head, mut stream) = sniff(Box::new(Counted { inner: raw, counters }))?;
     let mut layers = 0;
-    loop {
-        let (format, inner): (_, Stream) = match head[..] {
-            [0x1f, 0x8b, ..] => {
-                let buffered = BufReader::with_capacity(64 << 10, stream);
-                ("gzip", Box::new(flate2::bufread::MultiGzDecoder::new(buffered)))
-            }
-            // The second form is a skippable frame, which parallel compressors start with.
-            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
-                ("zstd", Box::new(zstd::Decoder::new(stream)?))
-            }
-            _ => break,
-        };
+    while let Some(compression) = Compression::of(&head) {
         layers += 1;
         limits::COMPRESSION_LAYERS.check(layers)?;
-        let raw_bytes = Arc::clone(&raw_bytes);
-        let free_bytes =
+        let allowance =
             if layers == 1 { limits::FREE_EXPANSION } else { limits::FREE_NESTED_EXPANSION };
-        (head, stream) =
-            sniff(Box::new(Decompressed { inner, format, raw_bytes, free_bytes, plain_bytes: 0 }))?;
+        let layer = Decompressed::new(stream, compression, Arc::clone(&raw_bytes), allowance)?;
+        (head, stream) = sniff(Box::new(layer))?;
     }
-    let mut verbatim = layers == 0;
-    if let Some(encoding) = utf16_order(&head) {
-        let mut transcoder = DecodeReaderBytesBuilder::new();
-        transcoder.encoding(Some(encoding)).bom_override(true);
-        (head, stream) = sniff(Box::new(transcoder.build(stream)))?;
-        verbatim = false;
+    let is_utf16 = matches!(head[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
+    if is_utf16 {
+        (head, stream) = sniff(Box::new(DecodeReaderBytesBuilder::new().build(stream)))?;
     }
-    if head.starts_with(UTF8_MARK) {
-        stream.read_exact(&mut [0; UTF8_MARK.len()])?;
-        verbatim = false;
-    }
-    if head.contains(&b'\r')
-        && head.iter().all(|&byte| byte >= b' ' || matches!(byte, b'\r' | b'\t'))
-        && head.iter().filter(|&&byte| byte == b'\r').count() > 1
-    {
+    let has_bare_returns = ends_lines_with_returns(&head);
+    if has_bare_returns {
         stream = Box::new(CarriageReturns { inner: stream, after_return: false });
-        verbatim = false;
     }
-    if !verbatim && settings.jobs > 1 {
+    let packing = match layers {
+        1.. => Packing::Compressed,
+        _ if is_utf16 || has_bare_returns => Packing::Recoded,
+        _ => Packing::Verbatim,
+    };
+    if packing != Packing::Verbatim && settings.jobs > 1 {
         stream = Box::new(ReadAhead::new(stream)?);
     }
-    Ok(Decoded { stream, verbatim })
+    Ok(Decoded { stream, packing })
+}
+
+/// Whether it is text with several carriage returns and no line feed.
+fn ends_lines_with_returns(head: &[u8]) -> bool {
+    memchr::memchr_iter(b'\r', head).count() > 1
+        && head.iter().all(|&byte| byte >= b' ' || matches!(byte, b'\r' | b'\t'))
 }
 
 /// Copies the first bytes of a stream without taking them out of it.
@@ -92,23 +79,6 @@ fn sniff(mut stream: Stream) -> io::Result<(Vec<u8>, Stream)> {
     Ok((head.clone(), Box::new(Cursor::new(head).chain(rest))))
 }
 
-/// Without a mark, UTF-16 shows as ASCII with a zero after, or before, every character.
-fn utf16_order(head: &[u8]) -> Option<&'static Encoding> {
-    let is_text = |byte: u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
-    let is_ascii_at = |at: usize| {
-        let pairs = head.chunks_exact(2).take(32);
-        let ascii = pairs.clone().filter(|pair| is_text(pair[at]) && pair[1 - at] == 0).count();
-        ascii >= 3 && ascii * 4 >= pairs.len() * 3
-    };
-    match head {
-        [0xff, 0xfe, ..] => Some(UTF_16LE),
-        [0xfe, 0xff, ..] => Some(UTF_16BE),
-        _ if is_ascii_at(0) => Some(UTF_16LE),
-        _ if is_ascii_at(1) => Some(UTF_16BE),
-        _ => None,
-    }
-}
-
 /// Holds an error back until the bytes before it have been read.
 struct Failing(Option<io::Error>);
 
@@ -118,6 +88,7 @@ impl Read for Failing {
     }
 }
 
+/// Adds the bytes that pass through it to some counters.
 struct Counted {
     inner: Stream,
     counters: [Option<Arc<AtomicU64>>; 2],
@@ -133,39 +104,6 @@ impl Read for Counted {
     }
 }
 
-/// Bounds a decompressor's growth, and tells its complaints from the operating system's.
-struct Decompressed {
-    inner: Stream,
-    format: &'static str,
-    raw_bytes: Arc<AtomicU64>,
-    free_bytes: u64,
-    plain_bytes: u64,
-}
-
-impl Read for Decompressed {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.inner.read(buffer).map_err(|cause| {
-            let is_ours = cause
-                .get_ref()
-                .is_some_and(|inner| inner.is::<BrokenStream>() || inner.is::<Error>());
-            if is_ours || cause.raw_os_error().is_some() {
-                return cause;
-            }
-            io::Error::other(BrokenStream { format: self.format, cause })
-        })?;
-        self.plain_bytes += count as u64;
-        let earned = self.raw_bytes.load(Ordering::Relaxed).saturating_mul(limits::EXPANSION_RATIO);
-        if self.plain_bytes > self.free_bytes.max(earned) {
-            let cause = format!(
-                "over the limit of {} times growth by decompression; decompress it first if it is real",
-                limits::EXPANSION_RATIO
-            );
-            return Err(io::Error::other(Error::new(ErrorKind::Limit, cause)));
-        }
-        Ok(count)
-    }
-}
-
 /// Gives line feeds to text whose lines end in a carriage return.
 struct CarriageReturns {
     inner: Stream,
@@ -175,11 +113,14 @@ struct CarriageReturns {
 impl Read for CarriageReturns {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         loop {
-            let (count, mut kept) = (self.inner.read(buffer)?, 0);
+            let count = self.inner.read(buffer)?;
+            let mut kept = 0;
             for at in 0..count {
                 let byte = buffer[at];
                 // A progress display can open a file whose later lines end in both.
-                if !(std::mem::replace(&mut self.after_return, byte == b'\r') && byte == b'\n') {
+                let is_second_of_pair = self.after_return && byte == b'\n';
+                self.after_return = byte == b'\r';
+                if !is_second_of_pair {
                     buffer[kept] = if byte == b'\r' { b'\n' } else { byte };
                     kept += 1;
                 }

@@ -33,7 +33,8 @@ impl<'a> Lines<'a> {
         Self { input, number: 0 }
     }
 
-    /// The next line. One that a broken compressed stream cut short is withheld.
+    /// The next line. One that a broken compressed stream cut short is withheld, and one that has
+    /// NULs is given as empty.
     pub(crate) fn next_line(&mut self) -> Result<Option<Line<'_>>> {
         self.number += 1;
         let position = Position::Line(self.number);
@@ -48,7 +49,9 @@ impl<'a> Lines<'a> {
                 }
             }
         };
-        Ok(Some(Line { bytes: self.input.advance(length).trim_ascii_end(), position, terminated }))
+        let is_damaged = self.input.has_nuls() && self.input.buffered()[..length].contains(&0);
+        let bytes = self.input.advance(length).trim_ascii_end();
+        Ok(Some(Line { bytes: if is_damaged { b"" } else { bytes }, position, terminated }))
     }
 }
 
@@ -87,8 +90,16 @@ pub(super) fn count_feeds(text: &[u8]) -> u64 {
     memchr::memchr_iter(b'\n', text).count() as u64
 }
 
-/// Files that were joined end to end can each bring a byte-order mark.
-#[inline]
-pub(crate) fn without_mark(line: &[u8]) -> &[u8] {
-    line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line)
+/// Whether a line is a stretch of binary data. A name may have control characters, or be in another
+/// encoding, but it does not do both.
+pub(crate) fn is_binary(line: &[u8]) -> bool {
+    str::from_utf8(line).is_err()
+        && line.iter().any(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace())
+}
+
+/// Turns each line that has a NUL into a blank one, since what is left of it is not whole.
+#[cold]
+pub(super) fn blank_lines_with_nuls(text: &mut [u8]) {
+    let damaged = text.split_mut(|&byte| byte == b'\n').filter(|line| line.contains(&0));
+    damaged.for_each(|line| line.fill(b' '));
 }

@@ -28,6 +28,13 @@ impl<'a> Probe<'a> {
         lines::split(&self.bytes[..end]).take(MOST_LINES).map(<[u8]>::trim_ascii_end)
     }
 
+    /// Whether it has control characters that no text has. NULs count only in the place of a magic
+    /// number, since a crash leaves them in files of any kind.
+    pub(crate) fn looks_binary(&self) -> bool {
+        self.bytes.iter().take(16).any(|&byte| byte == 0)
+            || self.bytes.iter().take(4096).any(|byte| matches!(byte, 0x01..=0x06 | 0x0e..=0x1a))
+    }
+
     /// Where `part`, which is a slice of the probe, starts in the input.
     pub(crate) fn offset_of(&self, part: &[u8]) -> u64 {
         offset_in(self.bytes, part) as u64

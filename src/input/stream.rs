@@ -8,7 +8,9 @@ use std::sync::atomic::AtomicU64;
 
 use tempfile::SpooledTempFile;
 
-use super::decode::{BrokenStream, Decoded, Stream, decode};
+use super::clean::Cleaner;
+use super::decode::{Decoded, Packing, Stream, decode};
+use super::decompress::BrokenStream;
 use super::probe::Probe;
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Position, Result};
@@ -34,16 +36,19 @@ pub(crate) struct Settings {
     pub(crate) progress: Option<Arc<AtomicU64>>,
 }
 
+/// The plain bytes of one file or pipe, buffered as far ahead as a reader asks.
 pub(crate) struct Input {
     stream: Stream,
     /// `buffer[start..end]` has been read from the stream and not yet consumed.
     buffer: Vec<u8>,
     start: usize,
     end: usize,
+    /// The offset in the input of `buffer[start]`.
     consumed: u64,
     /// Line feeds have been counted in `buffer[..counted]` and all before it.
     counted: usize,
     line: u64,
+    /// The offset in the input at which that line starts.
     line_offset: u64,
     probe_bytes: usize,
     finished: bool,
@@ -51,8 +56,12 @@ pub(crate) struct Input {
     breakage: Option<Warning>,
     /// Set for a regular file, which can be opened again.
     path: Option<PathBuf>,
-    verbatim: bool,
+    packing: Packing,
+    /// Set once the input is known to be text.
+    cleaner: Option<Cleaner>,
+    /// Where [`Self::restart`] goes back to.
     restart_offset: usize,
+    /// A copy of what a pipe has given since then.
     spill: Option<SpooledTempFile>,
     pub(crate) settings: Settings,
 }
@@ -73,13 +82,16 @@ impl Input {
     /// For a document within another.
     pub(crate) fn from_bytes(bytes: Vec<u8>) -> Self {
         let settings = Settings { jobs: 1, block_bytes: bytes.len(), progress: None };
-        let empty =
-            Self::over(Decoded { stream: Box::new(io::empty()), verbatim: false }, None, settings);
+        let empty = Self::over(
+            Decoded { stream: Box::new(io::empty()), packing: Packing::Recoded },
+            None,
+            settings,
+        );
         Self { end: bytes.len(), buffer: bytes, finished: true, ..empty }
     }
 
     fn over(
-        Decoded { stream, verbatim }: Decoded,
+        Decoded { stream, packing }: Decoded,
         path: Option<PathBuf>,
         settings: Settings,
     ) -> Self {
@@ -96,7 +108,8 @@ impl Input {
             finished: false,
             breakage: None,
             path,
-            verbatim,
+            packing,
+            cleaner: None,
             restart_offset: 0,
             spill: None,
             settings,
@@ -145,7 +158,51 @@ impl Input {
 
     /// The path of the input, if another program would find the same bytes there.
     pub(crate) fn plain_path(&self) -> Option<&Path> {
-        self.path.as_deref().filter(|_| self.verbatim)
+        self.path.as_deref().filter(|_| self.packing == Packing::Verbatim && self.cleaner.is_none())
+    }
+
+    /// Whether offsets count decompressed bytes, and so are none of the file's.
+    pub(crate) fn is_compressed(&self) -> bool {
+        self.packing == Packing::Compressed
+    }
+
+    /// Leaves out colour codes and byte-order marks, and takes NULs for damage. It must be called
+    /// before anything is consumed.
+    pub(crate) fn treat_as_text(&mut self) {
+        let unread = io::Cursor::new(self.buffered().to_vec());
+        let empty: Stream = Box::new(io::empty());
+        let rest = if self.finished { empty } else { std::mem::replace(&mut self.stream, empty) };
+        self.stream = Box::new(unread.chain(rest));
+        self.end = self.start;
+        self.finished = false;
+        self.cleaner = Some(Cleaner::default());
+    }
+
+    /// Whether the text that has been buffered so far has any NUL.
+    #[inline]
+    pub(super) fn has_nuls(&self) -> bool {
+        self.cleaner.as_ref().is_some_and(|cleaner| cleaner.first_nul.is_some())
+    }
+
+    /// Reads what a reader has left, since a checksum comes last and NULs can be anywhere.
+    pub(crate) fn skip_rest(&mut self) -> Result<()> {
+        if self.is_compressed() || self.cleaner.is_some() {
+            self.forgo_restart();
+            while let count @ 1.. = self.peek(1)?.len() {
+                self.advance(count);
+            }
+        }
+        Ok(())
+    }
+
+    /// What is wrong with the bytes read so far, whatever their format.
+    pub(crate) fn damage(&self) -> Vec<Warning> {
+        let first_nul = self.cleaner.as_ref().and_then(|cleaner| cleaner.first_nul);
+        let nuls = first_nul.map(|offset| {
+            Warning::skipped("skipped text that is overwritten with NUL bytes")
+                .at(Position::Byte(offset))
+        });
+        self.breakage.iter().cloned().chain(nuls).collect()
     }
 
     /// Buffers at least `count` bytes, or all that is left, and returns all that is buffered.
@@ -185,11 +242,18 @@ impl Input {
         self.line_and_column();
         let mut buffer = std::mem::take(&mut self.buffer);
         buffer.copy_within(self.start..self.end, 0);
-        (self.start, self.counted, self.end) = (0, 0, self.end - self.start);
+        self.rebase(self.end - self.start);
         let outcome = self.fill_buffer(&mut buffer, self.end, count);
         self.buffer = buffer;
         self.end = outcome?;
         Ok(())
+    }
+
+    /// Records that the unconsumed bytes, of this length, have moved to the front of the buffer.
+    fn rebase(&mut self, length: usize) {
+        self.start = 0;
+        self.counted = 0;
+        self.end = length;
     }
 
     /// Reads into `buffer[filled..]` until it holds `count` bytes. Returns how many it holds.
@@ -206,7 +270,11 @@ impl Input {
                 buffer.reserve_exact(step);
                 buffer.resize(filled + step, 0);
             }
-            match self.stream.read(&mut buffer[filled..]) {
+            let outcome = match &mut self.cleaner {
+                Some(cleaner) => cleaner.read(&mut self.stream, &mut buffer[filled..]),
+                None => self.stream.read(&mut buffer[filled..]),
+            };
+            match outcome {
                 Ok(0) => self.finished = true,
                 Ok(more) => {
                     if let Some(spill) = &mut self.spill {
@@ -218,7 +286,7 @@ impl Input {
                 Err(error) => {
                     let broken = error.downcast::<BrokenStream>()?;
                     let position = Position::Byte(self.consumed + filled as u64);
-                    self.breakage = Some(Warning::cut_off(broken.to_string()).at(position));
+                    self.breakage = Some(broken.warning().at(position));
                     self.finished = true;
                 }
             }
@@ -237,7 +305,8 @@ impl Input {
         count: usize,
         block: &mut Vec<u8>,
     ) -> std::ops::Range<usize> {
-        let (taken, rest) = (self.start..self.start + count, self.start + count..self.end);
+        let taken = self.start..self.start + count;
+        let rest = taken.end..self.end;
         self.advance(count);
         if rest.len() > count {
             // After a long record or a wide probe, copying the rest each time would be quadratic.
@@ -251,7 +320,7 @@ impl Input {
         }
         block[..rest.len()].copy_from_slice(&self.buffer[rest.clone()]);
         std::mem::swap(block, &mut self.buffer);
-        (self.start, self.counted, self.end) = (0, 0, rest.len());
+        self.rebase(rest.len());
         taken
     }
 
@@ -290,15 +359,21 @@ impl Input {
 
     /// Goes back to the marked place, after reading as far as will be needed again.
     pub(crate) fn restart(&mut self) -> Result<()> {
-        let (settings, breakage) =
-            (Settings { progress: None, ..self.settings.clone() }, self.breakage.take());
+        let settings = Settings { progress: None, ..self.settings.clone() };
+        let breakage = self.breakage.take();
+        let first_nul = self.cleaner.as_ref().and_then(|cleaner| cleaner.first_nul);
         *self = match (self.spill.take(), self.path.take()) {
             (Some(mut spill), _) => {
                 spill.rewind()?;
-                Self::over(Decoded { stream: Box::new(spill), verbatim: false }, None, settings)
+                Self::over(
+                    Decoded { stream: Box::new(spill), packing: self.packing },
+                    None,
+                    settings,
+                )
             }
             (None, Some(path)) => {
                 let mut reopened = Self::open(Source::File(path), settings)?;
+                reopened.cleaner = self.cleaner.as_ref().map(|_| Cleaner::default());
                 reopened.peek(self.restart_offset)?;
                 reopened.advance(self.restart_offset.min(reopened.buffered().len()));
                 reopened
@@ -306,6 +381,9 @@ impl Input {
             (None, None) => return Err(Error::unsupported("the input cannot be read twice")),
         };
         self.breakage = breakage;
+        if first_nul.is_some() {
+            self.cleaner.get_or_insert_default().first_nul = first_nul;
+        }
         Ok(())
     }
 }

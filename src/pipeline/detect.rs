@@ -1,5 +1,6 @@
 //! Choosing the reader for an input, by its content alone.
 
+use super::prepare::prepare;
 use crate::base::advice::Advice;
 use crate::base::error::{Error, ErrorKind, Position, Result};
 use crate::base::warning::Warning;
@@ -31,6 +32,7 @@ struct Claims {
 impl Verdict {
     /// Probes more and more of the input, until a format is sure enough or there is no more.
     pub(super) fn of(input: &mut Input, forced: Option<&'static Format>) -> Result<Self> {
+        prepare(input)?;
         loop {
             let probe = input.probe()?;
             let claims = Claims::on(&probe);

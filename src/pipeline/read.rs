@@ -173,25 +173,29 @@ impl ReadOptions {
 
     fn read_source(&self, source: Source, name: &Path) -> Result<Profile> {
         let mut input = Input::open(source, self.settings.clone())?;
+        let is_compressed = input.is_compressed();
+        self.read_input(&mut input, name)
+            .map_err(|error| if is_compressed { error.after_decompression() } else { error })
+    }
+
+    fn read_input(&self, input: &mut Input, name: &Path) -> Result<Profile> {
         let mut builder = ProfileBuilder::new();
         if self.reader.time_order {
             builder.keep_order();
         }
-        let outcome = Verdict::of(&mut input, self.format).and_then(|verdict| {
-            verdict.read(Context {
-                input: &mut input,
-                profile: &mut builder,
-                options: &self.reader,
-            })
+        let outcome = Verdict::of(input, self.format).and_then(|verdict| {
+            verdict.read(Context { input, profile: &mut builder, options: &self.reader })
         });
-        if let Some(breakage) = input.breakage() {
-            builder.warn(breakage.clone());
-        }
-        outcome.map_err(|error| explained_by(error, input.breakage()))?;
+        outcome.map_err(|error| explained_by(error, input))?;
+        input.skip_rest()?;
+        input.damage().into_iter().for_each(|damage| builder.warn(damage));
         builder.settle_strays();
         require_weight(&mut builder)?;
         let mut profile = builder.finish()?;
         profile.warnings.attribute_to(name);
+        if input.is_compressed() {
+            profile.warnings.after_decompression();
+        }
         self.tolerance.check(profile.warnings())?;
         if self.demangle { crate::transform::demangle(profile) } else { Ok(profile) }
     }
@@ -201,10 +205,17 @@ fn first_damage(profile: &Profile) -> Option<&Warning> {
     profile.warnings().iter().find(|warning| warning.kind.is_damage())
 }
 
-/// A reader's complaint about a cut file is only a symptom if decompression failed first.
-fn explained_by(error: Error, breakage: Option<&Warning>) -> Error {
-    let Some(Warning { message, position: Some(position), .. }) = breakage else { return error };
-    Error::malformed(format!("{message}, and what came before is not enough")).at(*position)
+/// A reader's complaint is only a symptom if the bytes themselves are damaged.
+fn explained_by(error: Error, input: &Input) -> Error {
+    let damage = input.damage();
+    let Some(Warning { message, position: Some(position), .. }) = damage.first() else {
+        return error;
+    };
+    // What is no profile may well be binary, and then its NULs are no damage.
+    if input.breakage().is_none() && error.position().is_none() {
+        return error;
+    }
+    Error::malformed(format!("{message}, and what is left is not enough")).at(*position)
 }
 
 /// Refuses a profile without weight, and moves the default off a metric that has none.

@@ -217,6 +217,7 @@ impl<'a> WarningFields<'a> {
             Some(Position::Line(line)) => [("line", line)].into(),
             Some(Position::LineColumn(line, column)) => [("line", line), ("column", column)].into(),
             Some(Position::Byte(offset)) => [("byte", offset)].into(),
+            Some(Position::DecompressedByte(offset)) => [("decompressed_byte", offset)].into(),
             None => BTreeMap::new(),
         };
         let file = warning.file.as_ref().map(|file| file.display().to_string());

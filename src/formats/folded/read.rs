@@ -96,7 +96,7 @@ impl BlockParser for Parser {
 
     fn parse(&mut self, block: &Block<'_>, profile: &mut ProfileBuilder) -> Result<()> {
         for raw in lines::split(block.bytes) {
-            let line = lines::without_mark(raw).trim_ascii_end();
+            let line = raw.trim_ascii_end();
             if line.is_empty() || is_comment(line) {
                 continue;
             }
