@@ -18,6 +18,7 @@ mod outputs;
 mod pprof_round_trip;
 mod properties;
 mod registry;
+mod released;
 mod renaming;
 mod reports;
 mod support;

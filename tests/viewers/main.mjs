@@ -7,6 +7,7 @@ import { checkCallgrindAnnotate } from "./callgrind-annotate.mjs";
 import { CASES } from "./cases.mjs";
 import { checkKCachegrind } from "./kcachegrind.mjs";
 import { checkPprof } from "./pprof.mjs";
+import { checkPprofCopy } from "./pprof-copy.mjs";
 import { Subject } from "./profconv.mjs";
 import { checkSpeedscopeApp, checkSpeedscopeSchema } from "./speedscope.mjs";
 import { checkSvg } from "./svg.mjs";
@@ -53,6 +54,9 @@ for (const entry of CASES) {
     await check(`${viewer}: ${entry.name}`, () => body(subject));
   }
 }
+await check("pprof: a copy loses nothing", () =>
+  checkPprofCopy(process.argv[2], "golden/pprof/go-cpu.pb", join(outputs, "copy.pb.gz")),
+);
 await closeBrowser();
 
 console.log(`viewers: ${passed} passed, ${failed} failed`);

@@ -31,7 +31,10 @@ impl<'a> TableWriter<'a> {
         };
         writer.string("");
         // pprof takes the first mapping for the program, and would look for a file of its name.
-        if profile.mappings.values().all(|mapping| mapping.role != MappingRole::Program) {
+        let has_program = profile.mappings.values().any(|it| it.role == MappingRole::Program);
+        let has_mappings = profile.mappings.len() > 0
+            || profile.frames.ids().any(|frame| !is_unmapped(profile, frame));
+        if has_mappings && !has_program {
             writer.module("");
         }
         for mapping in profile.mappings.values() {
@@ -174,6 +177,7 @@ impl<'a> TableWriter<'a> {
             id: id.into(),
             mapping: match address.mapping {
                 Some(mapping) => self.mapping(mapping),
+                None if is_unmapped(profile, outermost) => 0,
                 None => self.module(symbol.module),
             },
             address: address.value,
@@ -221,6 +225,12 @@ impl<'a> TableWriter<'a> {
         self.functions.insert((function, file, linkage_name), id);
         id
     }
+}
+
+/// Whether the frame has an address and nothing is known of its module.
+fn is_unmapped(profile: &Profile, frame: FrameId) -> bool {
+    profile.address(frame).is_some_and(|address| address.mapping.is_none() && address.value != 0)
+        && profile.symbol(profile.frames[frame].function).module.is_empty()
 }
 
 /// Whether `frame` is inlined into `caller` at one instruction.
