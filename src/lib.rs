@@ -17,6 +17,8 @@
 //! - [`Profile::apply`] selects and reshapes, and a [`Merger`] sums.
 //! - [`write()`] and [`WriteOptions`] write an [`OutputFormat`], and [`Profile::functions`] gives the
 //!   costs as numbers.
+//! - [`Profile::samples`] walks the stacks, and [`Top`] and [`Diff`] are reports as data.
+//! - A [`Pipeline`] does all that the command does with files and directories.
 //!
 //! The library never prints or exits. A failure is an [`Error`], and whatever was skipped, repaired
 //! or estimated is a [`Warning`], from [`Profile::warnings`] or returned by the writer.

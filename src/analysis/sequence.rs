@@ -50,7 +50,8 @@ pub(crate) fn in_time_order(profile: &Profile) -> Option<Table<ThreadId, Sequenc
     // Only a thread whose samples came out of order is unpacked for sorting.
     let mut unsorted = unsorted_threads(profile, timeline);
     timeline.for_each(|moment| {
-        let (key, weight) = (profile.samples.key(moment.row), moment.value(profile.default_metric));
+        let key = profile.samples.key(moment.row);
+        let weight = moment.value(profile.default_metric);
         match &mut unsorted[key.thread] {
             _ if weight == 0 => {}
             Some(samples) => samples.push((moment.time, key.stack, weight)),

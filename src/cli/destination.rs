@@ -75,7 +75,8 @@ pub(super) fn write_all(
     destinations: &[Destination],
     write: impl Fn(OutputFormat, &mut dyn Write) -> profconv::Result<Vec<Warning>>,
 ) -> profconv::Result<Vec<Warning>> {
-    let (mut warnings, mut staged) = (Vec::new(), Vec::new());
+    let mut warnings = Vec::new();
+    let mut staged = Vec::new();
     for destination in destinations {
         let (new_warnings, file) =
             destination.write(&write).map_err(|error| error.in_file(destination.name()))?;

@@ -22,7 +22,8 @@ pub(super) fn completions(shell: clap_complete::Shell) -> Result<Outcome> {
 
 /// One page, in which each subcommand adds the options that conversion does not have.
 pub(super) fn man() -> Result<Outcome> {
-    let (command, mut page) = (Cli::command(), Vec::new());
+    let command = Cli::command();
+    let mut page = Vec::new();
     clap_mangen::Man::new(command.clone()).render(&mut page)?;
     for subcommand in command.get_subcommands() {
         let is_own = |arg: &&clap::Arg| {

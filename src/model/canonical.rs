@@ -2,16 +2,19 @@
 
 use super::graph::{Call, CallGraph};
 use super::profile::Profile;
-use super::samples::SampleKey;
+use super::samples::{LabelSetId, RowId, SampleKey};
 use super::stacks::{Children, StackId, StackNode, Stacks};
-use super::symbol::{Frame, FrameId};
+use super::symbol::{Frame, FrameId, FunctionId};
 use super::table::{Id, Table};
+use super::thread::ThreadId;
 use crate::base::error::Result;
 use crate::base::limits;
 
 /// A new numbering for the rows of a table that are in use.
 struct Renumbering<I> {
+    /// The old id of each new row.
     old_ids: Vec<I>,
+    /// The new id of each old row. That of an unused row means nothing.
     new_ids: Table<I, I>,
 }
 
@@ -33,45 +36,69 @@ impl<I: Id> Renumbering<I> {
     }
 }
 
+/// A table of this length, which is true at the given ids.
 fn marked<I: Id>(len: usize, ids: impl Iterator<Item = I>) -> Table<I, bool> {
     let mut used = Table::filled(false, len);
     ids.for_each(|id| used[id] = true);
     used
 }
 
-pub(super) fn sorted(mut old: Profile) -> Result<Profile> {
-    let (samples, graph) = (&old.samples, &old.graph);
-    let used_rows = marked(samples.len(), samples.values().map(|(row, ..)| row));
-    let keys = || samples.rows().filter(|&(row, _)| used_rows[row]).map(|(_, key)| key);
-    let calls = || graph.calls.keys().map(|(call, _)| call);
+/// For each row of each table, whether some weight refers to it.
+struct Used {
+    rows: Table<RowId, bool>,
+    stacks: Table<StackId, bool>,
+    frames: Table<FrameId, bool>,
+    functions: Table<FunctionId, bool>,
+    threads: Table<ThreadId, bool>,
+    label_sets: Table<LabelSetId, bool>,
+}
 
-    let mut used_stacks = marked(old.stacks.len(), keys().map(|key| key.stack));
-    let mut used_frames = marked(
-        old.frames.len(),
-        graph.own.keys().map(|key| key.0).chain(calls().map(|call| call.site)),
-    );
-    for (stack, node) in old.stacks.iter().rev() {
-        if used_stacks[stack] {
-            used_stacks[node.parent] = true;
-            used_frames[node.frame] = true;
+impl Used {
+    fn of(profile: &Profile) -> Self {
+        let Profile { samples, graph, .. } = profile;
+        let rows = marked(samples.len(), samples.values().map(|(row, ..)| row));
+        let keys = || samples.rows().filter(|&(row, _)| rows[row]).map(|(_, key)| key);
+        let calls = || graph.calls.keys().map(|(call, _)| call);
+
+        let mut stacks = marked(profile.stacks.len(), keys().map(|key| key.stack));
+        let graph_frames = graph.own.keys().map(|&(frame, _)| frame);
+        let mut frames =
+            marked(profile.frames.len(), graph_frames.chain(calls().map(|call| call.site)));
+        for (stack, node) in profile.stacks.iter().rev() {
+            if stacks[stack] {
+                stacks[node.parent] = true;
+                frames[node.frame] = true;
+            }
+        }
+        let used_frames = profile.frames.iter().filter(|&(id, _)| frames[id]);
+        let running = used_frames.map(|(_, frame)| frame.function);
+        let listed = graph.inclusive.keys().map(|&(function, _)| function);
+        let called = calls().map(|call| call.callee);
+        Self {
+            functions: marked(profile.functions.len(), running.chain(listed).chain(called)),
+            threads: marked(profile.threads.len(), keys().map(|key| key.thread)),
+            label_sets: marked(profile.label_sets.len(), keys().map(|key| key.labels)),
+            rows,
+            stacks,
+            frames,
         }
     }
-    let running =
-        old.frames.iter().filter(|&(id, _)| used_frames[id]).map(|(_, frame)| frame.function);
-    let listed = graph.inclusive.keys().map(|key| key.0).chain(calls().map(|call| call.callee));
-    let used_functions = marked(old.functions.len(), running.chain(listed));
-    let used_threads = marked(old.threads.len(), keys().map(|key| key.thread));
-    let used_labels = marked(old.label_sets.len(), keys().map(|key| key.labels));
+}
 
-    let functions = Renumbering::by_key(&used_functions, |id| old.symbol(id));
-    let frames = Renumbering::by_key(&used_frames, |id| {
+/// The profile in its one canonical form, in which equal content means equal ids.
+pub(super) fn sorted(mut old: Profile) -> Result<Profile> {
+    let used = Used::of(&old);
+    let samples = &old.samples;
+    let graph = &old.graph;
+    let functions = Renumbering::by_key(&used.functions, |id| old.symbol(id));
+    let frames = Renumbering::by_key(&used.frames, |id| {
         (functions.new_ids[old.frames[id].function], old.site(id))
     });
     let all_mappings = Table::filled(true, old.mappings.len());
     let mappings = Renumbering::by_key(&all_mappings, |id| &old.mappings[id]);
-    let threads = Renumbering::by_key(&used_threads, |id| &old.threads[id]);
-    let label_sets = Renumbering::by_key(&used_labels, |id| &old.label_sets[id]);
-    let (stacks, new_stack_ids) = depth_first(&old.stacks, &used_stacks, &frames.new_ids)?;
+    let threads = Renumbering::by_key(&used.threads, |id| &old.threads[id]);
+    let label_sets = Renumbering::by_key(&used.label_sets, |id| &old.label_sets[id]);
+    let (stacks, new_stack_ids) = depth_first(&old.stacks, &used.stacks, &frames.new_ids)?;
     let new_key = |row| {
         let SampleKey { stack, thread, labels } = samples.key(row);
         SampleKey {
@@ -80,7 +107,7 @@ pub(super) fn sorted(mut old: Profile) -> Result<Profile> {
             labels: label_sets.new_ids[labels],
         }
     };
-    let rows = Renumbering::by_key(&used_rows, new_key);
+    let rows = Renumbering::by_key(&used.rows, new_key);
 
     old.samples.keys = rows.table(new_key);
     for column in old.samples.columns.values_mut() {
@@ -90,9 +117,9 @@ pub(super) fn sorted(mut old: Profile) -> Result<Profile> {
     if let Some(timeline) = &mut old.timeline {
         timeline.join_blocks();
         timeline.retain_mut(|moment| {
-            let used = used_rows[moment.row];
+            let is_used = used.rows[moment.row];
             moment.row = rows.new_ids[moment.row];
-            used
+            is_used
         });
     }
     for address in old.addresses.values_mut() {
@@ -142,17 +169,22 @@ fn depth_first(
     let links =
         old.iter().filter(|&(stack, _)| used[stack]).map(|(stack, node)| (node.parent, stack));
     let children = Children::new(old.len(), links);
-    let (mut stacks, mut new_ids) = (Stacks::default(), Table::filled(StackId::ROOT, old.len()));
+    let mut stacks = Stacks::default();
+    let mut new_ids = Table::filled(StackId::ROOT, old.len());
+    // Each stack that is yet to be numbered: its new node, its old id and its depth.
     let mut pending: Vec<(StackNode, StackId, u32)> = Vec::new();
-    let (mut visited, mut depth) = (StackId::ROOT, 0);
+    let mut visited = StackId::ROOT;
+    let mut depth = 0;
     loop {
-        let (parent, first) = (new_ids[visited], pending.len());
+        let parent = new_ids[visited];
+        let first = pending.len();
         let node = |child| StackNode { parent, frame: new_frames[old.node(child).frame] };
         pending.extend(children.of(visited).iter().map(|&child| (node(child), child, depth + 1)));
         pending[first..].sort_unstable_by_key(|(node, ..)| std::cmp::Reverse(node.frame));
         let Some((node, next, next_depth)) = pending.pop() else { return Ok((stacks, new_ids)) };
         limits::STACK_DEPTH.check(next_depth)?;
         new_ids[next] = stacks.0.push(node);
-        (visited, depth) = (next, next_depth);
+        visited = next;
+        depth = next_depth;
     }
 }

@@ -21,18 +21,18 @@ pub(crate) struct MetricSum {
 }
 
 impl Profile {
-    /// Replaces the metrics by those that the recipes make. The first becomes the default.
-    pub(crate) fn redefine_metrics(&mut self, recipes: &[MetricSum]) -> Result<()> {
+    /// Replaces the metrics by these sums of them. The first becomes the default.
+    pub(crate) fn redefine_metrics(&mut self, sums: &[MetricSum]) -> Result<()> {
         let mut metrics: Table<MetricId, Metric> = Table::default();
         let mut targets: Targets = Table::filled(Vec::new(), self.metrics.len());
-        for recipe in recipes {
-            let target = metrics.push(recipe.metric.blank());
-            for &source in &recipe.sources {
+        for sum in sums {
+            let target = metrics.push(sum.metric.blank());
+            for &source in &sum.sources {
                 targets[source]
-                    .push((target, self.metrics[source].unit.factor_to(recipe.metric.unit)));
+                    .push((target, self.metrics[source].unit.factor_to(sum.metric.unit)));
             }
         }
-        let blank = Table::filled(Column::default(), recipes.len());
+        let blank = Table::filled(Column::default(), sums.len());
         let old = std::mem::replace(&mut self.samples.columns, blank);
         self.samples.filled = 0;
         // Each old column is dropped once it is used, so that the values are never there twice.
@@ -72,15 +72,16 @@ impl Profile {
             self.about.clock =
                 targets[metric].first().map_or(Clock::Instants, |&(to, _)| Clock::Intervals(to));
         }
-        (self.metrics, self.default_metric) = (metrics, MetricId::default());
+        self.metrics = metrics;
+        self.default_metric = MetricId::default();
         Ok(())
     }
 }
 
 impl ProfileBuilder {
     /// See [`Profile::redefine_metrics`].
-    pub(crate) fn redefine_metrics(&mut self, recipes: &[MetricSum]) -> Result<()> {
-        self.profile.redefine_metrics(recipes)
+    pub(crate) fn redefine_metrics(&mut self, sums: &[MetricSum]) -> Result<()> {
+        self.profile.redefine_metrics(sums)
     }
 }
 

@@ -83,6 +83,7 @@ impl From<StackId> for SampleKey {
     }
 }
 
+/// The weights of a profile's stacks.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Samples {
     pub(super) keys: Table<RowId, SampleKey>,

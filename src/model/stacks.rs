@@ -17,6 +17,7 @@ impl StackId {
     pub const ROOT: Self = Self(0);
 }
 
+/// A stack, as the stack of its caller and its own innermost frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct StackNode {
     pub(crate) parent: StackId,
@@ -94,7 +95,7 @@ impl Stacks {
 /// Keys are stored beside their ids, since a look-up costs what it misses in the processor's cache.
 #[derive(Clone, Debug, Default)]
 pub(super) struct StackInterner {
-    /// The root stands for "none".
+    /// The frame and the id of each stack's first child. The root's id means that it has none.
     first_child: Table<StackId, (FrameId, StackId)>,
     later_children: HashMap<StackNode, StackId>,
 }

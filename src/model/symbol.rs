@@ -150,7 +150,7 @@ impl Hash for Function {
 /// What sort of work a frame does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum FrameKind {
-    /// None of the others.
+    /// The program's or a library's own work.
     #[default]
     Ordinary,
     /// The operating system's kernel.
@@ -187,6 +187,7 @@ impl Site<'_> {
     }
 }
 
+/// A function and a [`Site`] in it, with the text interned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Frame {
     pub(crate) function: FunctionId,

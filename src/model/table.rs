@@ -34,6 +34,7 @@ macro_rules! id {
 }
 pub(crate) use id;
 
+/// A vector that only ids of the type `I` can index.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Table<I, T>(Vec<T>, PhantomData<fn(I)>);
 

@@ -45,7 +45,9 @@ struct Segment {
 }
 
 impl Segment {
+    /// A flag beside the row: the list of metrics differs from the last moment's, and follows.
     const NEW_METRICS: i64 = 1;
+    /// A flag beside the row: the step in time is stored in microseconds.
     const IN_MICROSECONDS: i64 = 2;
 
     fn push(&mut self, row: RowId, time: i64, values: &[(MetricId, i64)]) {
@@ -74,7 +76,8 @@ impl Segment {
     }
 
     fn for_each(&self, mut visit: impl FnMut(&Moment)) {
-        let (mut numbers, mut moment) = (self.numbers.iter(), Moment::default());
+        let mut numbers = self.numbers.iter();
+        let mut moment = Moment::default();
         while let Some(head) = numbers.next() {
             let mut next = || numbers.next().unwrap_or_default();
             let scale = if head & Self::IN_MICROSECONDS == 0 { 1 } else { 1_000 };
@@ -94,6 +97,7 @@ impl Segment {
     }
 }
 
+/// Every sample of a profile, in the order of the input.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Timeline {
     segments: Vec<Segment>,
@@ -142,7 +146,8 @@ impl Timeline {
         for segment in &mut self.segments {
             let mut new = Segment { block: segment.block, ..Segment::default() };
             segment.for_each(|moment| {
-                (edited.row, edited.time) = (moment.row, moment.time);
+                edited.row = moment.row;
+                edited.time = moment.time;
                 edited.values.clone_from(&moment.values);
                 if edit(&mut edited) {
                     new.push(edited.row, edited.time, &edited.values);

@@ -67,7 +67,8 @@ impl ProfileBuilder {
         builder
     }
 
-    /// Adds all the weight of `source`. Metrics meet by name; this builder's unit is no coarser.
+    /// Adds all the weight of `source`. A metric joins its namesake here, unless the unit here is
+    /// too coarse to hold it.
     pub(crate) fn absorb(&mut self, mut source: Profile) -> Result<()> {
         let translation = self.translate(&source);
         self.absorb_translated(&mut source, &translation)
@@ -86,6 +87,7 @@ impl ProfileBuilder {
         self.absorb(worker.profile)
     }
 
+    /// Adds the functions, frames, threads, labels and metrics of `source`, but no weight.
     pub(crate) fn translate(&mut self, source: &Profile) -> Translation {
         let functions = source.symbols().map(|(_, symbol)| self.function(symbol)).collect();
         self.translate_with(source, functions)
@@ -136,6 +138,7 @@ impl ProfileBuilder {
         self.copy_graph(source, translation)
     }
 
+    /// Adds every stack of `source`, and gives the new id of each.
     pub(crate) fn copy_stacks(
         &mut self,
         source: &Profile,
@@ -184,7 +187,8 @@ impl ProfileBuilder {
                 moment.row = row;
                 for (metric, value) in &mut moment.values {
                     let (target, factor) = translation.metrics[*metric];
-                    (*metric, *value) = (target, value.saturating_mul(factor));
+                    *metric = target;
+                    *value = value.saturating_mul(factor);
                 }
                 true
             });
@@ -193,6 +197,7 @@ impl ProfileBuilder {
         Ok(())
     }
 
+    /// Adds the weight that `source` has without stacks.
     pub(crate) fn copy_graph(&mut self, source: &Profile, translation: &Translation) -> Result<()> {
         let Translation { functions, frames, .. } = translation;
         for (&(frame, metric), &cost) in &source.graph.own {

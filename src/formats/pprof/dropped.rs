@@ -37,7 +37,8 @@ impl DroppedFrames {
         let whole_name = |pattern: &str| {
             (!pattern.is_empty()).then(|| Regex::new(&format!("^(?:{pattern})$"))).transpose()
         };
-        let (drop, keep) = (strings.get(tables.drop_frames)?, strings.get(tables.keep_frames)?);
+        let drop = strings.get(tables.drop_frames)?;
+        let keep = strings.get(tables.keep_frames)?;
         let is_short = drop.len().max(keep.len()) <= MOST_PATTERN_BYTES;
         let patterns = is_short.then(|| (whole_name(&drop), whole_name(&keep)));
         let Some((Ok(drop), Ok(keep))) = patterns else {
@@ -50,7 +51,8 @@ impl DroppedFrames {
     pub(super) fn prune(&mut self, stack: StackId, profile: &ProfileBuilder) -> StackId {
         let profile = profile.so_far();
         for new in (self.cuts.len()..profile.stacks.len()).map(StackId::from_index) {
-            let (parent, function) = (profile.stacks.node(new).parent, profile.leaf_function(new));
+            let parent = profile.stacks.node(new).parent;
+            let function = profile.leaf_function(new);
             let matches = *self.matches.entry(function).or_insert_with(|| {
                 let name = without_parameters(profile.symbol(function).name);
                 self.drop.is_match(name) && !self.keep.as_ref().is_some_and(|it| it.is_match(name))

@@ -12,8 +12,10 @@
 //! ```
 
 mod dropped;
+mod labels;
 mod proto;
 mod read;
+mod sample_types;
 mod stacks;
 mod strings;
 mod tables;

@@ -1,35 +1,38 @@
 //! Reading in two passes, as the tables that samples refer to usually come after them.
 
-use hashbrown::{HashMap, HashSet};
 use prost::Message;
 
+use super::labels::Labels;
+use super::sample_types::{self, unit_named};
 use super::stacks::Stacks;
 use super::strings::Strings;
-use super::wire::{Fields, Flaw};
+use super::wire::{Field, Fields, Flaw};
 use super::{proto, threads};
+use crate::base::budget::Budget;
 use crate::base::error::{Error, Position, Result};
 use crate::base::limits;
 use crate::base::warning::Warning;
 use crate::formats::api::Context;
 use crate::formats::shared::caveats::{self, Caveat};
-use crate::formats::shared::metric_names::metrics_named;
-use crate::model::{
-    Label, LabelSetId, LabelValue, Metric, MetricId, Period, ProfileBuilder, SampleKey, ThreadId,
-    Unit,
-};
+use crate::model::{Period, ProfileBuilder, SampleKey};
+
+/// About what an entry of any table takes in memory, with its place in an index.
+const ENTRY_BYTES: usize = 100;
 
 pub(super) fn read(Context { input, profile, options }: Context<'_>) -> Result<()> {
     let bytes = input.read_whole(profile.budget())?;
     let (tables, is_whole) = read_tables(&bytes, profile)?;
     let end = Position::Byte(bytes.len() as u64);
     let strings = Strings::new(&tables.strings);
-    let columns = columns(&tables, &strings, profile).map_err(|error| error.at(end))?;
+    let columns =
+        sample_types::declare(&tables, &strings, profile).map_err(|error| error.at(end))?;
     let mut stacks =
         Stacks::new(&tables, &strings, options, profile).map_err(|error| error.at(end))?;
     let mut labels = Labels::new(&tables, &strings, profile)?;
     read_facts(&tables, &strings, profile)?;
 
-    let (mut sample, mut values) = (proto::Sample::default(), Vec::new());
+    let mut sample = proto::Sample::default();
+    let mut values = Vec::new();
     for field in Fields::of(&bytes).filter(|field| field.number == u64::from(proto::SAMPLE_FIELD)) {
         let position = Position::Byte(field.offset as u64);
         limits::MESSAGE_BYTES.check(field.encoded.len()).map_err(|error| error.at(position))?;
@@ -86,28 +89,17 @@ fn read_facts(
     Ok(())
 }
 
-/// Whatever is neither time nor memory is counted.
-fn unit_named(name: &str) -> (Unit, i64) {
-    Unit::parse(name).unwrap_or((Unit::Count, 1))
-}
-
 /// The messages other than samples, and whether all the bytes were fields.
 fn read_tables(bytes: &[u8], profile: &mut ProfileBuilder) -> Result<(proto::Tables, bool)> {
-    let (mut tables, mut fields) = (proto::Tables::default(), Fields::of(bytes));
+    let mut tables = proto::Tables::default();
+    let mut fields = Fields::of(bytes);
     let entries = fields.by_ref().filter(|field| field.number != u64::from(proto::SAMPLE_FIELD));
-    let mut count = 0;
     for field in entries {
         let position = Position::Byte(field.offset as u64);
-        let is_string = field.number == u64::from(proto::STRING_FIELD);
-        let size_limit = if is_string { limits::RECORD_BYTES } else { limits::MESSAGE_BYTES };
-        (limits::STACKS.check(count).and(size_limit.check(field.encoded.len())))
-            .map_err(|error| error.at(position))?;
-        let (locations, comments) = (tables.locations.len(), tables.comments.len());
-        if tables.merge(field.encoded).is_err() {
+        let is_whole = add_entry(&mut tables, &field, profile.budget());
+        if !is_whole.map_err(|error| error.at(position))? {
             profile.warn(Warning::skipped("skipped a damaged field").at(position));
         }
-        let lines = tables.locations.get(locations).map_or(0, |new| new.lines.len());
-        count += (lines + tables.comments.len() - comments).max(1);
     }
     let warning = fields.flaw.map(|flaw| match flaw {
         Flaw::CutOff => Warning::cut_off("the file is cut off; what it no longer names is unknown"),
@@ -119,95 +111,17 @@ fn read_tables(bytes: &[u8], profile: &mut ProfileBuilder) -> Result<(proto::Tab
     Ok((tables, fields.flaw.is_none()))
 }
 
-/// Where one of a sample's values goes.
-struct Column {
-    metric: MetricId,
-    factor: i64,
-}
-
-fn columns(
-    tables: &proto::Tables,
-    strings: &Strings<'_>,
-    profile: &mut ProfileBuilder,
-) -> Result<Vec<Column>> {
-    limits::METRICS.check(tables.sample_types.len())?;
-    let wanted = strings.get(tables.default_sample_type)?;
-    let missed_before = strings.missed();
-    let mut names = HashSet::new();
-    let mut types = Vec::new();
-    for (at, sample_type) in tables.sample_types.iter().enumerate() {
-        let given = strings.get(sample_type.name)?;
-        let mut name = if given.is_empty() { Metric::SAMPLES } else { &given }.to_owned();
-        while !names.insert(name.clone()) {
-            name = format!("{name}_{}", at + 1);
-        }
-        types.push((name, unit_named(&strings.get(sample_type.unit)?)));
+/// Decodes a field into the tables, and says whether it was whole.
+fn add_entry(tables: &mut proto::Tables, field: &Field<'_>, budget: &Budget) -> Result<bool> {
+    // A message of many small parts takes many times its length once it is decoded.
+    if field.number != u64::from(proto::STRING_FIELD) {
+        limits::MESSAGE_BYTES.check(field.encoded.len())?;
     }
-    let named: Vec<(&str, Unit)> = types.iter().map(|(name, unit)| (&**name, unit.0)).collect();
-    let mut columns = Vec::new();
-    let mut default = None;
-    for (at, mut metric) in metrics_named(&named).into_iter().enumerate() {
-        let (sample_type, (_, (_, factor))) = (&tables.sample_types[at], &types[at]);
-        if sample_type.measure.is_some() {
-            metric.measure = sample_type.measure().into();
-            let event = strings.get(sample_type.event)?;
-            metric.event = (!event.is_empty()).then(|| event.into_owned());
-        }
-        let is_wanted = metric.name == wanted;
-        let metric = profile.declare(metric);
-        default = default.or(is_wanted.then_some(metric));
-        columns.push(Column { metric, factor: *factor });
-    }
-    let Some(last) = columns.last().filter(|_| strings.missed() == missed_before) else {
-        return Err(Error::malformed(
-            "the sample types or their names are missing; the file may be cut off",
-        ));
-    };
-    profile.set_default_metric(default.unwrap_or(last.metric));
-    Ok(columns)
-}
-
-struct Labels<'a> {
-    strings: &'a Strings<'a>,
-    hold_threads: bool,
-    known: HashMap<Vec<proto::Label>, (ThreadId, LabelSetId)>,
-}
-
-impl<'a> Labels<'a> {
-    fn new(
-        tables: &proto::Tables,
-        strings: &'a Strings<'a>,
-        profile: &mut ProfileBuilder,
-    ) -> Result<Self> {
-        let mut roots = None;
-        for &comment in &tables.comments {
-            roots = roots.max(threads::roots_of_comment(&strings.get(comment)?));
-        }
-        profile.about().thread_roots = roots.unwrap_or_default();
-        Ok(Self { strings, hold_threads: roots.is_some(), known: HashMap::new() })
-    }
-
-    fn get(
-        &mut self,
-        encoded: &[proto::Label],
-        profile: &mut ProfileBuilder,
-    ) -> Result<(ThreadId, LabelSetId)> {
-        if let Some(&ids) = self.known.get(encoded) {
-            return Ok(ids);
-        }
-        let mut labels = encoded.iter().map(|label| self.decode(label)).collect::<Result<_>>()?;
-        let thread = self.hold_threads.then(|| threads::take_from(&mut labels));
-        let ids = (profile.thread(thread.unwrap_or_default()), profile.labels(labels));
-        self.known.insert(encoded.to_vec(), ids);
-        Ok(ids)
-    }
-
-    fn decode(&self, label: &proto::Label) -> Result<Label> {
-        let text = |index| self.strings.get(index).map(String::from);
-        let value = match label.text {
-            0 => LabelValue::Number { value: label.number, unit: text(label.unit)? },
-            index => LabelValue::Text(text(index)?),
-        };
-        Ok(Label { key: text(label.key)?, value })
-    }
+    let locations = tables.locations.len();
+    let comments = tables.comments.len();
+    let is_whole = tables.merge(field.encoded).is_ok();
+    let lines = tables.locations.get(locations).map_or(0, |new| new.lines.capacity());
+    let parts = lines + tables.comments.len() - comments;
+    budget.hold(ENTRY_BYTES + field.encoded.len() + parts * size_of::<proto::Line>())?;
+    Ok(is_whole)
 }

@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 
 use hashbrown::HashMap;
+use hashbrown::hash_map::Entry;
 
 use super::dropped::DroppedFrames;
 use super::proto;
 use super::strings::Strings;
 use crate::base::error::{Error, Result};
-use crate::base::limits;
 use crate::formats::api::ReaderOptions;
 use crate::model::{
     Address, FrameId, FunctionId, Mapping, MappingRole, ProfileBuilder, Resolved, Site, StackId,
@@ -20,7 +20,6 @@ pub(super) struct Stacks {
     locations: HashMap<u64, Vec<FrameId>>,
     /// A short id can stand for many inlined frames, so those are walked once for each caller.
     inlined: HashMap<(StackId, u64), StackId>,
-    inlined_frames: usize,
     dropped: Option<DroppedFrames>,
     /// References to a location or function that the file lacks.
     pub(super) missed: u64,
@@ -48,22 +47,21 @@ impl Stacks {
             .collect::<Result<_>>()?;
         let dropped = DroppedFrames::new(tables, strings, profile)?;
         let missed = resolver.missed;
-        Ok(Self { locations, inlined: HashMap::new(), inlined_frames: 0, dropped, missed })
+        Ok(Self { locations, inlined: HashMap::new(), dropped, missed })
     }
 
     pub(super) fn get(&mut self, ids: &[u64], profile: &mut ProfileBuilder) -> Result<StackId> {
-        limits::STACK_DEPTH.check(ids.len())?;
         let mut stack = StackId::ROOT;
         for &id in ids.iter().rev() {
             stack = match self.locations.get(&id).map(Vec::as_slice) {
                 Some(&[frame]) => profile.stack(stack, frame),
-                Some(frames) => {
-                    limits::STACKS.check(self.inlined_frames)?;
-                    *self.inlined.entry((stack, id)).or_insert_with(|| {
-                        self.inlined_frames += frames.len();
-                        profile.extend_stack(stack, frames.iter().copied())
-                    })
-                }
+                Some(frames) => match self.inlined.entry((stack, id)) {
+                    Entry::Occupied(known) => *known.get(),
+                    Entry::Vacant(new) => {
+                        profile.budget().hold(frames.len() * size_of::<(StackId, u64)>())?;
+                        *new.insert(profile.extend_stack(stack, frames.iter().copied()))
+                    }
+                },
                 None => {
                     self.missed += 1;
                     let unknown = profile.frame(Symbol::native(UNKNOWN));
@@ -144,7 +142,8 @@ impl Resolver<'_> {
                 frames.push(self.nameless_frame(location, profile)?);
                 continue;
             };
-            let (file, inlined) = (self.strings.get(file)?, location.inlined || !frames.is_empty());
+            let file = self.strings.get(file)?;
+            let inlined = location.inlined || !frames.is_empty();
             let linkage_name = self.linkage_name(line.function)?;
             let address = self.address(location).map(|address| Address {
                 column: line.column.try_into().unwrap_or(0),
@@ -209,7 +208,8 @@ impl Resolver<'_> {
         let name =
             self.strings.get(if entry.name == 0 { entry.system_name } else { entry.name })?;
         let own_file = entry.definition.as_ref().map_or(entry.file, |definition| definition.file);
-        let (file, module) = (self.strings.get(own_file)?, self.module(mapping)?);
+        let file = self.strings.get(own_file)?;
+        let module = self.module(mapping)?;
         if name.is_empty() && file.is_empty() {
             return Ok(None);
         }

@@ -24,7 +24,7 @@ impl<'a> Strings<'a> {
             return Ok(Cow::default());
         };
         self.budget.spend(bytes.len())?;
-        Ok(String::from_utf8_lossy(bytes))
+        Ok(crate::base::text::from_bytes(bytes))
     }
 
     /// How often the table was too short.

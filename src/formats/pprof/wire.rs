@@ -81,7 +81,8 @@ fn varint(bytes: &mut &[u8]) -> Result<u64, Flaw> {
 /// There is no magic number and fields come in any order, so each must have the right shape.
 pub(super) fn detect(probe: &Probe<'_>) -> Match {
     let mut fields = Fields::of(probe.bytes);
-    let (mut messages, mut has_strings) = (0, false);
+    let mut messages = 0;
+    let mut has_strings = false;
     for field in fields.by_ref() {
         match (field.number, field.content) {
             (1..=5 | 11, Some([])) | (7..=10 | 12..=15, None) | (13, Some(_)) => {}
