@@ -42,6 +42,8 @@ pub struct Reshaping {
     pub app_only: bool,
     /// See [`Transform::App`].
     pub app: Option<Pattern>,
+    /// See [`Transform::ShortNames`].
+    pub short_names: bool,
     /// See [`Transform::CollapseRecursion`].
     pub collapse_recursion: bool,
     /// See [`Transform::MergeThreads`].
@@ -100,6 +102,7 @@ impl Reshaping {
         let mut steps: Vec<_> = self.hide.iter().cloned().map(Transform::Hide).collect();
         let app = self.app.clone().map(Transform::App);
         steps.extend(app.or(self.app_only.then_some(Transform::AppOnly)));
+        steps.extend(self.short_names.then_some(Transform::ShortNames));
         steps.extend(self.collapse_recursion.then_some(Transform::CollapseRecursion));
         steps.extend(self.merge_threads.then_some(Transform::MergeThreads));
         steps.extend(self.invert.then_some(Transform::Invert));

@@ -15,6 +15,7 @@ mod rename;
 mod reshape;
 mod scale;
 mod select;
+mod short_names;
 #[cfg(feature = "source-maps")]
 mod source_map;
 mod source_tree;
@@ -80,6 +81,9 @@ pub enum Transform {
     AppOnly,
     /// The same, where the user's own code is what matches.
     App(Pattern),
+    /// Drops template and generic arguments, parameter lists and return types from names. What then
+    /// shares a name, a module and a file is one function.
+    ShortNames,
     /// Folds each call of a function that is already on the stack back into its first call.
     CollapseRecursion,
     /// Turns every stack upside down, so that the hottest functions are the roots.
@@ -121,6 +125,7 @@ impl Profile {
             Transform::Hide(pattern) => reshape::hide(with_stacks(self)?, pattern),
             Transform::AppOnly => reshape::app_only(with_stacks(self)?, None),
             Transform::App(pattern) => reshape::app_only(with_stacks(self)?, Some(pattern)),
+            Transform::ShortNames => short_names::shorten(self),
             Transform::CollapseRecursion => reshape::collapse_recursion(with_stacks(self)?),
             Transform::Invert => reshape::invert(with_stacks(self)?),
             Transform::MinPercent(percent) => {

@@ -21,6 +21,7 @@ mod registry;
 mod released;
 mod renaming;
 mod reports;
+mod short_names;
 mod support;
 mod transforms;
 mod usage;

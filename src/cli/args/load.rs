@@ -114,6 +114,9 @@ struct ReshapeArgs {
     /// Give each sample that has this label a root frame KEY=VALUE; may be repeated
     #[arg(long, value_name = "KEY")]
     label_root: Vec<String>,
+    /// Drop template arguments, parameter lists and return types from names
+    #[arg(long)]
+    short_names: bool,
     /// Fold recursive calls into the first
     #[arg(long)]
     collapse_recursion: bool,
@@ -200,6 +203,7 @@ impl ReshapeArgs {
         reshaping.hide.clone_from(&self.hide);
         reshaping.app_only = self.app_only;
         reshaping.app.clone_from(&self.app);
+        reshaping.short_names = self.short_names;
         reshaping.collapse_recursion = self.collapse_recursion;
         reshaping.label_roots.clone_from(&self.label_root);
         reshaping.invert = self.invert;
