@@ -29,7 +29,7 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `svg` | Flame graphs, through inferno, which is under the CDDL |
+//! | `svg` | Flame graphs, written and read |
 //! | `source-maps` | `Transform::SourceMap` |
 //! | `cli` | The `profconv` binary, and both of the above |
 

@@ -1,5 +1,7 @@
 //! The tree that folded text and flame graphs show: stacks merged wherever their labels agree.
 
+use std::hash::Hash;
+
 use hashbrown::HashMap;
 
 use crate::base::error::Result;
@@ -17,19 +19,20 @@ impl NodeId {
 }
 
 /// The labels of a profile's frames and thread roots.
-pub(crate) struct Labels {
-    pub(crate) texts: Table<LabelId, String>,
+pub(crate) struct Labels<T = String> {
+    pub(crate) texts: Table<LabelId, T>,
     pub(crate) of_frames: Table<FrameId, LabelId>,
     pub(crate) of_threads: Table<ThreadId, Option<LabelId>>,
 }
 
-impl Labels {
+impl<T: Hash + Eq> Labels<T> {
     /// `render` makes a label fit the format. It gets no kind for a thread's root.
     pub(crate) fn new(
         profile: &Profile,
-        mut render: impl FnMut(&str, Option<FrameKind>) -> String,
+        mut render: impl FnMut(&str, Option<FrameKind>) -> T,
     ) -> Self {
-        let (mut texts, mut interner) = (Table::default(), Interner::default());
+        let mut texts = Table::default();
+        let mut interner = Interner::default();
         let mut intern = |label: &str, kind| interner.intern(&mut texts, render(label, kind));
         let functions = labels::of_functions(profile);
         let of_frames = profile
@@ -44,22 +47,24 @@ impl Labels {
     }
 }
 
-pub(crate) struct LabelTree {
-    pub(crate) labels: Labels,
+/// A node for each distinct path of labels, under a root that has no label.
+pub(crate) struct LabelTree<T = String> {
+    pub(crate) labels: Labels<T>,
     /// Each node's parent and label, parents first.
     nodes: Table<NodeId, (NodeId, LabelId)>,
     /// Self weights, for each metric that was asked for.
     columns: Vec<Table<NodeId, i64>>,
 }
 
-impl LabelTree {
+impl<T: Hash + Eq> LabelTree<T> {
+    /// The tree of the samples that have weight in any of these metrics. See [`Labels::new`].
     pub(crate) fn merged(
         profile: &Profile,
         metrics: &[MetricId],
-        render: impl FnMut(&str, Option<FrameKind>) -> String,
+        render: impl FnMut(&str, Option<FrameKind>) -> T,
     ) -> Result<Self> {
         let labels = Labels::new(profile, render);
-        let mut grower = Grower::new(profile, &labels);
+        let mut grower = Grower::new(profile, &labels.of_frames);
         let mut columns = vec![Table::<NodeId, i64>::default(); metrics.len()];
         let has_weight =
             |row| metrics.iter().any(|&metric| profile.samples.value(row, metric) != 0);
@@ -98,7 +103,7 @@ impl LabelTree {
     }
 
     #[inline]
-    pub(crate) fn label(&self, node: NodeId) -> &str {
+    pub(crate) fn label(&self, node: NodeId) -> &T {
         &self.labels.texts[self.nodes[node].1]
     }
 
@@ -107,7 +112,9 @@ impl LabelTree {
     pub(crate) fn weights(&self, node: NodeId) -> impl Iterator<Item = i64> {
         self.columns.iter().map(move |column| column[node])
     }
+}
 
+impl LabelTree {
     /// A line per node makes the text of a deep chain grow with the square of its depth.
     pub(crate) fn check_spelled_out_size(&self) -> Result<()> {
         let mut lines: Table<NodeId, (u32, u32)> = Table::filled((0, 0), self.len());
@@ -126,20 +133,22 @@ impl LabelTree {
 /// Adds stacks to the tree, one thread root after another.
 struct Grower<'a> {
     profile: &'a Profile,
-    labels: &'a Labels,
+    labels_of_frames: &'a Table<FrameId, LabelId>,
     nodes: Table<NodeId, (NodeId, LabelId)>,
+    /// Most nodes have one child, which this finds without hashing. The root stands for none.
     first_child: Table<NodeId, NodeId>,
     later_children: HashMap<(NodeId, LabelId), NodeId>,
     /// The node of each stack, and the thread root under which that holds.
     known: Table<StackId, Option<(NodeId, NodeId)>>,
+    /// The part of the current stack that has no nodes yet, innermost first.
     unplaced: Vec<StackId>,
 }
 
 impl<'a> Grower<'a> {
-    fn new(profile: &'a Profile, labels: &'a Labels) -> Self {
+    fn new(profile: &'a Profile, labels_of_frames: &'a Table<FrameId, LabelId>) -> Self {
         Self {
             profile,
-            labels,
+            labels_of_frames,
             nodes: Table::filled(Default::default(), 1),
             first_child: Table::filled(NodeId::ROOT, 1),
             later_children: HashMap::new(),
@@ -159,14 +168,15 @@ impl<'a> Grower<'a> {
             stack = self.profile.stacks.node(stack).parent;
         };
         while let Some(stack) = self.unplaced.pop() {
-            node = self.child(node, self.labels.of_frames[self.profile.stacks.node(stack).frame]);
+            node = self.child(node, self.labels_of_frames[self.profile.stacks.node(stack).frame]);
             self.known[stack] = Some((node, base));
         }
         node
     }
 
     fn child(&mut self, parent: NodeId, label: LabelId) -> NodeId {
-        let (first, new) = (self.first_child[parent], NodeId::from_index(self.nodes.len()));
+        let first = self.first_child[parent];
+        let new = NodeId::from_index(self.nodes.len());
         let child = if first == NodeId::ROOT {
             self.first_child[parent] = new;
             new

@@ -1,5 +1,6 @@
 //! What is known of a recording beside its weights.
 
+use super::history::History;
 use super::timeline::Clock;
 use crate::base::unit::Unit;
 
@@ -45,6 +46,7 @@ pub(crate) struct About {
     pub(crate) has_no_unit: bool,
     /// All that the input says of functions and threads is the label that a picture gives them.
     pub(crate) has_labels_only: bool,
+    pub(crate) history: History,
     /// The producer records one thread alone, so a profile that names none is of its main thread.
     pub(crate) is_of_one_thread: bool,
 }

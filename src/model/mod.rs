@@ -12,6 +12,7 @@ mod column;
 mod embedding;
 mod fit;
 mod graph;
+mod history;
 pub(crate) mod labels;
 mod mapping;
 mod metric;

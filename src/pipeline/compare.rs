@@ -156,6 +156,10 @@ impl Comparison {
         &self.warnings
     }
 
+    pub(super) fn names(&self) -> &[PathBuf; 2] {
+        &self.names
+    }
+
     pub(super) fn overlay(&self) -> &Overlay {
         &self.overlay
     }

@@ -108,6 +108,10 @@ impl Pipeline {
             profile.warnings.push(Warning::note(message).times(1 + copies.count() as u64));
         }
         let count = NonZeroU64::new(merged.len() as u64).filter(|_| self.average);
+        let history = &mut profile.about.history;
+        let named = merged.iter().filter(|file| !file.is_stdin());
+        history.inputs = named.map(|file| file.path.clone()).collect();
+        history.filters.extend(count.map(|count| format!("mean of {count} inputs")));
         Ok(Merged { profile, divisor: count.unwrap_or(NonZeroU64::MIN) })
     }
 
@@ -161,6 +165,8 @@ pub(super) fn read_file(file: &InputFile, options: &ReadOptions) -> Result<Profi
     if file.is_stdin() {
         options.read_from(std::io::stdin(), file.name())
     } else {
-        options.read(&file.path)
+        let mut profile = options.read(&file.path)?;
+        profile.about.history.inputs = vec![file.path.clone()];
+        Ok(profile)
     }
 }

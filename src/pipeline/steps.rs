@@ -87,6 +87,7 @@ impl Selection {
 
     /// Keeps the stacks that were asked for.
     pub(super) fn select_stacks(&self, mut profile: Profile) -> Result<Profile> {
+        profile.about.history.filters.extend(self.describe());
         if !self.focus.is_empty() {
             profile = transform::focus(profile, &self.focus)?;
         }
@@ -98,7 +99,8 @@ impl Selection {
 }
 
 impl Reshaping {
-    pub(super) fn apply(&self, profile: Profile) -> Result<Profile> {
+    pub(super) fn apply(&self, mut profile: Profile) -> Result<Profile> {
+        profile.about.history.filters.extend(self.describe());
         let mut steps: Vec<_> = self.hide.iter().cloned().map(Transform::Hide).collect();
         let app = self.app.clone().map(Transform::App);
         steps.extend(app.or(self.app_only.then_some(Transform::AppOnly)));

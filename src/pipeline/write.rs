@@ -67,6 +67,8 @@ impl WriteOptions {
         let mut out = BufWriter::with_capacity(BUFFER_BYTES, out);
         write(&mut DiffJob {
             overlay: &overlay,
+            names: comparison.names(),
+            input_warnings: comparison.warnings(),
             options: self,
             out: &mut out,
             warnings: &mut warnings,

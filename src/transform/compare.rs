@@ -63,6 +63,7 @@ impl Overlay {
         let (functions, threads) =
             (match_functions(&sides, &mut builder)?, match_threads(&sides, &mut builder));
         builder.about().thread_roots = ThreadRoots::ByCommand;
+        builder.about().history = sides[1].about.history.clone();
         for (((mut side, functions), threads), name) in
             sides.into_iter().zip(functions).zip(threads).zip(["before", "after"])
         {

@@ -29,6 +29,8 @@ pub(crate) use merge::PartialMetrics;
 pub use pattern::Pattern;
 pub use source_tree::SourceTree;
 
+#[cfg(feature = "svg")]
+pub(crate) use app_code::frames as app_frames;
 pub(crate) use demangle::demangle;
 pub(crate) use estimate::estimate_stacks;
 pub(crate) use reshape::calls_without_callers;

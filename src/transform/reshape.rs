@@ -157,7 +157,8 @@ struct Visit {
     old_place: usize,
 }
 
-pub(super) fn invert(profile: Profile) -> Result<Profile> {
+pub(super) fn invert(mut profile: Profile) -> Result<Profile> {
+    profile.about.history.is_inverted ^= true;
     restack(profile, |profile, builder, frames| {
         let mut destinations =
             Table::filled(Destination::from(StackId::ROOT), profile.stacks.len());

@@ -55,7 +55,7 @@ fn every_input_reads_as_reviewed() {
     }
 }
 
-/// The SVG is compared by its frames, since the rest of it is inferno's.
+/// The SVG is compared by its frames, without its style and script.
 #[test]
 fn every_writer_writes_as_reviewed() {
     for (case, input) in [("hotshot", "hotshot/lines.prof"), ("threads", "trace-event/spans.json")]

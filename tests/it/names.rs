@@ -69,7 +69,7 @@ fn markup_stays_text_in_a_flame_graph() {
     assert!(!svg.contains("<script>alert"));
     let drawn = frames(&svg);
     assert_eq!(drawn.iter().filter(|frame| frame.width == 1).count(), NAMES.len());
-    assert!(drawn.iter().any(|frame| frame.title.starts_with("a<b>&\"c\" (1 microseconds")));
+    assert!(drawn.iter().any(|frame| frame.title.starts_with("a<b>&\"c\" (1 µs")));
 }
 
 #[test]

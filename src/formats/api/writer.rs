@@ -1,9 +1,10 @@
 //! What a writer is, and what it is given.
 
 use std::io::Write;
+use std::path::PathBuf;
 
 use crate::base::error::Result;
-use crate::base::warning::Warnings;
+use crate::base::warning::{Warning, Warnings};
 use crate::input::Probe;
 use crate::model::Profile;
 use crate::transform::{Overlay, SourceTree};
@@ -107,6 +108,10 @@ pub(crate) struct Job<'a> {
 /// Two profiles to write as a difference. They hold only what the writer's abilities allow.
 pub(crate) struct DiffJob<'a> {
     pub(crate) overlay: &'a Overlay,
+    /// The old and the new input, as they were named.
+    pub(crate) names: &'a [PathBuf; 2],
+    /// What was skipped, repaired or estimated on either side.
+    pub(crate) input_warnings: &'a [Warning],
     pub(crate) options: &'a WriteOptions,
     /// The output, which is buffered.
     pub(crate) out: &'a mut dyn Write,

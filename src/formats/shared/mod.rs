@@ -2,7 +2,9 @@
 //! [`ProfileBuilder`](crate::ProfileBuilder) takes those as they are.
 
 pub(super) mod bpf_stack;
+pub(super) mod captions;
 pub(super) mod caveats;
+pub(super) mod heading;
 pub(super) mod indented_tree;
 pub(super) mod metric_names;
 pub(super) mod open_calls;

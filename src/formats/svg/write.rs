@@ -1,223 +1,122 @@
-//! Handing the outline to inferno.
+//! From a profile, or two, to the picture that is drawn.
 
-use std::fmt::Write as _;
-use std::io::{self, Write};
+use std::io::Write;
 
-use bstr::ByteSlice;
-use hashbrown::HashMap;
-use inferno::flamegraph::color::{BackgroundColor, Color, PaletteMap};
-use inferno::flamegraph::{self, Direction, Options, TextTruncateDirection};
-
-use super::colors::{self, Palette};
-use super::outline::{self, Stretch};
-use crate::analysis::report::Diff;
-use crate::analysis::{LabelTree, Labels, sequence};
+use super::axis::Axis;
+use super::bars::{self, Bars, Label, Order};
+use super::chart;
+use super::draw::Picture;
+use super::faces::Faces;
+use super::look::FlameGraph;
+use super::rows::{Direction, Rows};
+use crate::analysis::{LabelTree, Labels};
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::text::printable;
-use crate::base::{limits, redact};
+use crate::base::limits;
+use crate::base::warning::WarningKind;
 use crate::formats::api::{DiffJob, Job};
-use crate::model::labels::safe_label;
-use crate::model::{FrameKind, Metric};
+use crate::formats::shared::heading::{Caveat, Heading};
+use crate::model::{Metric, MetricId, Profile, StackId};
 
-/// Stands for roots that are each too narrow to draw.
-const NARROW_FRAMES: &str = "[narrow frames]";
-
-/// How a flame graph looks. Start from the default and set what should differ.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct FlameGraph {
-    /// The heading, in place of the kind of graph.
-    pub title: Option<String>,
-    /// The width in pixels, in place of that of the window. At least 100 are drawn.
-    pub width: Option<u32>,
-    /// The colour scheme.
-    pub colors: Palette,
-    /// Grow downwards from the top.
-    pub icicle: bool,
-    /// Draw samples in time order without merging. The profile must have been read with
-    /// [`time_order`](crate::ReadOptions::time_order).
-    pub chart: bool,
-    /// Leave out frames under this percentage of the width. Their weight stays in the parent.
-    pub min_width: f64,
-}
-
-impl Default for FlameGraph {
-    fn default() -> Self {
-        Self {
-            title: None,
-            width: None,
-            colors: Palette::default(),
-            icicle: false,
-            chart: false,
-            min_width: 0.01,
-        }
-    }
-}
-
-pub(crate) fn write(job: &mut Job<'_>) -> Result<()> {
-    let (profile, look) = (job.profile, &job.options.flame_graph);
-    let mut drawing = Drawing::new(look, profile.default_metric());
-    let warnings = profile.warnings().iter().chain(job.warnings.as_slice());
-    drawing.caveats = warnings.map(redact::warning).collect();
-    let least = drawing.least_width();
-    if look.chart {
-        let sequences = sequence::in_time_order(profile).ok_or_else(|| {
-            Error::unsupported(
-                "a flame chart needs the order of the samples, and this profile has none",
-            )
-        })?;
-        let labels = Labels::new(profile, |label, kind| drawing.label(label, kind));
-        drawing.draw(
-            &outline::in_time_order(profile, &labels, &sequences, least)?,
-            &labels,
-            job.out,
-        )
+pub(super) fn write(job: &mut Job<'_>) -> Result<()> {
+    let drawing = Drawing {
+        profile: job.profile,
+        metric: job.profile.default_metric(),
+        look: &job.options.flame_graph,
+        heading: Heading::of_profile(job),
+    };
+    if drawing.look.chart {
+        drawing.draw_chart(job.out)
     } else {
-        let tree = LabelTree::merged(profile, &[profile.default_metric], |label, kind| {
-            drawing.label(label, kind)
-        })?;
-        drawing.draw(&outline::merged(&tree, least)?, &tree.labels, job.out)
+        drawing.draw_graph("Flame graph", &[job.profile.default_metric], job.out)
     }
 }
 
 /// Draws the new profile, red where it is above the old one and blue where it is below.
 pub(super) fn write_diff(job: &mut DiffJob<'_>) -> Result<()> {
     let overlay = job.overlay;
-    let mut metric = overlay.profile.default_metric().clone();
-    metric.name.clone_from(&overlay.metric.name);
-    let subtitle = Diff::new(overlay, usize::MAX).subtitle();
-    let mut drawing =
-        Drawing { comparison: Some(subtitle), ..Drawing::new(&job.options.flame_graph, &metric) };
-    let tree =
-        LabelTree::merged(&overlay.profile, &[overlay.after, overlay.before], |label, kind| {
-            drawing.label(label, kind)
-        })?;
-    drawing.draw(&outline::merged(&tree, drawing.least_width())?, &tree.labels, job.out)
+    let mut metric = overlay.metric.clone();
+    metric.total = overlay.profile.metrics[overlay.after].total;
+    let drawing = Drawing {
+        profile: &overlay.profile,
+        metric: &metric,
+        look: &job.options.flame_graph,
+        heading: Heading::of_diff(job),
+    };
+    drawing.draw_graph("Differential flame graph", &[overlay.after, overlay.before], job.out)
 }
 
+/// What every kind of picture starts from.
 struct Drawing<'a> {
-    look: &'a FlameGraph,
+    profile: &'a Profile,
     metric: &'a Metric,
-    kinds: HashMap<String, Option<FrameKind>>,
-    /// The subtitle of a differential graph.
-    comparison: Option<String>,
-    caveats: Vec<String>,
+    look: &'a FlameGraph,
+    heading: Heading,
 }
 
-impl<'a> Drawing<'a> {
-    fn new(look: &'a FlameGraph, metric: &'a Metric) -> Self {
-        Self { look, metric, kinds: HashMap::new(), comparison: None, caveats: Vec::new() }
+impl Drawing<'_> {
+    fn draw_graph(self, kind: &str, metrics: &[MetricId], out: &mut dyn Write) -> Result<()> {
+        let tree = LabelTree::merged(self.profile, metrics, Label::new)?;
+        // These two are read as a ranking of the functions by their self cost.
+        let is_ranking = self.profile.about.history.is_inverted || is_flat(self.profile);
+        let order = if is_ranking { Order::HeaviestFirst } else { Order::ByName };
+        let bars = bars::merged(&tree, self.look.least_weight(self.metric.total), order)?;
+        self.draw(kind, &bars, &tree.labels, None, out)
     }
 
-    fn least_width(&self) -> i64 {
-        // The slack keeps a frame of exactly the minimum width, which a float may put just under it.
-        ((self.metric.total as f64 * self.look.min_width / 100.0 - 1e-9).ceil() as i64).max(1)
-    }
-
-    /// inferno hides the final marks, which keep the kernel's `read` apart from the library's.
-    fn label(&mut self, label: &str, kind: Option<FrameKind>) -> String {
-        let shared = if kind.is_some() { redact::name(label) } else { redact::thread_name(label) };
-        let mut label = safe_label(&shared);
-        let mark = match kind {
-            Some(FrameKind::Kernel) => "_[k]",
-            Some(FrameKind::Jit) => "_[j]",
-            _ => "",
-        };
-        if !label.ends_with(mark) {
-            label += mark;
+    fn draw_chart(mut self, out: &mut dyn Write) -> Result<()> {
+        let threads = chart::samples(self.profile).ok_or_else(|| {
+            Error::unsupported(
+                "a flame chart needs the order of the samples, and this profile has none",
+            )
+        })?;
+        let labels = Labels::new(self.profile, Label::new);
+        let least_weight = self.look.least_weight(self.metric.total);
+        let bars = chart::bars(self.profile, &labels, &threads, least_weight)?;
+        let axis = Axis::new(self.profile, &threads);
+        if threads.values().filter(|samples| !samples.is_empty()).count() > 1 {
+            self.heading.facts.push("one thread after another".to_owned());
         }
-        self.kinds.entry_ref(label.as_str()).or_insert(kind);
-        label
+        self.heading.facts.push(axis.legend.to_owned());
+        self.draw("Flame chart", &bars, &labels, Some(axis), out)
     }
 
-    fn draw(&self, stretches: &[Stretch], labels: &Labels, out: &mut dyn Write) -> Result<()> {
+    fn draw(
+        mut self,
+        kind: &str,
+        bars: &Bars,
+        labels: &Labels<Label>,
+        axis: Option<Axis>,
+        out: &mut dyn Write,
+    ) -> Result<()> {
         if self.metric.total == 0 {
             return Err(Error::new(ErrorKind::Empty, "there is no weight to draw"));
         }
-        let (mut text, mut path, mut ends, mut palette) =
-            (String::new(), String::new(), vec![0], PaletteMap::default());
-        for stretch in stretches {
-            let label = stretch.label.map_or(NARROW_FRAMES, |label| &labels.texts[label]);
-            if palette.get(label).is_none() {
-                palette.insert(
-                    label,
-                    colors::by_kind(label, self.kinds.get(label).copied().flatten()),
-                );
-            }
-            ends.truncate(stretch.depth + 1);
-            path.truncate(ends[stretch.depth]);
-            path.extend([if stretch.depth == 0 { "" } else { ";" }, label]);
-            ends.push(path.len());
-            limits::FLAME_GRAPH_BYTES.check(text.len() + path.len())?;
-            // Writing to a string cannot fail.
-            let _ = match (stretch.width, stretch.before) {
-                (0, 0) => continue,
-                (width, before) if self.comparison.is_some() => {
-                    writeln!(text, "{path} {before} {width}")
-                }
-                (width, _) => writeln!(text, "{path} {width}"),
-            };
+        if is_flat(self.profile) {
+            let cost = if self.metric.unit.nanoseconds().is_some() { "time" } else { "cost" };
+            let text = format!("there are no call stacks, so each bar shows self {cost} only");
+            self.heading.caveats.push(Caveat { kind: WarningKind::Note, text });
         }
-        palette.insert("", colors::by_kind("", None));
-        let mut options = self.options();
-        options.palette_map = self.look.colors.0.is_none().then_some(&mut palette);
-        // inferno's own sort can split one frame in two. As a chart it takes the lines as they
-        // come, but last first.
-        options.flame_chart = true;
-        let out = ClearerSearchButton { out, is_done: false };
-        Ok(flamegraph::from_lines(&mut options, text.lines().rev(), out)?)
-    }
-
-    fn options<'b>(&self) -> Options<'b> {
-        let (look, metric) = (self.look, self.metric);
-        let kind = match (look.chart, look.icicle) {
-            _ if self.comparison.is_some() => "Differential Flame Graph",
-            (true, _) => "Flame Chart",
-            (_, true) => "Icicle Graph",
-            _ => "Flame Graph",
+        let wanted = if self.look.icicle { Direction::Down } else { Direction::Up };
+        let faces = Faces::new(self.profile, labels, &bars.list, self.look.colors);
+        // Each bar spells out its name, so a long name deep in recursion makes a huge file.
+        let name_bytes: usize = bars.list.iter().map(|bar| faces.of(bar).name.len()).sum();
+        limits::FLAME_GRAPH_BYTES.check(name_bytes)?;
+        let picture = Picture {
+            title: self.look.title.clone().unwrap_or_else(|| self.heading.title(kind)),
+            heading: self.heading,
+            profile: self.profile,
+            metric: self.metric,
+            width: self.look.width,
+            bars,
+            faces,
+            rows: Rows::new(&bars.list, wanted),
+            axis,
         };
-        let mut options = Options::default();
-        options.title = printable(look.title.as_deref().unwrap_or(kind)).into_owned();
-        let total = || {
-            format!("{}: {}", metric.name, crate::base::amount::readable(metric.total, metric.unit))
-        };
-        let mut facts = vec![self.comparison.clone().unwrap_or_else(total)];
-        facts.extend_from_slice(&self.caveats);
-        options.subtitle = Some(printable(&facts.join("; ")).into_owned());
-        options.count_name = printable(metric.noun()).into_owned();
-        options.image_width = look.width.map(|width| width.max(100) as usize);
-        options.direction = if look.icicle { Direction::Inverted } else { Direction::Straight };
-        // Only the stand-in for narrow roots can still be too narrow.
-        options.min_width = look.min_width.min(100.0) * 0.999;
-        options.deterministic = true;
-        // With inferno's own figure, a label spills out of its frame where no script refits it.
-        options.font_width = 0.64;
-        options.text_truncate_direction = TextTruncateDirection::Right;
-        match look.colors.0 {
-            Some(colors) => options.colors = colors,
-            None => options.bgcolors = Some(BackgroundColor::Flat(Color::new(250, 250, 247))),
-        }
-        options
+        Ok(picture.write(out)?)
     }
 }
 
-/// inferno draws its search button all but invisible. It writes its style sheet in one piece.
-struct ClearerSearchButton<'a> {
-    out: &'a mut dyn Write,
-    is_done: bool,
-}
-
-impl Write for ClearerSearchButton<'_> {
-    fn write(&mut self, svg: &[u8]) -> io::Result<usize> {
-        const FAINT: &str = "end; opacity:0.1;";
-        if self.is_done || !svg.contains_str(FAINT) {
-            return self.out.write(svg);
-        }
-        self.is_done = true;
-        self.out.write_all(&svg.replacen(FAINT, "end; opacity:0.6;", 1)).map(|()| svg.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.out.flush()
-    }
+/// Whether no function has a caller, as in a table of functions.
+fn is_flat(profile: &Profile) -> bool {
+    profile.stacks.iter().all(|(_, node)| node.parent == StackId::ROOT)
 }

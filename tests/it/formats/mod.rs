@@ -27,5 +27,6 @@ mod sample;
 mod speedscope;
 mod stackprof;
 pub mod svg;
+mod svg_reading;
 mod trace_event;
 mod xctrace;

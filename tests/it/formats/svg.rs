@@ -1,6 +1,8 @@
+//! Drawing flame graphs.
+
 use quick_xml::events::Event;
 
-use crate::support::convert;
+use crate::support::{Folder, convert};
 
 #[derive(Debug, Default)]
 pub struct Frame {
@@ -62,16 +64,16 @@ fn layout(input: &str, args: &[&str]) -> String {
 
 #[test]
 fn no_frame_is_split_by_sorting() {
-    assert_eq!(layout("m;f 1\nm;f2 2\nm;f;x 4\n", &[]), "all 0+7, m 0+7, f 0+5, f2 5+2, x 1+4");
+    assert_eq!(layout("m;f 1\nm;f2 2\nm;f;x 4\n", &[]), "all 0+7, m 0+7, f 0+5, f2 5+2, x 0+4");
 }
 
 #[test]
 fn narrow_frames_leave_their_weight_in_the_parent() {
     let input = "m;wide 80\nm;edge 10\nm;thin;deep 4\nr1 3\nr2 3\n";
-    assert_eq!(layout(input, &["--min-width", "10"]), "all 0+100, m 0+94, edge 4+10, wide 14+80");
+    assert_eq!(layout(input, &["--min-width", "10"]), "all 0+100, m 0+94, edge 0+10, wide 10+80");
     assert_eq!(
         layout(input, &["--min-width", "5"]),
-        "all 0+100, m 0+94, [narrow frames] 94+6, edge 4+10, wide 14+80"
+        "all 0+100, m 0+94, [narrow frames] 94+6, edge 0+10, wide 10+80"
     );
 }
 
@@ -95,13 +97,10 @@ fn a_chart_keeps_time_order() {
 #[test]
 fn the_unit_is_the_real_one() {
     let input = "app 7 1.0: 1000000 cpu-clock: 4011a0 f (/a)\n".repeat(4);
-    assert_eq!(
-        frames(&convert(&input, "svg", &[]).text())[2].title,
-        "f (4,000,000 nanoseconds, 100.00%)"
-    );
+    assert_eq!(frames(&convert(&input, "svg", &[]).text())[2].title, "f (4.00 ms, 100.0%)");
     assert_eq!(
         frames(&convert(&input, "svg", &["--metric", "samples"]).text())[2].title,
-        "f (4 samples, 100.00%)"
+        "f (4 samples, 100.0%)"
     );
 }
 
@@ -135,11 +134,107 @@ fn a_label_is_shortened_before_it_is_escaped() {
     let svg =
         convert(format!("{} 1\n", "<é".repeat(40)), "svg", &["--width", "100"]).clean().text();
     assert_eq!(frames(&svg).len(), 2);
-    assert!(svg.contains("&lt;..</text>") || svg.contains("&lt;é..</text>"), "{svg}");
+    assert!(svg.contains(">&lt;é&lt;é&lt;é&lt;é&lt;é…</text>"), "{svg}");
+}
+
+/// The text that shows without a script, in the order of the file.
+fn visible_text(svg: &str) -> Vec<String> {
+    let shown = svg.lines().filter(|line| !line.contains("display=\"none\""));
+    let texts = shown.flat_map(|line| line.split("<text").skip(1));
+    let contents = texts.filter_map(|text| text.split_once("</text>")?.0.split_once('>'));
+    contents.map(|(_, text)| quick_xml::escape::unescape(text).unwrap().into_owned()).collect()
+}
+
+/// A number among the attributes of the root element.
+fn size(svg: &str, name: &str) -> i64 {
+    let (_, rest) = svg.split_once(&format!(" {name}=\"")).unwrap();
+    rest.split('"').next().unwrap().parse().unwrap()
+}
+
+fn chain(depth: usize) -> String {
+    (0..depth).map(|at| format!("f{at}")).collect::<Vec<_>>().join(";")
 }
 
 #[test]
-fn the_search_button_can_be_seen() {
-    let svg = crate::support::convert("a;b 1\n", "svg", &[]).clean().text();
-    assert!(svg.contains("#search { text-anchor:end; opacity:0.6;"), "{svg}");
+fn captions_are_short_and_tooltips_whole() {
+    let stacks = "void db::Index<int>::add<long>(long) 1\npaint (https://a.test/js/app.js:4) 1\n";
+    let svg = convert(stacks, "svg", &[]).clean().text();
+    assert!(
+        visible_text(&svg).ends_with(&["all", "paint app.js:4", "Index::add"].map(String::from))
+    );
+    assert_eq!(frames(&svg)[2].title, "void db::Index<int>::add<long>(long) (1 samples, 50.0%)");
+}
+
+#[test]
+fn the_heading_names_the_input_the_total_and_the_filters() {
+    let perf = "app 7 1.0: 250000000 cpu-clock:\n 10 f (/a)\n 20 main (/a)\n\n\
+                app 7 3.5: 250000000 cpu-clock:\n 10 f (/a)\n 20 main (/a)\n\n";
+    let folder = Folder::with(&[("run.perf", perf)]);
+    folder.run("run.perf -o a.svg --focus ^f$").clean();
+    let text = visible_text(&folder.read("a.svg"));
+    assert_eq!(text[0], "Flame graph of run.perf");
+    for fact in ["500.00 ms", "cpu-clock", "recorded over 2.50 s", "only stacks through /^f$/"] {
+        assert!(text[1].contains(fact), "{fact} in {}", text[1]);
+    }
+}
+
+#[test]
+fn the_heading_carries_estimates_and_damage() {
+    let heading = |input: &str| visible_text(&convert(input, "svg", &[]).text()).join(" ");
+    let graph = "events: Ir\nfn=main\n1 2\ncfn=f\ncalls=1 5\n2 3\nfn=f\n5 3\n";
+    assert!(heading(graph).contains("estimated"));
+    assert!(heading("events: Ir\nfn=a\n1 2\nfn=b\n5 3\n").contains("self cost only"));
+    assert!(heading("a;b 1\na;c 2\na;d").contains("Note: "));
+    assert!(!heading("a;b 1\na;c 2\n").contains("Note: "));
+}
+
+#[test]
+fn a_needle_does_not_make_the_picture_tall() {
+    let svg = convert(format!("main;hot 999\nmain;{} 1\n", chain(120)), "svg", &[]).clean().text();
+    assert!(size(&svg, "height") < 200);
+    assert_eq!(frames(&svg).len(), 3 + 120, "zooming can still show the needle");
+    assert!(visible_text(&svg).iter().any(|text| text == "0.10% goes up to 119 rows deeper"));
+}
+
+#[test]
+fn a_graph_that_is_taller_than_a_screen_starts_with_its_root() {
+    let root_y = |depth| {
+        let drawn = frames(&convert(format!("{} 1\n", chain(depth)), "svg", &[]).text());
+        drawn.iter().find(|frame| frame.title.starts_with("all (")).unwrap().y
+    };
+    assert_eq!(root_y(10), 10 * 17);
+    assert_eq!(root_y(120), 0);
+}
+
+#[test]
+fn an_inverted_graph_is_ranked() {
+    let drawn = layout("m;a 1\nm;b 5\nm;c 3\n", &["--invert"]);
+    assert!(drawn.starts_with("all 0+9, b 0+5, c 5+3, a 8+1"), "{drawn}");
+}
+
+#[test]
+fn libraries_are_paler_than_own_code() {
+    let stacks = "f (src/a.js:1);f (node_modules/b/b.js:1) 1\n";
+    let svg = convert(stacks, "svg", &[]).text();
+    let [own, library] = [1, 2].map(|at| frames(&svg)[at].fill);
+    assert!(own[0] - own[2] > 120 && library[0] - library[2] < 60, "{own:?} {library:?}");
+    assert!(visible_text(&svg).iter().any(|text| text == "libraries"));
+}
+
+#[test]
+fn the_axis_of_a_chart_follows_the_clock_across_a_gap() {
+    let spans = r#"[{"ph":"X","name":"a","ts":7000,"dur":4000},
+                    {"ph":"X","name":"b","ts":107000,"dur":4000}]"#;
+    let svg = convert(spans, "svg", &["--flame-chart", "--width", "820"]).clean().text();
+    let text = visible_text(&svg).join("|");
+    assert!(text.contains("|0|1 ms|2 ms|3 ms|100 ms|101 ms|102 ms|103 ms|all|"), "{text}");
+    let at_100_ms = svg.lines().find(|line| line.contains(">100 ms<")).unwrap();
+    assert!(at_100_ms.contains("translate(400.0)"), "{at_100_ms}");
+}
+
+#[test]
+fn every_scheme_has_colours() {
+    for name in profconv::Palette::NAMES {
+        assert!(name.parse::<profconv::Palette>().is_ok(), "{name}");
+    }
 }
