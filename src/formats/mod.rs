@@ -29,6 +29,7 @@ mod hotshot;
 mod instruments_text;
 mod jfr;
 mod luau;
+mod otlp;
 mod perf;
 mod perf_data;
 mod pprof;

@@ -71,6 +71,7 @@ registry! {
     instruments_text,
     jfr,
     luau,
+    otlp => Otlp,
     perf,
     perf_data,
     pprof => Pprof,

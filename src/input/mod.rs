@@ -11,6 +11,7 @@ pub(crate) mod log_prefix;
 pub(crate) mod memo;
 pub(crate) mod number;
 mod probe;
+pub(crate) mod protobuf;
 mod stream;
 
 pub use damage::Tolerance;

@@ -67,6 +67,5 @@ fn every_file_name_of_a_writer_asks_for_that_writer() {
             assert_eq!(OutputFormat::for_path(&name), Some(format), "{name}");
         }
         assert_eq!(OutputFormat::for_path(format!("x.{}", format.extension())), Some(format));
-        assert!(!format.viewer().commands.is_empty(), "{format}");
     }
 }

@@ -32,6 +32,7 @@ pub(crate) struct Writer {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Encoding {
     Text,
+    Binary,
     /// Binary, and compressed by the writer.
     Gzip,
 }

@@ -11,6 +11,7 @@
 //! 1: 0x400000/0x4a2000/0x0 /srv/shop/shop 5c1f0e9d [FN]
 //! ```
 
+mod detect;
 mod dropped;
 mod labels;
 mod proto;
@@ -20,7 +21,6 @@ mod stacks;
 mod strings;
 mod tables;
 mod threads;
-mod wire;
 mod write;
 
 use super::api::{Ability, Detail, Encoding, Format, Reader, Syntax, Viewer, Writer};
@@ -31,12 +31,12 @@ pub(super) const FORMAT: Format = Format {
     summary: "pprof protobuf: Go, pprof-rs, Parca, Pyroscope",
     page: include_str!("../../../formats/pprof.md"),
     keeps: &[Detail::Stacks, Detail::Lines, Detail::Calls, Detail::Threads],
-    reader: Some(Reader::new(Syntax::Binary, wire::detect, read::read)),
+    reader: Some(Reader::new(Syntax::Binary, detect::detect, read::read)),
     writer: Some(Writer {
         write: write::write,
         write_diff: Some(write::write_diff),
         file_names: &["*.pb.gz", "*.pprof", "*.pb"],
-        has_mark: Some(wire::has_mark),
+        has_mark: Some(detect::has_mark),
         encoding: Encoding::Gzip,
         viewer: Viewer {
             commands: &[

@@ -6,7 +6,6 @@ use super::labels::Labels;
 use super::sample_types::{self, unit_named};
 use super::stacks::Stacks;
 use super::strings::Strings;
-use super::wire::{Field, Fields, Flaw};
 use super::{proto, threads};
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Position, Result};
@@ -14,6 +13,7 @@ use crate::base::limits;
 use crate::base::warning::Warning;
 use crate::formats::api::Context;
 use crate::formats::shared::caveats::{self, Caveat};
+use crate::input::protobuf::{Field, Fields, Flaw};
 use crate::model::{Period, ProfileBuilder, SampleKey};
 
 /// About what an entry of any table takes in memory, with its place in an index.

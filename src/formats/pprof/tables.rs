@@ -3,9 +3,9 @@
 use hashbrown::HashMap;
 
 use super::{mapping_of_module, proto, threads};
+use crate::formats::shared::locations::is_nameless;
 use crate::model::{
-    FrameId, FunctionId, Label, LabelValue, Mapping, MappingRole, Metric, Profile, StackId, Table,
-    Thread,
+    FrameId, FunctionId, Label, LabelValue, Mapping, MappingRole, Metric, Profile, Thread,
 };
 
 pub(super) struct TableWriter<'a> {
@@ -77,42 +77,6 @@ impl<'a> TableWriter<'a> {
         labels.iter().map(encode).collect()
     }
 
-    /// For each stack, the id of its innermost location and the stack that called that.
-    ///
-    /// Frames that are inlined at one address share a location. An inlined frame with no address
-    /// gets one of its own, as speedscope shows one line of each location.
-    pub(super) fn locations(&mut self) -> Table<StackId, (u32, StackId)> {
-        let profile = self.profile;
-        let mut chains = Chains::default();
-        let mut places = Table::filled((0, StackId::ROOT), profile.stacks.len());
-        for (stack, node) in profile.stacks.iter() {
-            let shares_address = node.parent != StackId::ROOT
-                && is_inlined_at(profile, node.frame, profile.stacks.node(node.parent).frame);
-            let (holder, caller) =
-                if shares_address { places[node.parent] } else { (0, node.parent) };
-            places[stack] = (chains.extend(holder, node.frame), caller);
-        }
-        // A chain that only ever holds longer ones is no location of any sample.
-        let mut is_listed = Table::filled(false, places.len());
-        profile.samples.rows().for_each(|(_, key)| is_listed[key.stack] = true);
-        let mut listed = Vec::new();
-        let mut is_seen = vec![false; chains.links.len() + 1];
-        for (stack, _) in profile.stacks.iter().rev() {
-            let (chain, caller) = places[stack];
-            is_listed[caller] |= is_listed[stack];
-            if is_listed[stack] && !std::mem::replace(&mut is_seen[chain as usize], true) {
-                listed.push((chains.frames_leaf_first(chain), chain));
-            }
-        }
-        listed.sort_unstable();
-        let mut ids = vec![0; is_seen.len()];
-        for (frames, chain) in listed {
-            ids[chain as usize] = self.location(&frames);
-        }
-        places.values_mut().for_each(|(chain, _)| *chain = ids[*chain as usize]);
-        places
-    }
-
     fn string(&mut self, text: &str) -> u64 {
         *self.strings.entry_ref(text).or_insert_with(|| {
             self.tables.strings.push(text.into());
@@ -160,18 +124,14 @@ impl<'a> TableWriter<'a> {
     }
 
     /// Adds the location of some frames, each of which is inlined into the next.
-    fn location(&mut self, frames: &[FrameId]) -> u32 {
+    pub(super) fn location(&mut self, frames: &[FrameId]) -> u32 {
         let profile = self.profile;
         let outermost = frames[frames.len() - 1];
         let frame = profile.frames[outermost];
         let address = profile.address(outermost).unwrap_or_default();
         let symbol = profile.symbol(frame.function);
-        // Code that is named by its address is left without a function, for pprof to look it up.
-        let is_nameless = frames.len() == 1
-            && address.value != 0
-            && symbol.file.is_empty()
-            && symbol.name == format!("{:#x}", address.value);
-        let lines = frames.iter().filter(|_| !is_nameless).map(|&id| self.line(id)).collect();
+        let frames = if is_nameless(profile, frames) { &[] } else { frames };
+        let lines = frames.iter().map(|&id| self.line(id)).collect();
         let id = self.tables.locations.len() as u32 + 1;
         let location = proto::Location {
             id: id.into(),
@@ -231,43 +191,4 @@ impl<'a> TableWriter<'a> {
 fn is_unmapped(profile: &Profile, frame: FrameId) -> bool {
     profile.address(frame).is_some_and(|address| address.mapping.is_none() && address.value != 0)
         && profile.symbol(profile.frames[frame].function).module.is_empty()
-}
-
-/// Whether `frame` is inlined into `caller` at one instruction.
-fn is_inlined_at(profile: &Profile, frame: FrameId, caller: FrameId) -> bool {
-    let place = |frame| profile.address(frame).map(|address| (address.value, address.mapping));
-    profile.frames[frame].inlined && place(frame).is_some() && place(frame) == place(caller)
-}
-
-/// Distinct runs of frames at one address, numbered from 1. Each is a shorter run, or 0 for none,
-/// and one more frame that is inlined into it.
-#[derive(Default)]
-struct Chains {
-    links: Vec<(u32, FrameId)>,
-    /// The chain of each frame alone, or 0.
-    single: Table<FrameId, u32>,
-    longer: HashMap<(u32, FrameId), u32>,
-}
-
-impl Chains {
-    fn extend(&mut self, holder: u32, frame: FrameId) -> u32 {
-        let chain = match holder {
-            0 => self.single.grown_to(frame),
-            _ => self.longer.entry((holder, frame)).or_default(),
-        };
-        if *chain == 0 {
-            self.links.push((holder, frame));
-            *chain = self.links.len() as u32;
-        }
-        *chain
-    }
-
-    fn frames_leaf_first(&self, mut chain: u32) -> Vec<FrameId> {
-        let mut frames = Vec::new();
-        while let Some(&(holder, frame)) = self.links.get((chain as usize).wrapping_sub(1)) {
-            frames.push(frame);
-            chain = holder;
-        }
-        frames
-    }
 }

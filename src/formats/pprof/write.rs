@@ -13,7 +13,8 @@ use crate::base::limits;
 use crate::base::warning::Warning;
 use crate::formats::api::{DiffJob, Job};
 use crate::formats::shared::caveats;
-use crate::model::{LabelSetId, Profile, StackId, Table, ThreadId};
+use crate::formats::shared::locations::Locations;
+use crate::model::{LabelSetId, Profile, Table, ThreadId};
 use crate::transform::calls_without_callers;
 
 /// The compressor is slow on small pieces.
@@ -39,7 +40,7 @@ pub(crate) fn write(job: &mut Job<'_>) -> Result<()> {
     let other_labels: Table<LabelSetId, _> =
         profile.label_sets.values().map(|labels| tables.labels(labels)).collect();
 
-    let locations = tables.locations();
+    let locations = Locations::of(profile, |frames| tables.location(frames));
 
     let mut gzip = GzEncoder::new(&mut *job.out, Compression::new(2));
     let mut batch =
@@ -48,12 +49,7 @@ pub(crate) fn write(job: &mut Job<'_>) -> Result<()> {
     for (row, key) in profile.samples.rows() {
         let sample = &mut message.sample;
         sample.clear();
-        let mut stack = key.stack;
-        while stack != StackId::ROOT {
-            let (location, caller) = locations[stack];
-            sample.locations.push(location.into());
-            stack = caller;
-        }
+        sample.locations.extend(locations.leaf_first(key.stack).map(u64::from));
         sample.values.extend(profile.metrics.ids().map(|id| profile.samples.value(row, id)));
         sample.labels.extend(thread_labels[key.thread].iter().chain(&other_labels[key.labels]));
         message.encode(&mut batch).map_err(std::io::Error::other)?;

@@ -32,8 +32,9 @@ pub(crate) fn metric_named(name: &str, unit: Unit) -> Metric {
         Metric::SAMPLES if unit == Unit::Count => Measure::Samples,
         "cpu" | "cpu-clock" | "task-clock" if is_time => Measure::CpuTime,
         "wall" if is_time => Measure::WallTime,
-        "delay" | "offcpu-time" if is_time => Measure::Waiting,
-        "alloc_space" | "alloc_objects" | "inuse_space" | "inuse_objects" => Measure::Allocation,
+        "delay" | "off_cpu" | "offcpu-time" if is_time => Measure::Waiting,
+        "allocated_space" | "allocated_objects" | "alloc_space" | "alloc_objects"
+        | "inuse_space" | "inuse_objects" => Measure::Allocation,
         _ => Measure::Unstated,
     };
     Metric::new(name, unit, measure)

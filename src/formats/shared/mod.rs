@@ -6,6 +6,7 @@ pub(super) mod captions;
 pub(super) mod caveats;
 pub(super) mod heading;
 pub(super) mod indented_tree;
+pub(super) mod locations;
 pub(super) mod metric_names;
 pub(super) mod open_calls;
 pub(super) mod open_names;

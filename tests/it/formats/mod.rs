@@ -30,3 +30,4 @@ pub mod svg;
 mod svg_reading;
 mod trace_event;
 mod xctrace;
+mod otlp;

@@ -1,82 +1,11 @@
-//! Finding the fields of a message without decoding them, which damage and detection both need.
-
-use integer_encoding::VarInt;
+//! Recognising a pprof file, and one of our own, by the shape of its fields.
 
 use crate::formats::api::Match;
 use crate::input::Probe;
+use crate::input::protobuf::{Field, Fields, Flaw};
 
 /// Detection trusts a file after this many well-formed messages, whatever follows.
 const CONVINCING_MESSAGES: usize = 4;
-
-pub(super) struct Field<'a> {
-    pub(super) number: u64,
-    /// With its key.
-    pub(super) encoded: &'a [u8],
-    /// `None` for a number.
-    pub(super) content: Option<&'a [u8]>,
-    pub(super) offset: usize,
-}
-
-/// Why the fields stop before the bytes do.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Flaw {
-    CutOff,
-    NoField,
-}
-
-pub(super) struct Fields<'a> {
-    bytes: &'a [u8],
-    pub(super) offset: usize,
-    pub(super) flaw: Option<Flaw>,
-}
-
-impl<'a> Fields<'a> {
-    pub(super) fn of(bytes: &'a [u8]) -> Self {
-        Self { bytes, offset: 0, flaw: None }
-    }
-
-    fn field(&self) -> Result<Field<'a>, Flaw> {
-        let start = &self.bytes[self.offset..];
-        let mut rest = start;
-        let key = varint(&mut rest)?;
-        let length = match key & 7 {
-            _ if key >> 3 == 0 => return Err(Flaw::NoField),
-            0 => varint(&mut rest).map(|_| 0)?,
-            1 => 8,
-            2 => usize::try_from(varint(&mut rest)?).map_err(|_| Flaw::CutOff)?,
-            5 => 4,
-            _ => return Err(Flaw::NoField),
-        };
-        let (content, rest) = rest.split_at_checked(length).ok_or(Flaw::CutOff)?;
-        Ok(Field {
-            number: key >> 3,
-            encoded: &start[..start.len() - rest.len()],
-            content: (key & 7 == 2).then_some(content),
-            offset: self.offset,
-        })
-    }
-}
-
-impl<'a> Iterator for Fields<'a> {
-    type Item = Field<'a>;
-
-    fn next(&mut self) -> Option<Field<'a>> {
-        if self.offset == self.bytes.len() {
-            return None;
-        }
-        let field = self.field().inspect_err(|&flaw| self.flaw = Some(flaw)).ok()?;
-        self.offset += field.encoded.len();
-        Some(field)
-    }
-}
-
-fn varint(bytes: &mut &[u8]) -> Result<u64, Flaw> {
-    let is_cut = bytes.len() < 10;
-    let (value, length) =
-        u64::decode_var(bytes).ok_or(if is_cut { Flaw::CutOff } else { Flaw::NoField })?;
-    *bytes = &bytes[length..];
-    Ok(value)
-}
 
 /// There is no magic number and fields come in any order, so each must have the right shape.
 pub(super) fn detect(probe: &Probe<'_>) -> Match {
