@@ -6,6 +6,7 @@ import { closeBrowser } from "./browser.mjs";
 import { checkCallgrindAnnotate } from "./callgrind-annotate.mjs";
 import { CASES } from "./cases.mjs";
 import { checkKCachegrind } from "./kcachegrind.mjs";
+import { checkOtlp } from "./otlp.mjs";
 import { checkPprof } from "./pprof.mjs";
 import { checkPprofCopy } from "./pprof-copy.mjs";
 import { Subject } from "./profconv.mjs";
@@ -17,6 +18,7 @@ const SCRIPTS = ["tests/viewers/run", ".ci/run", "tests/install", "fuzz/run"];
 const VIEWERS = {
   callgrind_annotate: checkCallgrindAnnotate,
   pprof: checkPprof,
+  OpenTelemetry: checkOtlp,
   KCachegrind: checkKCachegrind,
   "speedscope schema": checkSpeedscopeSchema,
   "speedscope app": checkSpeedscopeApp,
@@ -41,7 +43,7 @@ await check("prettier", () => output(prettier, ["--check", "tests/viewers"]));
 const eslint = join(TOOLS, "node_modules/.bin/eslint");
 const eslintOptions = ["--config", "tests/viewers/eslint.config.mjs"];
 await check("eslint", () => output(eslint, [...eslintOptions, "tests/viewers", "examples"]));
-await check("pyflakes", () => output("pyflakes3", ["examples"]));
+await check("pyflakes", () => output("pyflakes3", ["examples", "tests/viewers"]));
 for (const script of SCRIPTS) {
   await check(`shellcheck: ${script}`, () => output("shellcheck", [script]));
 }

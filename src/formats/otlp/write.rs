@@ -134,7 +134,7 @@ impl ProfileWriter<'_> {
         match &self.times {
             Some(times) => times.timeline.for_each(|moment| {
                 let value = moment.value(metric);
-if value != 0 {
+                if value != 0 {
                     let sample = samples.grown_to(moment.row);
                     sample.values.push(value);
                     sample.timestamps_unix_nano.push(times.timestamp(moment.time));
@@ -143,7 +143,7 @@ if value != 0 {
             None => {
                 for (row, _) in profile.samples.rows() {
                     let value = profile.samples.value(row, metric);
-if value != 0 {
+                    if value != 0 {
                         samples.grown_to(row).values.push(value);
                     }
                 }
