@@ -27,7 +27,8 @@ pub(crate) struct BriefName {
 /// Text that is no qualified name, such as `GET /cart` or `[libc.so.6]`, is kept whole.
 pub(crate) fn brief_name(whole: &str) -> BriefName {
     let short = short_name(whole);
-    let name = short.split(" [clone ").next().unwrap_or(&short);
+    let end = [" [clone ", "@@GLIBC", "@GLIBC"].iter().filter_map(|mark| short.find(mark)).min();
+    let name = &short[..end.filter(|&end| end > 0).unwrap_or(short.len())];
     let name = split_module(name).map_or(name, |(_, function)| function);
     let parts = if name.contains("::") { split_scopes(name) } else { split_dotted(name) };
     let function = parts.iter().rposition(|part| !is_nameless(part.name)).unwrap_or(0);
@@ -92,7 +93,9 @@ fn split_scopes(name: &str) -> Vec<Part<'_>> {
 
 fn split_dotted(name: &str) -> Vec<Part<'_>> {
     let is_code = |byte| is_word_byte(byte) || b"./;:()*<>-%+".contains(&byte);
-    if !name.bytes().all(is_code) || !name.contains('.') {
+    // perf's map of a JVM may cut a name off before its method.
+    let is_qualified = name.contains('.') || name.starts_with('L') && name.contains('/');
+    if !name.bytes().all(is_code) || !is_qualified {
         return unsplit(name);
     }
     let in_package = name.rsplit('/').next().unwrap_or(name);
@@ -149,6 +152,7 @@ mod tests {
             ("java.util.HashMap.<init>", "HashMap.<init>", "HashMap.<init>"),
             ("example.com/shop/cart.(*Cart).Add.func1", "(*Cart).Add.func1", "Add.func1"),
             ("net/http.Serve", "http.Serve", "Serve"),
+            ("expf@@GLIBC_2.27", "expf", "expf"),
             ("libc.so.1`read", "read", "read"),
         ] {
             let brief = brief_name(whole);
@@ -162,7 +166,7 @@ mod tests {
             "GET /cart/a.json",
             "[libc.so.6]",
             "sort.isra.0",
-            "expf@GLIBC_2.27",
+            "expf@plt",
             "libc.so.1`0x4f0",
             "virtual thunk to a::B::run",
             "größe",

@@ -40,9 +40,9 @@ impl Heading {
         let inputs = &profile.about.history.inputs;
         let subject = match &inputs[..] {
             [] => String::new(),
-            [only] => input_name(only),
-            [first, second] => format!("{} and {}", input_name(first), input_name(second)),
-            [first, others @ ..] => format!("{} and {} more", input_name(first), others.len()),
+            [only] => last_parts(only, 1),
+            [first, second] => distinct_names(first, second).join(" and "),
+            [first, others @ ..] => format!("{} and {} more", last_parts(first, 1), others.len()),
         };
         let warnings = profile.warnings().iter().chain(job.warnings.as_slice());
         Self { subject, facts, caveats: caveats(warnings, inputs.len() > 1) }
@@ -50,7 +50,7 @@ impl Heading {
 
     pub(crate) fn of_diff(job: &DiffJob<'_>) -> Self {
         let overlay = job.overlay;
-        let [old, new] = job.names.each_ref().map(|name| input_name(name));
+        let [old, new] = distinct_names(&job.names[0], &job.names[1]);
         let mut facts = vec![shareable(&Diff::new(overlay, usize::MAX).subtitle())];
         facts.extend(filters(&overlay.profile));
         let mut caveats = caveats(job.input_warnings.iter().chain(job.warnings.as_slice()), true);
@@ -96,9 +96,9 @@ fn total(metric: &Metric) -> String {
     let name = printable(&metric.name);
     match (metric.unit, is_time) {
         (Unit::Count, _) => amount,
-        (_, true) if metric.name == Metric::TIME => format!("{amount} of {}", metric.measure),
-        (_, true) => format!("{amount} of {} ({name})", metric.measure),
-        (_, false) => format!("{amount} of {name}"),
+        (_, true) if metric.name == Metric::TIME => format!("{}: {amount}", metric.measure),
+        (_, true) => format!("{} ({name}): {amount}", metric.measure),
+        (_, false) => format!("{name}: {amount}"),
     }
 }
 
@@ -106,8 +106,19 @@ fn filters(profile: &Profile) -> impl Iterator<Item = String> {
     profile.about.history.filters.iter().map(|filter| shareable(filter))
 }
 
-fn input_name(path: &Path) -> String {
-    printable(&redact::path(&path.to_string_lossy())).into_owned()
+/// The end of a path. The folders above mean nothing to whoever gets the picture.
+fn last_parts(path: &Path, count: usize) -> String {
+    let text = path.to_string_lossy();
+    let shared = redact::path(&text);
+    let parts: Vec<&str> = shared.split(['/', '\\']).filter(|part| !part.is_empty()).collect();
+    printable(&parts[parts.len().saturating_sub(count)..].join("/")).into_owned()
+}
+
+/// As much of two paths as it takes to tell them apart.
+fn distinct_names(first: &Path, second: &Path) -> [String; 2] {
+    let pairs = first.components().rev().zip(second.components().rev());
+    let shared = if first == second { 0 } else { pairs.take_while(|(a, b)| a == b).count() };
+    [first, second].map(|path| last_parts(path, shared + 1))
 }
 
 fn shareable(text: &str) -> String {

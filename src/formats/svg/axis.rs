@@ -47,7 +47,7 @@ impl Axis {
         let firsts = threads.values().filter_map(|samples| samples.first());
         let origin = firsts.map(|sample| sample.time).min().unwrap_or(0);
         let stretches: Vec<Stretch> =
-            threads.values().flat_map(|samples| stretches(samples, origin)).collect();
+            threads.values().flat_map(|samples| stretches(samples, origin, metric.unit)).collect();
         let legend = "the axis is time since the first sample, and skips what was not recorded";
         Self { ticks: ticks(&stretches, Unit::Nanoseconds), legend }
     }
@@ -75,13 +75,14 @@ impl Axis {
 }
 
 /// An instant lasts until the next, unless the thread plainly slept in between.
-fn stretches(samples: &[Sample], origin: i64) -> impl Iterator<Item = Stretch> {
+fn stretches(samples: &[Sample], origin: i64, unit: Unit) -> impl Iterator<Item = Stretch> {
     let gap_after = |at: usize| Some(samples.get(at + 1)?.time.saturating_sub(samples[at].time));
     let mut gaps: Vec<i64> = (0..samples.len()).filter_map(gap_after).collect();
     let middle = gaps.len() / 2;
     let usual_gap = if gaps.is_empty() { 1 } else { *gaps.select_nth_unstable(middle).1 };
     samples.iter().enumerate().map(move |(at, sample)| {
-        let gap = gap_after(at).filter(|&gap| gap / 2 <= usual_gap).unwrap_or(usual_gap);
+        let expected = usual_gap.max(sample.weight.saturating_mul(unit.nanoseconds().unwrap_or(0)));
+        let gap = gap_after(at).filter(|&gap| gap / 2 <= expected).unwrap_or(expected);
         let start = sample.time.saturating_sub(origin);
         Stretch { start, length: sample.length.unwrap_or(gap), weight: sample.weight }
     })

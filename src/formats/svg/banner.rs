@@ -90,7 +90,7 @@ impl Banner {
         let rows = &picture.rows;
         if rows.hidden > 0 {
             let share = share(rows.hidden_weight, picture.metric.total);
-            let text = format!("{share} goes up to {} rows deeper", rows.hidden);
+            let text = format!("{} deeper rows ({share}) are folded away", rows.hidden);
             let (left, y) = self.place(&mut x, text.len());
             self.markup += &format!("<text id=\"deeper\" x=\"{left:.0}\" y=\"{y}\">{text}</text>");
         }

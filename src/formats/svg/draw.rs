@@ -172,8 +172,7 @@ fn fitted(caption: &Caption, width: f64) -> Option<String> {
     if columns < FEWEST_COLUMNS {
         return None;
     }
-    Some(cut_to(
-        if caption.text.width() <= columns { &caption.text } else { &caption.bare },
-        columns,
-    ))
+    let whole = [&caption.text, &caption.bare].into_iter().find(|text| text.width() <= columns);
+    // In a few columns, `__…` would say nothing.
+    Some(whole.cloned().unwrap_or_else(|| cut_to(caption.bare.trim_start_matches('_'), columns)))
 }

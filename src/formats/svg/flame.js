@@ -11,7 +11,7 @@
   const TEXT_INDENT = 3;
   const CHARACTER_WIDTH = 6.65;
   const FEWEST_COLUMNS = 3;
-  const THIN_ROW = 100;
+  const THIN_ROW = 0.03;
   const FEWEST_HIDDEN = 6;
   const TICK_PIXELS = 80;
 
@@ -80,10 +80,10 @@
 
   /** @type {(id: string, text: string, action?: () => void) => Element} */
   function addButton(id, text, action) {
+    addElement(byId("buttons"), "tspan").textContent = "\u2003";
     const button = addElement(byId("buttons"), "tspan");
     button.id = id;
     button.textContent = text;
-    button.setAttribute("dx", "16");
     if (action) {
       button.classList.add("button");
       button.addEventListener("click", action);
@@ -132,7 +132,9 @@
     if (columns < FEWEST_COLUMNS && !bar.text) return;
     const caption = bar.group.getAttribute("data-caption") ?? bar.name;
     const bare = bar.group.getAttribute("data-bare") ?? caption;
-    const fitting = cutTo(caption, columns) === caption ? caption : cutTo(bare, columns);
+    const fitting =
+      [caption, bare].find((text) => cutTo(text, columns) === text) ??
+      cutTo(bare.replace(/^_+/, ""), columns);
     bar.text ??= addElement(bar.group, "text");
     bar.text.textContent = columns < FEWEST_COLUMNS ? "" : fitting;
     bar.text.setAttribute("x", (x + TEXT_INDENT).toFixed(1));
@@ -156,7 +158,7 @@
   function wantedRows() {
     const weights = new Array(rowCount).fill(0);
     for (const bar of bars) if (isWithin(bar, zoomed)) weights[bar.row] += bar.weight;
-    const hot = weights.findLastIndex((weight) => weight * THIN_ROW >= zoomed.weight) + 1;
+    const hot = weights.findLastIndex((weight) => weight >= THIN_ROW * zoomed.weight) + 1;
     const all = weights.findLastIndex((weight) => weight > 0) + 1;
     const shown = showsAllRows || all - hot < FEWEST_HIDDEN ? all : hot;
     return Math.max(shown, numberOf(root, "data-rows"));

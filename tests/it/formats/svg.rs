@@ -191,9 +191,9 @@ fn the_heading_carries_estimates_and_damage() {
 #[test]
 fn a_needle_does_not_make_the_picture_tall() {
     let svg = convert(format!("main;hot 999\nmain;{} 1\n", chain(120)), "svg", &[]).clean().text();
-    assert!(size(&svg, "height") < 200);
+    assert!(size(&svg, "height") < 250);
     assert_eq!(frames(&svg).len(), 3 + 120, "zooming can still show the needle");
-    assert!(visible_text(&svg).iter().any(|text| text == "0.10% goes up to 119 rows deeper"));
+    assert!(visible_text(&svg).iter().any(|text| text == "114 deeper rows (0.10%) are folded away"));
 }
 
 #[test]
