@@ -14,6 +14,8 @@ use super::short_name;
 const NAMELESS_STARTS: &[&str] = &["{", "_{", "'lambda", "<lambda", "$_", "operator", "<init>"];
 /// What compilers add to the name of a copy or a piece of a function.
 const COPY_MARKS: &[&str] = &["cold", "constprop", "isra", "llvm", "lto_priv", "part", "func", ""];
+/// What FlameGraph's scripts append to a name to mark its kind.
+const KIND_MARKS: [&str; 4] = ["_[k]", "_[j]", "_[i]", "_[w]"];
 
 /// Two lengths of one name.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -54,6 +56,12 @@ struct Part<'a> {
     separator: &'static str,
     name: &'a str,
     is_last: bool,
+}
+
+/// A label without the `_[k]` that marks the kernel, and the like.
+pub(crate) fn without_kind_mark(label: &str) -> &str {
+    let unmarked = KIND_MARKS.iter().find_map(|mark| label.strip_suffix(mark));
+    unmarked.filter(|name| !name.is_empty()).unwrap_or(label)
 }
 
 /// The module and the function in DTrace's ``libc.so.1`read``. An address is no function.

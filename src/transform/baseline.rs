@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::saved_labels::FramesByLabel;
 use crate::base::error::Result;
 use crate::model::labels;
 use crate::model::labels::safe_label;
@@ -62,17 +63,15 @@ fn restore_frames(
     other: &Profile,
     builder: &mut ProfileBuilder,
 ) -> Table<FrameId, FrameId> {
-    let labels = labels::of_functions(other);
-    let namesakes: BTreeMap<String, FrameId> =
-        other.frames.iter().map(|(id, frame)| (safe_label(&labels[frame.function]), id)).collect();
+    let namesakes = FramesByLabel::of(other);
     let restore = |frame: &crate::model::Frame| {
         let written = folded.symbol(frame.function);
         // A process's frame is followed by its thread's.
         let plain =
             written.name.starts_with(['t', 'T']).then(|| without_ids(written.name)).flatten();
-        let (symbol, kind) = match (&plain, namesakes.get(&safe_label(written.name))) {
+        let (symbol, kind) = match (&plain, namesakes.find(&written)) {
             (Some(name), _) => (Symbol::as_written(name), frame.kind),
-            (None, Some(&id)) => (other.symbol(other.frames[id].function), other.frames[id].kind),
+            (None, Some(id)) => (other.symbol(other.frames[id].function), other.frames[id].kind),
             (None, None) => (written, frame.kind),
         };
         let function = builder.function(symbol);

@@ -1,20 +1,21 @@
 //! Giving the functions of a profile their demangled names.
 
+use super::compare::forget_overlapping_costs;
 use crate::base::error::Result;
-use crate::base::limits::NameBudget;
+use crate::base::warning::Warning;
 use crate::model::{FunctionId, Origin, Profile, ProfileBuilder, Symbol, Table};
-use crate::symbols::demangle::{Bounded, plain_name};
+use crate::symbols::demangle::Demangler;
 
 /// Functions whose names become equal, such as instances of one generic, become one.
 pub(crate) fn demangle(mut profile: Profile) -> Result<Profile> {
-    let budget = NameBudget::default();
-    let plain = |(_, symbol): (_, Symbol<'_>)| {
-        let mut text = Bounded::default();
-        let name = (symbol.origin != Origin::Script).then(|| plain_name(symbol.name, &mut text));
-        budget.spend(text.attempted).map(|()| name.flatten())
+    let mut demangler = Demangler::new();
+    let plain_name = |(_, symbol): (_, Symbol<'_>)| match symbol.origin {
+        Origin::Script => None,
+        Origin::Native | Origin::AsWritten => demangler.plain_name(symbol.name),
     };
-    let names: Table<FunctionId, Option<String>> =
-        profile.symbols().map(plain).collect::<Result<_>>()?;
+    let names: Table<FunctionId, Option<String>> = profile.symbols().map(plain_name).collect();
+    let message = "left a symbol mangled, since its name would be very long";
+    profile.warnings.push(Warning::note(message).times(demangler.too_long));
     if names.values().all(Option::is_none) {
         return Ok(profile);
     }
@@ -23,6 +24,8 @@ pub(crate) fn demangle(mut profile: Profile) -> Result<Profile> {
         builder.function(Symbol { name: names[id].as_deref().unwrap_or(symbol.name), ..symbol })
     };
     let functions = profile.symbols().map(rename).collect();
+    drop(names);
+    forget_overlapping_costs(&mut profile, &functions)?;
     let translation = builder.translate_with(&profile, functions);
     builder.absorb_translated(&mut profile, &translation)?;
     builder.finish()

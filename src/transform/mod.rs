@@ -13,6 +13,7 @@ mod metric_matching;
 mod pattern;
 mod rename;
 mod reshape;
+mod saved_labels;
 mod scale;
 mod select;
 mod short_names;

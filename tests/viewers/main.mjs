@@ -15,6 +15,7 @@ import { checkSvg } from "./svg.mjs";
 import { TOOLS, output } from "./tools.mjs";
 
 const SCRIPTS = ["tests/viewers/run", ".ci/run", "tests/install", "fuzz/run"];
+const FLAME_SCRIPT = "src/formats/svg/flame.js";
 const VIEWERS = {
   callgrind_annotate: checkCallgrindAnnotate,
   pprof: checkPprof,
@@ -39,10 +40,16 @@ async function check(name, body) {
 }
 
 const prettier = join(TOOLS, "node_modules/.bin/prettier");
-await check("prettier", () => output(prettier, ["--check", "tests/viewers"]));
+const formatted = ["tests/viewers", FLAME_SCRIPT, "src/formats/svg/flame.css"];
+const prettierOptions = ["--check", "--config", "tests/viewers/package.json"];
+await check("prettier", () => output(prettier, [...prettierOptions, ...formatted]));
 const eslint = join(TOOLS, "node_modules/.bin/eslint");
 const eslintOptions = ["--config", "tests/viewers/eslint.config.mjs"];
-await check("eslint", () => output(eslint, [...eslintOptions, "tests/viewers", "examples"]));
+const linted = ["tests/viewers", "examples", FLAME_SCRIPT];
+await check("eslint", () => output(eslint, [...eslintOptions, ...linted]));
+const tsc = join(TOOLS, "node_modules/.bin/tsc");
+const tscOptions = ["--noEmit", "--allowJs", "--checkJs", "--strict", "--target", "es2023"];
+await check("types of the flame graph's script", () => output(tsc, [...tscOptions, FLAME_SCRIPT]));
 await check("pyflakes", () => output("pyflakes3", ["examples", "tests/viewers"]));
 for (const script of SCRIPTS) {
   await check(`shellcheck: ${script}`, () => output("shellcheck", [script]));

@@ -6,12 +6,10 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::base::text::base_name;
 use crate::model::Symbol;
-use crate::symbols::brief_name;
+use crate::symbols::{brief_name, without_kind_mark};
 
 /// The longest word, in columns, that is added to tell namesakes apart.
 const MOST_HINT_COLUMNS: usize = 24;
-/// What FlameGraph's scripts append to a name to mark its kind.
-const KIND_MARKS: [&str; 4] = ["_[k]", "_[j]", "_[i]", "_[w]"];
 
 /// The text for one label, in two lengths.
 #[derive(Clone, Debug, Default)]
@@ -65,11 +63,6 @@ pub(crate) fn of_functions(labels: &[&str]) -> Vec<Caption> {
         }
     }
     captions
-}
-
-fn without_kind_mark(label: &str) -> &str {
-    let unmarked = KIND_MARKS.iter().find_map(|mark| label.strip_suffix(mark));
-    unmarked.filter(|name| !name.is_empty()).unwrap_or(label)
 }
 
 /// The word at which one of some sorted labels parts from the most similar other.

@@ -14,6 +14,8 @@
   const THIN_ROW = 0.03;
   const FEWEST_HIDDEN = 6;
   const TICK_PIXELS = 80;
+  /** The characters that take two columns. */
+  const WIDE = /[\u2e80-\ud7a3\uf900-\ufaff\uff01-\uff60\u{1f300}-\u{3ffff}]/u;
 
   /**
    * @typedef {object} Bar
@@ -146,8 +148,7 @@
     let used = 0;
     let kept = "";
     for (const character of text) {
-      // From here on, Unicode has the scripts whose characters take two columns.
-      used += character >= "\u2e80" ? 2 : 1;
+      used += WIDE.test(character) ? 2 : 1;
       if (used > columns) return `${kept}…`;
       if (used < columns) kept += character;
     }

@@ -193,7 +193,9 @@ fn a_needle_does_not_make_the_picture_tall() {
     let svg = convert(format!("main;hot 999\nmain;{} 1\n", chain(120)), "svg", &[]).clean().text();
     assert!(size(&svg, "height") < 250);
     assert_eq!(frames(&svg).len(), 3 + 120, "zooming can still show the needle");
-    assert!(visible_text(&svg).iter().any(|text| text == "114 deeper rows (0.10%) are folded away"));
+    assert!(
+        visible_text(&svg).iter().any(|text| text == "114 deeper rows (0.10%) are folded away")
+    );
 }
 
 #[test]

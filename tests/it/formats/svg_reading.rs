@@ -1,6 +1,6 @@
 //! Reading flame graphs: ours, and those of other tools.
 
-use crate::support::{convert, top};
+use crate::support::{Folder, convert, top};
 
 /// A picture as FlameGraph draws it, from the tooltip, x, y and width of each frame.
 fn picture(frames: &[(&str, f64, i32, f64)]) -> String {
@@ -95,4 +95,40 @@ fn a_picture_that_has_lost_frames_is_refused() {
         ("x (2 samples, 50.00%)", 40.0, 16, 40.0),
     ]);
     top(orphan, &[]).fails("stands on none");
+}
+
+#[test]
+fn a_picture_is_a_baseline_for_the_profile_that_it_was_drawn_from() {
+    let profile = |delta: u32| {
+        let node = |id, name, column| {
+            format!(
+                r#"{{"id": {id}, "callFrame": {{"functionName": "{name}", "lineNumber": 0,
+                    "columnNumber": {column}, "url": "file:///home/ada/a.js"}}}}"#
+            )
+        };
+        let nodes = [node(1, "f", 1), node(2, "f", 9), node(3, "g", 20)].join(",");
+        format!(
+            r#"{{"nodes": [{nodes}], "startTime": 0, "endTime": {}, "samples": [1, 2, 3],
+                "timeDeltas": [0, 10, 20]}}"#,
+            60 + delta
+        )
+    };
+    let folder = Folder::with(&[("old", &profile(0)), ("new", &profile(5))]);
+    folder.run("old -o old.svg").ok();
+    let report = folder.run("diff old.svg new --json").ok().json();
+    let [changed] = &report["functions"].as_array().unwrap()[..] else { panic!("{report}") };
+    assert_eq!((&changed["name"], &changed["self"]["change"]), (&"g".into(), &5.into()));
+}
+
+#[test]
+fn a_picture_by_flamegraph_is_a_baseline_for_folded_stacks() {
+    let old = picture(&[
+        ("all (4 samples, 100%)", 0.0, 48, 80.0),
+        ("app`Box(int)::get (4 samples, 100.00%)", 0.0, 32, 80.0),
+        ("read (1 samples, 25.00%)", 0.0, 16, 20.0),
+    ]);
+    let new = "app`Box<int>::get 3\napp`Box<int>::get;read_[k] 1\n";
+    let folder = Folder::with(&[("old.svg", &old), ("new", new)]);
+    let report = folder.run("diff old.svg new --json").ok().json();
+    assert_eq!(report["functions"], serde_json::json!([]));
 }
