@@ -1,32 +1,49 @@
 //! The first line of a text profile, and how it says to turn sampled figures into estimates.
+//!
+//! ```text
+//! heap profile: 3: 96 [7: 224] @ heap_v2/524288
+//! --- contentionz 1 ---
+//! goroutine profile: total 4
+//! ```
 
 use crate::base::error::{Error, Result};
 use crate::input::number;
-use crate::model::Unit;
+use crate::model::{Measure, Metric, Period, Unit};
 
+/// The mean number of bytes between two samples of a Java heap, whose profile does not state it.
 const JAVA_HEAP_RATE: i64 = 512 << 10;
 
 pub(super) enum Heading {
-    Heap {
-        rate: i64,
-        has_allocations: bool,
-        objects: i64,
-    },
+    Heap(Heap),
     JavaHeap,
-    Contention {
-        period: i64,
-        delay: Delay,
-    },
+    Contention(Contention),
     /// Go's goroutines or threads.
     Count {
-        name: String,
+        name: &'static str,
         total: i64,
     },
 }
 
+pub(super) struct Heap {
+    /// The mean number of bytes between samples, or zero if every allocation was recorded.
+    rate: i64,
+    /// Objects and bytes in use, then objects and bytes ever allocated.
+    totals: [i64; 4],
+}
+
+pub(super) struct Contention {
+    /// One contention in this many was recorded.
+    pub(super) period: i64,
+    /// Whether this is Go's mutex profile, whose figures may include the period already.
+    pub(super) is_go_mutex: bool,
+    /// What turns recorded figures into estimates.
+    pub(super) scale: i64,
+    delay: Delay,
+}
+
 /// What a contention profile measures waiting in.
 #[derive(Clone, Copy)]
-pub(super) enum Delay {
+enum Delay {
     Cycles { per_second: Option<i64> },
     Time(Unit),
 }
@@ -38,34 +55,111 @@ pub(super) fn figures(text: &str) -> Option<Vec<i64>> {
 }
 
 impl Heading {
-    /// ```text
-    /// heap profile: 3: 96 [7: 224] @ heap_v2/524288
-    /// --- contentionz 1 ---
-    /// goroutine profile: total 4
-    /// ```
     pub(super) fn parse(line: &[u8]) -> Option<Self> {
         let line = line.trim_ascii();
         if let Some(rest) = line.strip_prefix(b"heap profile:") {
-            return Self::heap(std::str::from_utf8(rest).ok()?);
+            return Heap::parse(str::from_utf8(rest).ok()?).map(Self::Heap);
         }
         for name in ["goroutine", "threadcreate"] {
             if let Some(rest) = line.strip_prefix(name.as_bytes()) {
                 let total = number::integer(rest.strip_prefix(b" profile: total ")?)?;
-                return Some(Self::Count { name: name.to_owned(), total });
+                return Some(Self::Count { name, total });
             }
         }
         match line {
             b"--- heapz 1 ---" => Some(Self::JavaHeap),
             b"--- contentionz 1 ---" | b"--- contention:" | b"--- mutex:" => {
-                Some(Self::Contention { period: 1, delay: Delay::Cycles { per_second: None } })
+                Some(Self::Contention(Contention {
+                    period: 1,
+                    is_go_mutex: line == b"--- mutex:",
+                    scale: 1,
+                    delay: Delay::Cycles { per_second: None },
+                }))
             }
             _ => None,
         }
     }
 
-    fn heap(text: &str) -> Option<Self> {
+    /// Takes in a line such as `sampling period = 100`. False if it is no setting of this profile.
+    pub(super) fn set(&mut self, key: &str, value: &str) -> bool {
+        match self {
+            Self::Contention(contention) => contention.set(key, value),
+            Self::JavaHeap => matches!(key, "format" | "resolution"),
+            Self::Heap(_) | Self::Count { .. } => false,
+        }
+    }
+
+    /// The metrics, under the names that pprof gives them.
+    pub(super) fn metrics(&self) -> Vec<Metric> {
+        let memory = |objects, space| {
+            let objects = Metric::new(objects, Unit::Count, Measure::Allocation);
+            vec![objects, Metric::new(space, Unit::Bytes, Measure::Allocation)]
+        };
+        let in_use = memory("inuse_objects", "inuse_space");
+        match self {
+            Self::Heap(heap) if heap.has_freed_memory() => {
+                [memory("alloc_objects", "alloc_space"), in_use].concat()
+            }
+            Self::Heap(_) => memory("objects", "space"),
+            Self::JavaHeap => in_use,
+            Self::Contention(contention) => contention.metrics(),
+            Self::Count { name, .. } => vec![Metric::new(name, Unit::Count, Measure::Unstated)],
+        }
+    }
+
+    pub(super) fn period(&self) -> Period {
+        let (event, unit, value) = match self {
+            Self::Heap(heap) => ("space", Unit::Bytes, heap.rate.max(1)),
+            Self::JavaHeap => ("space", Unit::Bytes, JAVA_HEAP_RATE),
+            Self::Contention(contention) => ("contentions", Unit::Count, contention.period),
+            Self::Count { name, .. } => (*name, Unit::Count, 1),
+        };
+        Period { event: event.to_owned(), unit, value }
+    }
+
+    pub(super) fn figures_in_a_row(&self) -> usize {
+        match self {
+            Self::Heap(_) => 4,
+            Self::JavaHeap | Self::Contention(_) => 2,
+            Self::Count { .. } => 1,
+        }
+    }
+
+    /// What the heading's totals hold beyond these sums of the rows, as the figures of one more row.
+    pub(super) fn beyond(&self, sums: &[i64]) -> Option<Vec<i64>> {
+        let totals = match self {
+            Self::Heap(heap) => &heap.totals[..],
+            Self::Count { total, .. } => std::slice::from_ref(total),
+            Self::JavaHeap | Self::Contention(_) => return None,
+        };
+        let lack = |(total, &sum): (&i64, &i64)| total.saturating_sub(sum).max(0);
+        let mut figures: Vec<i64> = totals.iter().zip(sums).map(lack).collect();
+        // Go can add a byte to its total, so bytes are missing only where objects are.
+        figures.chunks_mut(2).filter(|pair| pair[0] == 0).for_each(|pair| pair.fill(0));
+        figures.iter().any(|&figure| figure > 0).then_some(figures)
+    }
+
+    /// A row's value in each metric.
+    pub(super) fn values(&self, figures: &[i64]) -> Result<Vec<i64>> {
+        match (self, figures) {
+            (Self::Heap(heap), &[objects, bytes, all_objects, all_bytes]) => {
+                let in_use = unsampled(objects, bytes, heap.rate)?;
+                if !heap.has_freed_memory() {
+                    return Ok(in_use);
+                }
+                Ok([unsampled(all_objects, all_bytes, heap.rate)?, in_use].concat())
+            }
+            (Self::JavaHeap, &[bytes, objects]) => unsampled(objects, bytes, JAVA_HEAP_RATE),
+            (Self::Contention(contention), &[waited, count]) => contention.values(waited, count),
+            _ => Ok(figures.to_vec()),
+        }
+    }
+}
+
+impl Heap {
+    /// `3: 96 [7: 224] @ heap_v2/524288`
+    fn parse(text: &str) -> Option<Self> {
         let (totals, kind) = text.split_once('@')?;
-        let [objects, bytes, all_objects, all_bytes] = figures(totals)?[..] else { return None };
         let (kind, rate) = kind.trim().split_once('/').unwrap_or((kind.trim(), "0"));
         let rate = match kind {
             "heap_v2" | "heapz_v2" => rate.parse().ok()?,
@@ -74,96 +168,67 @@ impl Heading {
             "heapprofile" | "growth" | "growthz" | "fragmentation" | "fragmentationz" => 0,
             _ => return None,
         };
-        let differs = |all, in_use| all != in_use && all != 0;
-        let has_allocations = differs(all_objects, objects) || differs(all_bytes, bytes);
-        Some(Self::Heap { rate, has_allocations, objects })
+        Some(Self { rate, totals: figures(totals)?.try_into().ok()? })
     }
 
-    /// Takes in a line such as `sampling period = 100`. False if it makes no sense.
-    pub(super) fn set(&mut self, key: &str, value: &str) -> bool {
-        let Self::Contention { period, delay } = self else { return true };
+    /// Whether the figures in square brackets are more than zeros, or a copy of those before them.
+    fn has_freed_memory(&self) -> bool {
+        let [objects, bytes, all_objects, all_bytes] = self.totals;
+        let differs = |all, in_use| all != in_use && all != 0;
+        differs(all_objects, objects) || differs(all_bytes, bytes)
+    }
+}
+
+impl Contention {
+    fn set(&mut self, key: &str, value: &str) -> bool {
         match (key, value.parse::<i64>()) {
-            ("sampling period", Ok(value)) => *period = value.max(1),
-            ("cycles/second", Ok(value)) => {
-                *delay = Delay::Cycles { per_second: (value > 0).then_some(value) };
+            ("sampling period", Ok(period)) => {
+                self.period = period.max(1);
+                self.scale = self.period;
+            }
+            ("cycles/second", Ok(rate)) => {
+                self.delay = Delay::Cycles { per_second: (rate > 0).then_some(rate) };
             }
             ("resolution", _) => match Unit::parse(value) {
-                Some((unit, 1)) => *delay = Delay::Time(unit),
+                Some((unit, 1)) => self.delay = Delay::Time(unit),
                 _ => return false,
             },
-            ("format" | "ms since reset" | "discarded samples", _) => {}
+            ("format", _) | ("ms since reset" | "discarded samples", Ok(_)) => {}
             _ => return false,
         }
         true
     }
 
-    /// The names are pprof's.
-    pub(super) fn metrics(&self) -> Vec<(&str, Unit)> {
-        let in_use = [("inuse_objects", Unit::Count), ("inuse_space", Unit::Bytes)];
-        match self {
-            Self::Heap { has_allocations: true, .. } => {
-                [[("alloc_objects", Unit::Count), ("alloc_space", Unit::Bytes)], in_use].concat()
-            }
-            Self::Heap { .. } => vec![("objects", Unit::Count), ("space", Unit::Bytes)],
-            Self::JavaHeap => in_use.to_vec(),
-            Self::Contention { delay, .. } => {
-                let delay = match *delay {
-                    Delay::Cycles { per_second: None } => ("cycles", Unit::Count),
-                    Delay::Cycles { .. } => ("delay", Unit::Nanoseconds),
-                    Delay::Time(unit) => ("delay", unit),
-                };
-                vec![("contentions", Unit::Count), delay]
-            }
-            Self::Count { name, .. } => vec![(name, Unit::Count)],
-        }
+    fn metrics(&self) -> Vec<Metric> {
+        let (name, unit) = match self.delay {
+            Delay::Cycles { per_second: None } => ("cycles", Unit::Count),
+            Delay::Cycles { .. } => ("delay", Unit::Nanoseconds),
+            Delay::Time(unit) => ("delay", unit),
+        };
+        let count = Metric::new("contentions", Unit::Count, Measure::Unstated);
+        vec![count, Metric::new(name, unit, Measure::Waiting)]
     }
 
-    /// What the first figures of all rows should add up to.
-    pub(super) fn total(&self) -> Option<i64> {
-        match *self {
-            Self::Heap { objects: total, .. } | Self::Count { total, .. } => Some(total),
-            Self::JavaHeap | Self::Contention { .. } => None,
-        }
-    }
-
-    /// A row's value in each metric. `None` if it has the wrong number of figures.
-    pub(super) fn values(&self, figures: &[i64]) -> Result<Option<Vec<i64>>> {
-        Ok(Some(match (self, figures) {
-            (&Self::Heap { rate, has_allocations, .. }, &[objects, bytes, all, all_bytes]) => {
-                let in_use = unsampled(objects, bytes, rate)?;
-                if has_allocations {
-                    [unsampled(all, all_bytes, rate)?, in_use].concat()
-                } else {
-                    in_use.to_vec()
-                }
+    fn values(&self, waited: i64, count: i64) -> Result<Vec<i64>> {
+        let scaled = |value: i64| value.checked_mul(self.scale).ok_or_else(Error::overflow);
+        let waited = match self.delay {
+            Delay::Cycles { per_second: Some(rate) } => {
+                truncated(waited as f64 * self.scale as f64 / (rate as f64 / 1e9))?
             }
-            (Self::JavaHeap, &[bytes, objects]) => {
-                unsampled(objects, bytes, JAVA_HEAP_RATE)?.to_vec()
-            }
-            (&Self::Contention { period, delay }, &[waited, count]) => {
-                let scaled = |value: i64| value.checked_mul(period).ok_or_else(Error::overflow);
-                let waited = match delay {
-                    Delay::Cycles { per_second: Some(rate) } => {
-                        truncated(waited as f64 * period as f64 / (rate as f64 / 1e9))?
-                    }
-                    _ => scaled(waited)?,
-                };
-                vec![scaled(count)?, waited]
-            }
-            (Self::Count { .. }, &[count]) => vec![count],
-            _ => return Ok(None),
-        }))
+            _ => scaled(waited)?,
+        };
+        Ok(vec![scaled(count)?, waited])
     }
 }
 
 /// Samples are a Poisson process over bytes, so an object is seen with odds `1 - e^(-size/rate)`.
-fn unsampled(objects: i64, bytes: i64, rate: i64) -> Result<[i64; 2]> {
+fn unsampled(objects: i64, bytes: i64, rate: i64) -> Result<Vec<i64>> {
     if rate <= 1 || objects == 0 || bytes == 0 {
-        return Ok([objects, bytes]);
+        return Ok(vec![objects, bytes]);
     }
-    let (objects, bytes) = (objects as f64, bytes as f64);
-    let scale = 1.0 / (1.0 - (-(bytes / objects) / rate as f64).exp());
-    Ok([truncated(objects * scale)?, truncated(bytes * scale)?])
+    let size = bytes as f64 / objects as f64;
+    let scale = 1.0 / (1.0 - (-size / rate as f64).exp());
+    Ok(vec![truncated(objects as f64 * scale)?, truncated(bytes as f64 * scale)?])
 }
 
 /// pprof cuts off each row's fraction, and the figures are to be the same as its.

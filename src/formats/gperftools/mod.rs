@@ -1,10 +1,23 @@
-mod addresses;
+//! The layouts that pprof read before protobuf: a binary one for CPU profiles, and text for the
+//! rest. Both hold stacks of addresses, leaf first, and then say what was at those addresses.
+//!
+//! ```text
+//! heap profile:  8: 8000 [ 13: 9000] @ heapprofile
+//!      8: 8000 [ 13: 9000] @ 0x00401195 0x004011f8
+//!
+//! MAPPED_LIBRARIES:
+//! 00401000-00402000 r-xp 00001000 00:00 15294533    /srv/shop
+//! ```
+
+mod address_space;
 mod cpu;
 mod heading;
+mod stacks;
 mod text;
 
 use super::api::{Context, Detail, Format, Match, Reader, Syntax};
 use crate::base::error::{Error, Result};
+use crate::base::warning::Warning;
 use crate::input::Probe;
 
 pub(super) const FORMAT: Format = Format {
@@ -18,17 +31,21 @@ pub(super) const FORMAT: Format = Format {
 
 fn detect(probe: &Probe<'_>) -> Match {
     let has_heading = || probe.lines().any(|line| heading::Heading::parse(line).is_some());
-    Match::Certain.when(cpu::Words::of_header(probe.bytes).is_some() || has_heading())
+    Match::Certain.when(cpu::WordLayout::of_header(probe.bytes).is_some() || has_heading())
 }
 
-fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
-    match cpu::Words::of_header(input.probe()?.bytes) {
-        Some(words) => cpu::read(input, words, profile),
-        None => text::read(input, profile),
+fn read(context: Context<'_>) -> Result<()> {
+    match cpu::WordLayout::of_header(context.input.probe()?.bytes) {
+        Some(layout) => cpu::read(context, layout),
+        None => text::read(context),
     }
 }
 
-/// Each has a memory map of its own, so their addresses cannot be summed.
+/// Each profile has a memory map of its own, so the addresses of two cannot be summed.
 fn second_profile() -> Error {
     Error::malformed("a second profile follows; pass each as a file of its own")
+}
+
+fn cut_last_line() -> Warning {
+    Warning::cut_off("skipped the last line, which has no line break and may be cut off")
 }

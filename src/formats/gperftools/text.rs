@@ -1,12 +1,24 @@
 //! The text profiles: a heading, settings, rows of `FIGURES @ ADDRESSES`, and a memory map.
+//!
+//! ```text
+//! --- contentionz 1 ---
+//! sampling period = 10
+//!   4000  3 @ 0x401200 0x401100
+//! --- Memory map: ---
+//!   00400000-00402000: /srv/shop
+//! ```
 
-use super::addresses::{AddressStacks, hex};
-use super::heading::{Heading, figures};
-use crate::base::error::{Error, Result};
-use crate::base::warning::Warning;
-use crate::input::Input;
-use crate::input::lines::Lines;
-use crate::model::ProfileBuilder;
+use super::address_space::{AddressSpace, hex, may_be_cut_symbol};
+use super::heading::{Contention, Heading, figures};
+use super::stacks::{AddressStacks, Leaf};
+use crate::base::error::{Error, Position, Result};
+use crate::base::warning::{Warning, WarningKind};
+use crate::formats::api::{Context, ReaderOptions};
+use crate::input::lines::{Line, Lines};
+use crate::model::{MetricId, ProfileBuilder, StackId, Symbol, UNLISTED};
+
+/// A coincidence that is rarer than one in this many is not worth a warning.
+const NEGLIGIBLE_ODDS: f64 = 1_000.0;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Section {
@@ -15,115 +27,202 @@ enum Section {
     MemoryMap,
 }
 
+/// `3: 96 [7: 224] @ 0x4011a0 0x401230`
+struct Row {
+    figures: Vec<i64>,
+    addresses: Vec<u64>,
+    position: Position,
+}
+
 struct Parser {
     heading: Heading,
     section: Section,
-    stacks: AddressStacks,
-    /// The sum of the rows' first figures.
-    listed: i64,
-    /// The length of the shortest address in the rows so far, as it was written.
-    shortest_address: Option<usize>,
+    /// How to scale a row can depend on all the others, so they are held until the end.
+    rows: Vec<Row>,
+    space: AddressSpace,
+    /// Once a line is skipped, a total that the rows fall short of needs no warning of its own.
+    has_skipped: bool,
 }
 
-pub(super) fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<()> {
+pub(super) fn read(Context { input, profile, options, .. }: Context<'_>) -> Result<()> {
     let mut lines = Lines::new(input);
-    let heading = find_heading(&mut lines, profile)?;
+    let (heading, heading_position) = find_heading(&mut lines, profile)?;
     let mut parser = Parser {
         heading,
         section: Section::Settings,
-        stacks: AddressStacks::default(),
-        listed: 0,
-        shortest_address: None,
+        rows: Vec::new(),
+        space: AddressSpace::default(),
+        has_skipped: false,
     };
-    let (mut end, mut has_skipped) = (None, false);
     while let Some(line) = lines.next_line()? {
-        end = Some(line.position);
-        if Heading::parse(line.bytes).is_some() {
-            return Err(super::second_profile().at(line.position));
-        }
-        let text = line.text();
-        let text = text.trim_start();
-        let is_cut = !line.terminated && parser.is_cut(text);
-        if is_cut || !parser.line(text, profile).map_err(|it| it.at(line.position))? {
-            let warning = if line.terminated {
-                Warning::skipped("skipped a line that is not figures and a stack")
-            } else {
-                Warning::cut_off("skipped the last line, which is cut off")
-            };
-            profile.warn(warning.at(line.position));
-            has_skipped = true;
-        }
+        parser.read_line(line, profile).map_err(|error| error.at(line.position))?;
     }
-    let Parser { heading, section, stacks, listed, .. } = parser;
-    let lacks_rows = heading.total().is_some_and(|total| listed < total);
-    if let Some(end) = end.filter(|_| lacks_rows && section == Section::Rows && !has_skipped) {
-        profile
-            .warn(Warning::cut_off("the rows end before the heading's total is reached").at(end));
-    }
-    let metrics: Vec<_> =
-        heading.metrics().into_iter().map(|(name, unit)| profile.metric(name, unit)).collect();
-    stacks.finish(&metrics, profile)
+    parser.finish(heading_position, options, profile)
 }
 
-fn find_heading(lines: &mut Lines<'_>, profile: &mut ProfileBuilder) -> Result<Heading> {
+fn find_heading(
+    lines: &mut Lines<'_>,
+    profile: &mut ProfileBuilder,
+) -> Result<(Heading, Position)> {
     while let Some(line) = lines.next_line()? {
         if let Some(heading) = Heading::parse(line.bytes) {
-            return Ok(heading);
+            profile.note_record();
+            return Ok((heading, line.position));
         }
         if !line.bytes.is_empty() && !line.bytes.trim_ascii_start().starts_with(b"#") {
-            profile.warn(Warning::skipped("skipped a line before the heading").at(line.position));
+            let warning = Warning::skipped("skipped a line before the heading");
+            profile.note_stray(warning.at(line.position));
         }
     }
     Err(Error::not_a_profile("there is no heading of a gperftools profile"))
 }
 
 impl Parser {
-    /// Whether a last line with no line break lacks more than that.
-    fn is_cut(&self, line: &str) -> bool {
-        match line.split_once('@') {
-            Some((before, stack)) if self.section == Section::Rows && figures(before).is_some() => {
-                let last = stack.split_ascii_whitespace().next_back().unwrap_or_default();
-                self.shortest_address.is_some_and(|shortest| last.len() < shortest)
-            }
-            _ => self.stacks.is_cut_among_symbols(line),
+    fn read_line(&mut self, line: Line<'_>, profile: &mut ProfileBuilder) -> Result<()> {
+        if Heading::parse(line.bytes).is_some() {
+            return Err(super::second_profile());
         }
+        let text = line.text();
+        let text = text.trim_start();
+        if !line.terminated && self.may_be_cut(text) {
+            self.has_skipped = true;
+            profile.warn(super::cut_last_line().at(line.position));
+        } else if self.read_record(text, line.position, profile)? {
+            profile.note_record();
+        } else if !text.is_empty() {
+            self.has_skipped = true;
+            let warning = Warning::skipped("skipped a line that is no row, setting or mapping");
+            profile.note_stray(warning.at(line.position));
+        }
+        Ok(())
     }
 
-    /// False if the line means nothing.
-    fn line(&mut self, line: &str, profile: &mut ProfileBuilder) -> Result<bool> {
+    /// Nothing but its line break shows that a row's last address is whole.
+    fn may_be_cut(&self, line: &str) -> bool {
+        let starts_like_row = line.starts_with(|first: char| first.is_ascii_digit());
+        let is_row = self.section != Section::MemoryMap && !line.starts_with("0x");
+        starts_like_row && is_row || may_be_cut_symbol(line)
+    }
+
+    /// False if the line is no part of the format.
+    fn read_record(
+        &mut self,
+        line: &str,
+        position: Position,
+        profile: &mut ProfileBuilder,
+    ) -> Result<bool> {
         if matches!(line, "MAPPED_LIBRARIES:" | "--- Memory map: ---") {
             self.section = Section::MemoryMap;
             return Ok(true);
         }
-        if line.is_empty() || line.starts_with('#') {
+        if line.starts_with('#') {
             return Ok(true);
         }
-        match (self.section, line.split_once('=')) {
-            (Section::MemoryMap, _) => self.stacks.describe(line).map(|_| true),
-            (Section::Settings, Some((key, value))) => {
-                let (key, value) = (key.trim(), value.trim());
-                if let ("ms since reset", Ok(time @ 1..)) = (key, value.parse::<i64>()) {
-                    profile.about().duration = time.checked_mul(1_000_000);
-                }
-                Ok(self.heading.set(key, value))
-            }
-            // Java's symbols follow the rows with no heading of their own.
-            _ if line.starts_with("0x") => self.stacks.describe(line),
-            _ => self.row(line),
+        // Java's symbols follow the rows with no heading of their own.
+        if self.section == Section::MemoryMap || line.starts_with("0x") {
+            return self.space.read_line(line, profile.budget());
         }
-    }
-
-    /// `3: 96 [7: 224] @ 0x4011a0 0x401230`
-    fn row(&mut self, line: &str) -> Result<bool> {
-        let Some((before, after)) = line.split_once('@') else { return Ok(false) };
-        let addresses: Option<Vec<u64>> = after.split_ascii_whitespace().map(hex).collect();
-        let Some((figures, addresses)) = figures(before).zip(addresses) else { return Ok(false) };
-        let Some(values) = self.heading.values(&figures)? else { return Ok(false) };
-        self.stacks.add(addresses, &values)?;
-        self.listed = self.listed.saturating_add(figures.first().copied().unwrap_or(0));
-        let lengths = after.split_ascii_whitespace().map(str::len);
-        self.shortest_address = lengths.chain(self.shortest_address).min();
+        if let (Section::Settings, Some((key, value))) = (self.section, line.split_once('=')) {
+            return Ok(self.read_setting(key.trim(), value.trim(), position, profile));
+        }
+        let Some(row) = self.parse_row(line, position) else { return Ok(false) };
+        profile.budget().hold(size_of_val(&*row.figures) + size_of_val(&*row.addresses))?;
+        profile.budget().reserve(&mut self.rows, 1)?;
+        self.rows.push(row);
         self.section = Section::Rows;
         Ok(true)
+    }
+
+    fn read_setting(
+        &mut self,
+        key: &str,
+        value: &str,
+        position: Position,
+        profile: &mut ProfileBuilder,
+    ) -> bool {
+        match (key, value.parse::<i64>()) {
+            ("ms since reset", Ok(time @ 1..)) => {
+                profile.about().duration = time.checked_mul(1_000_000);
+            }
+            ("discarded samples", Ok(count @ 1..)) => {
+                let warning = Warning::new(WarningKind::Lost, "the profiler discarded a sample");
+                profile.warn(warning.times(count.unsigned_abs()).at(position));
+            }
+            _ => {}
+        }
+        self.heading.set(key, value)
+    }
+
+    fn parse_row(&self, line: &str, position: Position) -> Option<Row> {
+        let (before, after) = line.split_once('@')?;
+        let figures = figures(before).filter(|it| it.len() == self.heading.figures_in_a_row())?;
+        let addresses = after.split_ascii_whitespace().map(hex).collect::<Option<_>>()?;
+        Some(Row { figures, addresses, position })
+    }
+
+    fn finish(
+        mut self,
+        heading_position: Position,
+        options: &ReaderOptions,
+        profile: &mut ProfileBuilder,
+    ) -> Result<()> {
+        if let Heading::Contention(contention) = &mut self.heading {
+            settle_go_scale(contention, &self.rows, profile);
+        }
+        let metrics = self.heading.metrics().into_iter().map(|metric| profile.declare(metric));
+        let metrics: Vec<MetricId> = metrics.collect();
+        profile.about().period = Some(self.heading.period());
+        self.add_unlisted(&metrics, heading_position, profile)?;
+
+        let mut stacks = AddressStacks::new(Leaf::ReturnAddress);
+        for Row { figures, addresses, position } in self.rows {
+            let values = self.heading.values(&figures).map_err(|error| error.at(position))?;
+            stacks.add(addresses, &values, profile.budget()).map_err(|error| error.at(position))?;
+        }
+        stacks.finish(&self.space, &metrics, options, profile)
+    }
+
+    /// Adds what the heading's totals hold beyond the rows. gperftools leaves out the rows that do
+    /// not fit its buffer.
+    fn add_unlisted(
+        &self,
+        metrics: &[MetricId],
+        position: Position,
+        profile: &mut ProfileBuilder,
+    ) -> Result<()> {
+        let mut sums = vec![0_i64; self.heading.figures_in_a_row()];
+        for row in &self.rows {
+            for (sum, &figure) in sums.iter_mut().zip(&row.figures) {
+                *sum = sum.saturating_add(figure);
+            }
+        }
+        let Some(figures) = self.heading.beyond(&sums) else { return Ok(()) };
+        if !self.has_skipped {
+            let is_whole = self.section == Section::MemoryMap;
+            let kind = if is_whole { WarningKind::Repaired } else { WarningKind::CutOff };
+            let message = "the rows fall short of the heading's total; the rest is [unlisted]";
+            profile.warn(Warning::new(kind, message).at(position));
+        }
+        let unlisted = profile.frame(Symbol::native(UNLISTED));
+        let stack = profile.stack(StackId::ROOT, unlisted);
+        let values: Vec<_> = metrics.iter().copied().zip(self.heading.values(&figures)?).collect();
+        profile.add(stack, &values)
+    }
+}
+
+/// Go has multiplied its mutex figures by the period since version 1.20, and the file names no
+/// version. Only an older one can write a count that is no multiple of the period.
+fn settle_go_scale(contention: &mut Contention, rows: &[Row], profile: &mut ProfileBuilder) {
+    let period = contention.period;
+    let is_multiple = |row: &Row| row.figures[1] % period == 0;
+    if !contention.is_go_mutex || period == 1 || !rows.iter().all(is_multiple) {
+        return;
+    }
+    contention.scale = 1;
+    if (period as f64).powf(rows.len() as f64) < NEGLIGIBLE_ODDS {
+        profile.warn(Warning::note(format!(
+            "every count is a multiple of the period, so this is read as from Go 1.20 or later, \
+             which has scaled it; if an older Go wrote it, multiply the figures by {period}"
+        )));
     }
 }
