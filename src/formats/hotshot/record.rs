@@ -45,6 +45,7 @@ pub(super) enum Record<'a> {
 pub(super) enum Fault {
     /// The bytes end before the record does.
     Incomplete,
+    /// The bytes are no record that hotshot writes.
     Invalid,
 }
 
@@ -144,7 +145,10 @@ impl Decoder {
 struct Fields<'a>(&'a [u8]);
 
 impl<'a> Fields<'a> {
+    /// Set in each byte of a number but its last.
     const MORE: u8 = 0x80;
+    /// hotshot writes no text that is longer than its buffer.
+    const LONGEST_TEXT: usize = 10_240;
 
     #[inline(always)]
     fn byte(&mut self) -> Result<u8, Fault> {
@@ -183,6 +187,9 @@ impl<'a> Fields<'a> {
     /// A length, and that many bytes.
     fn text(&mut self) -> Result<&'a [u8], Fault> {
         let length = self.number()? as usize;
+        if length > Self::LONGEST_TEXT {
+            return Err(Fault::Invalid);
+        }
         self.0.split_off(..length).ok_or(Fault::Incomplete)
     }
 }

@@ -1,13 +1,12 @@
 //! Following a log's calls and lines, and giving each delta to what ran before its record.
 
+use super::frames::Frames;
 use super::ledger::Ledger;
-use super::record::Record;
-use super::steps::Steps;
+use super::record::{Code, Record};
 use crate::base::error::{Position, Result};
-use crate::base::limits;
 use crate::base::warning::Warning;
 use crate::formats::shared::open_calls::still_open;
-use crate::model::{ProfileBuilder, StackId};
+use crate::model::{FrameId, ProfileBuilder, StackId, UNKNOWN};
 
 const NO_LINE: u32 = 0;
 
@@ -20,7 +19,7 @@ enum Lines {
 }
 
 pub(super) struct Replay {
-    steps: Steps,
+    frames: Frames,
     ledger: Ledger,
     /// The open calls, each at the line that it is running.
     stack: StackId,
@@ -31,7 +30,7 @@ pub(super) struct Replay {
 impl Replay {
     pub(super) fn new(ledger: Ledger) -> Self {
         Self {
-            steps: Steps::default(),
+            frames: Frames::default(),
             ledger,
             stack: StackId::ROOT,
             depth: 0,
@@ -50,12 +49,15 @@ impl Replay {
             Record::Enter { code, delta } => {
                 self.spend(delta, profile)?;
                 self.depth += 1;
-                limits::STACK_DEPTH.check(self.depth)?;
-                self.stack = self.steps.call(self.stack, code, position, profile)?;
+                let frame = match self.frames.of_function(code) {
+                    Some(frame) => frame,
+                    None => self.undefined_function(code, position(), profile)?,
+                };
+                self.stack = profile.stack(self.stack, frame);
                 self.ledger.count_call(self.stack, profile)?;
                 if self.lines == Lines::Timed {
                     // Until its first statement, a function is on the line of its definition.
-                    self.stack = self.steps.at_line(self.stack, code.line, profile)?;
+                    self.stack = self.frames.move_to_line(self.stack, code.line, profile);
                 }
             }
             Record::Exit { delta } => {
@@ -64,21 +66,21 @@ impl Replay {
                     self.depth -= 1;
                     self.stack = profile.so_far().stacks.node(self.stack).parent;
                 } else {
-                    let message = "skipped the return from a call that began before the log";
-                    profile.warn(Warning::skipped(message).at(position()));
+                    let message = "a call began before the log, so its own time is not known";
+                    profile.warn(Warning::repaired(message).at(position()));
                 }
             }
             Record::Line { line, delta } => {
                 self.lines = if delta.is_some() { Lines::Timed } else { Lines::Untimed };
                 self.spend(delta, profile)?;
-                if self.stack != StackId::ROOT {
-                    self.stack = self.steps.at_line(self.stack, line, profile)?;
-                }
+                self.stack = self.frames.move_to_line(self.stack, line, profile);
             }
-            Record::File { number, path } => self.steps.define_file(number, path),
-            Record::Function { code, name } => self.steps.define_function(code, name, profile)?,
+            Record::File { number, path } => self.frames.define_file(number, path, profile)?,
+            Record::Function { code, name } => {
+                self.frames.define_function(code, name, profile)?;
+            }
             Record::Start => self.start_log(position(), profile),
-            Record::TickRate(rate) => self.ledger.set_tick_rate(rate.get(), profile)?,
+            Record::TickRate(rate) => self.ledger.set_tick_rate(rate.get()),
             Record::Other => {}
         }
         Ok(())
@@ -94,10 +96,24 @@ impl Replay {
         let Some(ticks) = delta else { return Ok(()) };
         let mut running = self.stack;
         // Where lines have no deltas of their own, this one spans any number of them.
-        if self.lines == Lines::Untimed && running != StackId::ROOT {
-            running = self.steps.at_line(running, NO_LINE, profile)?;
+        if self.lines == Lines::Untimed {
+            running = self.frames.move_to_line(running, NO_LINE, profile);
         }
         self.ledger.spend(running, ticks, profile)
+    }
+
+    /// hotshot defines each function before its first call, so this call is damage. A run of zero
+    /// bytes, for one, reads as calls to line 0 of the first file.
+    #[cold]
+    fn undefined_function(
+        &mut self,
+        code: Code,
+        position: Position,
+        profile: &mut ProfileBuilder,
+    ) -> Result<FrameId> {
+        let message = "skipped bytes that read as a call to a function which the log never defines";
+        profile.warn(Warning::skipped(message).at(position));
+        self.frames.define_function(code, UNKNOWN.as_bytes(), profile)
     }
 
     /// Logs can be joined end to end, and each has its own numbers and its own clock.
@@ -105,8 +121,10 @@ impl Replay {
     fn start_log(&mut self, position: Position, profile: &mut ProfileBuilder) {
         let warning = Warning::repaired("a call was still open where the next log starts");
         profile.warn(warning.at(position).times(self.depth as u64));
-        (self.stack, self.depth, self.lines) = (StackId::ROOT, 0, Lines::Absent);
-        self.steps = Steps::default();
+        self.stack = StackId::ROOT;
+        self.depth = 0;
+        self.lines = Lines::Absent;
+        self.frames = Frames::default();
         self.ledger.start_log();
     }
 }

@@ -1,7 +1,6 @@
 //! Turning enter and leave events into weighted stacks.
 
 use crate::base::error::{Error, Position, Result};
-use crate::base::limits;
 use crate::base::warning::Warning;
 use crate::model::{Clock, FrameId, MetricId, ProfileBuilder, SampleKey, StackId, ThreadId};
 
@@ -54,11 +53,10 @@ impl OpenCalls {
 
     pub(crate) fn enter(&mut self, profile: &mut ProfileBuilder, frame: FrameId) -> Result<()> {
         self.depth += 1;
-        limits::STACK_DEPTH.check(self.depth)?;
         self.stack = profile.stack(self.stack, frame);
         match self.calls {
             Some(calls) => self.add(profile, (calls, 1)),
-            None => profile.check_limits(),
+            None => Ok(()),
         }
     }
 

@@ -73,21 +73,24 @@ fn events_outside_any_call_have_no_weight() {
 #[test]
 fn a_cut_log_keeps_its_whole_records() {
     assert_eq!(folded(log(&CALLS[..6]), &[]).warns("still open").stacks(), "f (a.py:1) 3");
-    let cut = top(log(&CALLS[..5]), &[]).warns("cut off");
+    let cut = top(log(&CALLS[..5]), &[]).ok();
+    assert!(cut.stderr.contains("cut off"), "{}", cut.stderr);
     assert_eq!((cut.total("time"), cut.total("calls")), (0, 1));
 }
 
 #[test]
 fn a_bad_record_ends_the_log() {
-    for bad in [&b"\x63"[..], b"\x81\xff\xff\xff\xff\x7f"] {
+    for bad in [&b"\x63"[..], b"\x81\xff\xff\xff\xff\x7f", b"\x23\x01\xff\x7f"] {
         let input = log(&[CALLS, bad, CALLS].concat());
-        assert_eq!(folded(input, &[]).warns("bad record").stacks(), STACKS);
+        folded(&input, &[]).fails("--salvage");
+        assert_eq!(folded(input, &["--salvage"]).warns("bad record").stacks(), STACKS);
     }
 }
 
 #[test]
-fn a_function_without_a_name_keeps_its_time() {
-    let stacks = folded(log(b"\x00\x09\x00\x11"), &[]).warns("never named").stacks();
+fn zeroed_bytes_are_refused_as_calls_to_no_function() {
+    folded(log(&[CALLS, &[0; 9], CALLS].concat()), &[]).fails("never defines");
+    let stacks = folded(log(b"\x00\x09\x00\x11"), &["--salvage"]).warns("never defines").stacks();
     assert_eq!(stacks, "[unknown] (a.py:9) 4");
 }
 
