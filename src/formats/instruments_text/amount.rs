@@ -25,10 +25,7 @@ const DIGITS: u32 = 6;
 impl Amount {
     /// `usual_unit` is for a column whose heading gives the unit.
     pub(super) fn parse(cell: &str, usual_unit: &str) -> Option<Self> {
-        let cell = match cell.trim().strip_suffix('%') {
-            Some(rest) => rest.trim_end().rsplit_once(char::is_whitespace)?.0.trim_end(),
-            None => cell.trim(),
-        };
+        let (cell, _) = split_percent(cell)?;
         if matches!(cell, "-" | "0") {
             return Some(Self { quantity: None, value: 0, rounding: 0 });
         }
@@ -37,16 +34,29 @@ impl Amount {
         let digits = with_decimal_point(digits.trim_end());
         let millionths = number::decimal(digits.as_bytes(), DIGITS as i32).filter(|&n| n >= 0)?;
         let one = 10_i128.pow(DIGITS);
-        let value =
-            i64::try_from((i128::from(millionths) * i128::from(size) + one / 2) / one).ok()?;
+        let rounded = (i128::from(millionths) * i128::from(size) + one / 2) / one;
+        let value = i64::try_from(rounded).ok()?;
         let decimals = digits.split_once('.').map_or("", |(_, decimals)| decimals);
-        // Nothing else is ever shown as `0 s`.
+        // Instruments picks a finer unit for a small weight, so `0 s` is exact.
         let rounding =
             if value == 0 { 0 } else { decimals.bytes().fold(size, |worth, _| worth / 10) };
         Some(Self { quantity: Some(quantity), value, rounding })
     }
 }
 
+/// The percentage after a weight, if the cell has one.
+pub(super) fn percent(cell: &str) -> Option<f64> {
+    with_decimal_point(split_percent(cell)?.1).parse().ok()
+}
+
+/// `4.93 s  99.9%` gives `4.93 s` and `99.9`. The second is empty if there is no percentage.
+fn split_percent(cell: &str) -> Option<(&str, &str)> {
+    let Some(rest) = cell.trim().strip_suffix('%') else { return Some((cell.trim(), "")) };
+    let (weight, percent) = rest.trim_end().rsplit_once(char::is_whitespace)?;
+    Some((weight.trim_end(), percent))
+}
+
+/// What a unit measures, and how many nanoseconds, bytes or cycles it is.
 fn unit_named(name: &str) -> Option<(Quantity, i64)> {
     Some(match name {
         "" | "c" | "cycles" => (Quantity::Cycles, 1),

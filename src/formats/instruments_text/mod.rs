@@ -1,14 +1,25 @@
-mod amount;
+//! A call tree that was copied from Instruments. Tabs separate the columns, and spaces before a
+//! name give its depth.
+//!
+//! ```text
+//! Weight          Self Weight   Symbol Name
+//! 9.00 ms 100.0%  2.00 ms       main
+//! 7.00 ms  77.7%  7.00 ms        parse
+//! ```
 
-use self::amount::{Amount, Quantity};
+mod amount;
+mod columns;
+mod shape;
+
+use self::amount::Quantity;
+use self::columns::{Cells, Columns};
+use self::shape::ShapeCheck;
 use super::api::{Context, Detail, Format, Match, Reader, Syntax};
-use super::shared::indented_tree::{IndentedTree, Node, Row};
-use crate::base::error::{Error, Result};
-use crate::base::limits::NameBudget;
-use crate::base::warning::Warning;
+use super::shared::indented_tree::{IndentedTree, Node, Row, skip_line};
+use crate::base::error::Result;
 use crate::input::Probe;
 use crate::input::lines::{Line, Lines};
-use crate::model::{Metric, ProfileBuilder, Symbol, Thread, ThreadRole, Unit};
+use crate::model::{Measure, Metric, ProfileBuilder, SampleKey, Symbol, Thread, ThreadRole, Unit};
 
 pub(super) const FORMAT: Format = Format {
     name: "instruments-text",
@@ -19,44 +30,6 @@ pub(super) const FORMAT: Format = Format {
     writer: None,
 };
 
-const WEIGHT_HEADINGS: [&str; 4] = ["Weight", "Running Time", "Bytes Used", "Cycles"];
-
-/// Where the weights are among a row's cells.
-#[derive(Clone, Copy)]
-struct Columns {
-    inclusive: usize,
-    /// With the unit that its heading gives, if any.
-    own: Option<(usize, &'static str)>,
-}
-
-impl Columns {
-    /// `Weight⇥Self Weight⇥⇥Symbol Name`
-    fn of_heading(line: &str) -> Option<Self> {
-        let (cells, symbol) = line.trim().rsplit_once('\t')?;
-        let cells =
-            symbol.trim().starts_with("Symbol Name").then(|| cells.split('\t').map(str::trim))?;
-        let inclusive = cells.clone().position(|cell| WEIGHT_HEADINGS.contains(&cell))?;
-        let own = cells.enumerate().find_map(|(at, cell)| match cell {
-            "Self (ms)" => Some((at, "ms")),
-            "Self" if line.contains("Running Time") => Some((at, "ms")),
-            "Self" | "Self Weight" | "Self Bytes" | "Self Cycles" => Some((at, "")),
-            _ => None,
-        });
-        Some(Self { inclusive, own })
-    }
-
-    /// `17.0ms    0.3%⇥1⇥ ⇥    parse()` gives both weights and the indented name.
-    fn split(self, line: &str) -> Option<(Amount, Option<Amount>, &str)> {
-        let (cells, symbol) = line.trim_start().rsplit_once('\t')?;
-        let amount = |(at, unit)| Amount::parse(cells.split('\t').nth(at)?, unit);
-        let own = match self.own {
-            Some(column) => Some(amount(column)?),
-            None => None,
-        };
-        Some((amount((self.inclusive, ""))?, own, symbol))
-    }
-}
-
 fn detect(probe: &Probe<'_>) -> Match {
     let mut lines = probe.lines().filter(|line| line.contains(&b'\t')).flat_map(str::from_utf8);
     Match::Certain.when(lines.any(|line| Columns::of_heading(line).is_some()))
@@ -65,34 +38,42 @@ fn detect(probe: &Probe<'_>) -> Match {
 #[derive(Default)]
 struct Parser {
     columns: Option<Columns>,
+    /// What the rows so far are weighed in. All rows must agree.
     quantity: Option<Quantity>,
     tree: IndentedTree,
+    shape: ShapeCheck,
     process: Thread,
-    names: NameBudget,
     /// The indentation of the outermost open function, below which no row is a thread.
     outermost_frame: Option<usize>,
-    /// The indentation and rounding of the previous row, if it is outermost and owns all its weight.
-    previous_leaf: Option<(usize, i64)>,
 }
 
 fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
-    let (mut lines, mut parser) = (Lines::new(input), Parser::default());
+    let mut lines = Lines::new(input);
+    let mut parser = Parser::default();
     while let Some(line) = lines.next_line()? {
         parser.read_line(line, profile).map_err(|error| error.at(line.position))?;
     }
     let weights = parser.tree.finish(profile);
-    let size = |unit: Unit| unit.nanoseconds().unwrap_or(1);
-    let fits = |&unit: &Unit| weights.iter().all(|(_, weight)| weight % size(unit) == 0);
-    let (name, unit) = match parser.quantity {
+    let metric = match parser.quantity {
+        // The text does not say whether waiting threads were recorded.
         Some(Quantity::Nanoseconds) | None => {
-            let coarser = [Unit::Milliseconds, Unit::Microseconds].into_iter().find(fits);
-            (Metric::TIME, coarser.unwrap_or(Unit::Nanoseconds))
+            Metric::time(coarsest_unit(&weights), Measure::Unstated)
         }
-        Some(Quantity::Bytes) => ("size", Unit::Bytes),
-        Some(Quantity::Cycles) => ("cycles", Unit::Count),
+        Some(Quantity::Bytes) => Metric::new("size", Unit::Bytes, Measure::Allocation),
+        Some(Quantity::Cycles) => Metric::new("cycles", Unit::Count, Measure::Event),
     };
-    let metric = profile.metric(name, unit);
-    weights.iter().try_for_each(|&(key, weight)| profile.add(key, &[(metric, weight / size(unit))]))
+    let divisor = metric.unit.factor_to(Unit::Nanoseconds);
+    let metric = profile.declare(metric);
+    weights.iter().try_for_each(|&(key, weight)| profile.add(key, &[(metric, weight / divisor)]))
+}
+
+/// The coarsest unit in which all these numbers of nanoseconds are whole.
+fn coarsest_unit(weights: &[(SampleKey, i64)]) -> Unit {
+    let fits = |unit: &Unit| {
+        let length = unit.factor_to(Unit::Nanoseconds);
+        weights.iter().all(|(_, weight)| weight % length == 0)
+    };
+    [Unit::Milliseconds, Unit::Microseconds].into_iter().find(fits).unwrap_or(Unit::Nanoseconds)
 }
 
 impl Parser {
@@ -100,57 +81,35 @@ impl Parser {
         let text = line.text();
         if let Some(columns) = Columns::of_heading(&text) {
             self.columns = Some(columns);
+            self.shape = ShapeCheck::default();
+            profile.note_record();
             return Ok(());
         }
         if text.is_empty() {
             return Ok(());
         }
-        let row = self.columns.and_then(|columns| columns.split(&text));
-        let row = row.filter(|&(inclusive, own, _)| {
-            let mut quantities =
-                [Some(inclusive), own].into_iter().flat_map(|amount| amount?.quantity);
-            quantities.all(|quantity| *self.quantity.get_or_insert(quantity) == quantity)
-        });
-        let Some((inclusive, own, symbol)) = row else {
-            let warning = if line.terminated {
-                Warning::skipped("skipped a line that is not a row of the call tree")
-            } else {
-                Warning::cut_off("skipped the last line, which is cut off")
-            };
-            self.tree.lose_line(warning.at(line.position), profile);
+        let cells = self.columns.and_then(|columns| columns.split(&text));
+        let Some(cells) = cells.filter(|cells| self.has_usual_quantity(cells)) else {
+            skip_line(line, profile);
             return Ok(());
         };
-        let label = symbol.trim_start();
-        let indent = symbol.chars().take_while(|c| c.is_whitespace()).count();
-        self.names.spend(self.process.process.len())?;
+        let indent = cells.symbol.chars().take_while(|letter| letter.is_whitespace()).count();
         let row = Row {
             indent,
-            node: self.node(label, indent, profile),
-            inclusive: inclusive.value,
-            own: own.map(|own| own.value),
-            rounding: inclusive.rounding + own.map_or(0, |own| own.rounding),
+            node: self.node(cells.symbol.trim_start(), indent, profile),
+            inclusive: cells.inclusive.value,
+            own: cells.own.map(|own| own.value),
+            rounding: cells.inclusive.rounding + cells.own.map_or(0, |own| own.rounding),
             position: line.position,
         };
-        self.refuse_inverted(&row)?;
+        self.shape.check(&row, cells.percent, self.outermost_frame == Some(indent))?;
         self.tree.push(row, profile)
     }
 
-    /// In an inverted tree an outermost function owns all its weight, yet has its callers
-    /// beneath it. Read as callees, they would count it twice.
-    fn refuse_inverted(&mut self, row: &Row) -> Result<()> {
-        let is_beneath = self
-            .previous_leaf
-            .take()
-            .is_some_and(|(indent, rounding)| indent < row.indent && row.inclusive > rounding);
-        if is_beneath {
-            return Err(Error::unsupported(
-                "the call tree is inverted; turn off Invert Call Tree and copy it again",
-            ));
-        }
-        if self.outermost_frame == Some(row.indent) && row.own == Some(row.inclusive) {
-            self.previous_leaf = Some((row.indent, row.rounding));
-        }
-        Ok(())
+    /// Whether a row is weighed in the same thing as the rows before it.
+    fn has_usual_quantity(&mut self, cells: &Cells<'_>) -> bool {
+        let quantities = [cells.inclusive.quantity, cells.own.and_then(|own| own.quantity)];
+        quantities.into_iter().flatten().all(|it| *self.quantity.get_or_insert(it) == it)
     }
 
     fn node(&mut self, label: &str, indent: usize, profile: &mut ProfileBuilder) -> Node {

@@ -1,8 +1,14 @@
 //! Trees of inclusive weights, drawn by indentation.
+//!
+//! ```text
+//! 10 main
+//!   6 parse
+//!     4 read
+//! ```
 
 use crate::base::error::{Position, Result};
-use crate::base::limits;
-use crate::base::warning::Warning;
+use crate::base::warning::{Warning, WarningKind};
+use crate::input::lines::Line;
 use crate::model::{FrameId, ProfileBuilder, SampleKey, StackId, Symbol, ThreadId, UNLISTED};
 
 /// What a row stands for.
@@ -26,6 +32,7 @@ pub(crate) struct Row {
     pub(crate) position: Position,
 }
 
+/// A row whose children may still be to come.
 struct OpenRow {
     row: Row,
     key: SampleKey,
@@ -39,8 +46,6 @@ struct OpenRow {
 pub(crate) struct IndentedTree {
     open: Vec<OpenRow>,
     weights: Vec<(SampleKey, i64)>,
-    /// Once a line is lost, sums that do not add up are no news.
-    is_damaged: bool,
 }
 
 impl IndentedTree {
@@ -52,10 +57,11 @@ impl IndentedTree {
                     break;
                 }
                 // Leaving it where it does not fit would add to the total.
-                let message = "a row weighs more than its parent has left, and was moved up";
-                self.warn_of_sum(Warning::repaired(message).at(row.position), profile);
+                let message = "skipped the callers of a row that weighs more than they have left: \
+                               a line or its indentation is lost";
+                profile.warn(Warning::skipped(message).at(row.position));
             }
-            self.close_row(profile);
+            self.close_row(WarningKind::Repaired, profile);
         }
         let mut key = SampleKey::from(StackId::ROOT);
         if let Some(parent) = self.open.last_mut() {
@@ -68,15 +74,12 @@ impl IndentedTree {
             Node::Thread(thread) => key.thread = thread,
         }
         let left = i128::from(row.inclusive) - i128::from(row.own.unwrap_or(0));
+        profile.budget().reserve(&mut self.open, 1)?;
         self.open.push(OpenRow { key, left, rounding: row.rounding.into(), row });
-        limits::STACK_DEPTH.check(self.open.len())?;
-        profile.check_limits()
-    }
-
-    /// Gives the warning for a line that could not be read.
-    pub(crate) fn lose_line(&mut self, warning: Warning, profile: &mut ProfileBuilder) {
-        self.is_damaged = true;
-        profile.warn(warning);
+        // Each open row will add its own weight, and perhaps that of its missing rows.
+        profile.budget().reserve(&mut self.weights, 2 * self.open.len())?;
+        profile.note_record();
+        Ok(())
     }
 
     /// Says that the text ends early, so what the open rows have left need not be their own.
@@ -86,30 +89,36 @@ impl IndentedTree {
         }
     }
 
+    /// The self weight of each stack that has any.
     pub(crate) fn finish(mut self, profile: &mut ProfileBuilder) -> Vec<(SampleKey, i64)> {
         while !self.open.is_empty() {
-            self.close_row(profile);
+            self.close_row(WarningKind::CutOff, profile);
         }
         self.weights.retain(|&(_, weight)| weight > 0);
         self.weights
     }
 
-    fn close_row(&mut self, profile: &mut ProfileBuilder) {
+    /// Ends the innermost open row. If rows are missing beneath it, the warning is of this kind.
+    fn close_row(&mut self, kind: WarningKind, profile: &mut ProfileBuilder) {
         let Some(OpenRow { row, key, left, rounding }) = self.open.pop() else { return };
         let rest = i64::try_from(left).unwrap_or(0);
         self.weights.push((key, row.own.unwrap_or(rest)));
         if row.own.is_some() && left > rounding {
             let unlisted = profile.frame(Symbol::native(UNLISTED));
-            self.weights
-                .push((SampleKey { stack: profile.stack(key.stack, unlisted), ..key }, rest));
+            let stack = profile.stack(key.stack, unlisted);
+            self.weights.push((SampleKey { stack, ..key }, rest));
             let message = "rows are missing from the tree; their weight is [unlisted]";
-            self.warn_of_sum(Warning::cut_off(message).at(row.position), profile);
+            profile.warn(Warning::new(kind, message).at(row.position));
         }
     }
+}
 
-    fn warn_of_sum(&self, warning: Warning, profile: &mut ProfileBuilder) {
-        if !self.is_damaged {
-            profile.warn(warning);
-        }
-    }
+/// Reports a line that is no row.
+pub(crate) fn skip_line(line: Line<'_>, profile: &mut ProfileBuilder) {
+    let warning = if line.terminated {
+        Warning::skipped("skipped a line that is not a row of the call tree")
+    } else {
+        Warning::cut_off("skipped the last line, which is cut off")
+    };
+    profile.note_stray(warning.at(line.position));
 }

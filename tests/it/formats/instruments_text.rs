@@ -40,3 +40,18 @@ fn an_inverted_tree_is_refused() {
     folded(copy(&["9.00 ms  100.0%|9.00 ms| |b", "9.00 ms  100.0%|0 s| | a"]), &[])
         .fails("inverted");
 }
+
+#[test]
+fn rows_that_lost_their_indentation_are_refused() {
+    folded(copy(&["9.00 ms|2.00 ms| |a", "7.00 ms|7.00 ms| |b"]), &[]).fails("indentation");
+    let bytes = "Bytes Used\t\tSymbol Name\n3 KB  100.0%\t \ta\n1 KB  33.3%\t \tb\n";
+    folded(bytes, &[]).fails("indentation");
+}
+
+#[test]
+fn other_text_is_damage_only_between_rows() {
+    let rows = ["9.00 ms  100.0%|2.00 ms| |a", "7.00 ms  77.7%|7.00 ms| | b"];
+    folded(copy(&[rows[0], "oops", rows[1]]), &[]).fails("line 3");
+    let framed = format!("My trace:\n{}Thanks\n", copy(&rows));
+    assert_eq!(folded(framed, &[]).warns("2 times").stacks(), "a 2 / a;b 7");
+}

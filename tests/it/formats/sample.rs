@@ -24,7 +24,8 @@ fn a_cut_does_not_turn_callees_into_self_weight() {
 #[test]
 fn a_lost_row_does_not_change_the_total() {
     let damaged = REPORT.replace("    10 Thread_44: worker", "garbled");
-    assert_eq!(top(damaged, &[]).warns("not a row").total("samples"), 20);
+    top(&damaged, &[]).fails("--salvage");
+    assert_eq!(top(damaged, &["--salvage"]).ok().total("samples"), 20);
 }
 
 #[test]
@@ -37,4 +38,28 @@ fn each_report_has_its_own_interval() {
 fn without_the_title_there_is_no_time() {
     let run = top(&REPORT[REPORT.find("Call graph:").unwrap()..], &[]).clean();
     assert_eq!(run.json()["default_metric"], "samples");
+}
+
+#[test]
+fn a_garbled_title_or_heading_is_refused() {
+    for (good, bad) in [("Analysis", "Anxlysis"), ("every 2", "every x"), ("Call graph", "Cxll")] {
+        let garbled = REPORT.replace(good, bad);
+        top(format!("{REPORT}{garbled}"), &[]).fails("--salvage");
+        assert_eq!(top(garbled, &[]).code, 1, "{bad}");
+    }
+}
+
+#[test]
+fn lost_indentation_is_refused_by_name() {
+    let flush: Vec<&str> = REPORT.lines().map(str::trim_start).collect();
+    let bare: Vec<&str> = REPORT.lines().map(|it| it.trim_start_matches([' ', '+', '!'])).collect();
+    for lines in [flush, bare] {
+        top(lines.join("\n"), &[]).fails("indentation");
+    }
+}
+
+#[test]
+fn the_progress_that_sample_prints_is_part_of_its_format() {
+    let text = format!("Sampling completed, processing symbols...\n{REPORT}");
+    assert_eq!(top(text, &[]).clean().total("samples"), 20);
 }
