@@ -1,13 +1,16 @@
-//! From rows of the frame table to functions, lines and kinds.
+//! From rows of the frame table to functions, lines, kinds and addresses.
 
 use hashbrown::HashMap;
 
-use super::document::{Process, Thread};
+use super::document::{Process, Strings, Thread};
 use super::location;
-use super::table::{Key, Table};
+use super::table::{IndexTable, Key};
 use crate::base::error::Result;
-use crate::base::limits;
-use crate::model::{FrameKind, FunctionId, ProfileBuilder, Symbol};
+use crate::base::warning::Warning;
+use crate::formats::api::ReaderOptions;
+use crate::model::{
+    Address, FrameId, FrameKind, FunctionId, Mapping, ProfileBuilder, Site, Symbol,
+};
 
 /// Bits of the `flags` columns. The latest versions use them in place of `null`, and leave
 /// arbitrary numbers in the cells that have no value.
@@ -25,105 +28,165 @@ mod flag {
 const LIBRARY: usize = 1;
 /// Garbage and cycle collection, where categories are bit masks.
 const OLD_GC_CATEGORIES: [usize; 2] = [1 << 7, 1 << 8];
+/// Gecko starts every stack with this label.
+const ROOT_LABEL: &str = "(root)";
 
 #[derive(Clone, Copy)]
 pub(super) struct Frame {
-    pub(super) function: FunctionId,
-    pub(super) line: u32,
-    pub(super) inlined: bool,
+    pub(super) id: FrameId,
     /// `None` if the frame has no category, and so takes its caller's.
     pub(super) category: Option<FrameKind>,
+    pub(super) is_root_label: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Function<'a> {
+    id: FunctionId,
+    /// Present if its name is only an address, in a binary that is known.
+    address: Option<Address<'a>>,
 }
 
 /// One entry per row of the frame table; `None` where the row names no function.
 pub(super) fn read(
     thread: &Thread,
     process: &Process,
+    options: &ReaderOptions,
     profile: &mut ProfileBuilder,
 ) -> Result<Vec<Option<Frame>>> {
-    let tables = Tables { thread, process };
-    let table = &thread.frame_table;
-    let key = if thread.func_table.is_some() { Key::Func } else { Key::Location };
+    if thread.frames.len(Key::Func).max(thread.frames.len(Key::Location)) == 0 {
+        return Ok(Vec::new());
+    }
+    let tables = Tables::unpack(thread, process)?;
+    let key = if tables.is_processed() { Key::Func } else { Key::Location };
     let mut functions = HashMap::new();
-    // Any number of functions may refer to one long string.
-    let mut text_bytes = 0;
     let mut frames = Vec::new();
-    for row in 0..table.len(key) {
-        let function = table.index(key, row).and_then(|index| {
-            *functions.entry(index).or_insert_with(|| {
-                let symbol = tables.symbol(index)?;
-                text_bytes += symbol.text_bytes();
-                Some(profile.function(symbol))
-            })
+    for row in 0..tables.frames.len(key) {
+        let function = tables.frames.get(key, row).and_then(|index| {
+            *functions.entry(index).or_insert_with(|| tables.function(index, profile))
         });
-        limits::NAME_BYTES.check(text_bytes)?;
-        frames.push(function.map(|function| {
-            // Gecko's labels have a line, but no file for it to be in.
-            let has_file = !profile.so_far().symbol(function).file.is_empty();
-            Frame {
-                function,
-                line: position(cell(table, Key::Line, flag::HAS_LINE, row).filter(|_| has_file)),
-                inlined: is_set(table, Key::InlineDepth, flag::FRAME_IS_INLINED, row),
-                category: tables.category(row),
-            }
-        }));
+        frames.push(function.map(|function| tables.frame(row, function, options, profile)));
+    }
+    let addresses = functions.values().flatten().filter(|function| function.address.is_some());
+    if process.meta.symbolicated != Some(true) {
+        let message = "native code has no symbols, so each address stands as a function; for names, \
+                       download the profile from the Firefox Profiler, which `samply load` opens, \
+                       or convert it to pprof and open that beside the binaries";
+        let is_due = addresses.count() > 0 && !has_warned(message, profile);
+        profile.warn(Warning::note(message).times(is_due.into()));
     }
     Ok(frames)
 }
 
+fn has_warned(message: &str, profile: &ProfileBuilder) -> bool {
+    profile.so_far().warnings().iter().any(|warning| warning.message == message)
+}
+
+/// All that one thread's frames refer to.
 struct Tables<'a> {
-    thread: &'a Thread,
+    frames: IndexTable,
+    functions: IndexTable,
+    resources: IndexTable,
+    sources: IndexTable,
+    strings: &'a Strings,
     process: &'a Process,
 }
 
 impl<'a> Tables<'a> {
+    fn unpack(thread: &'a Thread, process: &'a Process) -> Result<Self> {
+        let shared = &process.shared;
+        Ok(Self {
+            frames: thread.frames.unpack()?,
+            functions: thread.functions.unpack()?,
+            resources: thread.resources.unpack()?,
+            sources: shared.sources.unpack()?,
+            strings: if thread.strings.is_empty() { &shared.strings } else { &thread.strings },
+            process,
+        })
+    }
+
+    fn is_processed(&self) -> bool {
+        self.frames.len(Key::Func) > 0
+    }
+
     fn string(&self, index: Option<usize>) -> Option<&'a str> {
-        let own = &self.thread.string_array;
-        let strings = if own.is_empty() { &self.process.shared.string_array } else { own };
-        strings.get(index?)?.as_deref()
+        self.strings.get(index?)
     }
 
     /// `index` is a row of the function table, or in a Gecko profile a string.
-    fn symbol(&self, index: usize) -> Option<Symbol<'a>> {
-        let Some(functions) = &self.thread.func_table else {
-            return Some(location::symbol(self.string(Some(index))?, &self.process.libs));
+    fn function(&self, index: usize, profile: &mut ProfileBuilder) -> Option<Function<'a>> {
+        let (mut symbol, library) = if self.is_processed() {
+            self.processed_symbol(index)?
+        } else {
+            (location::symbol(self.string(Some(index))?), None)
         };
-        let field = |key, flag| cell(functions, key, flag, index);
-        let name = self.string(functions.index(Key::Name, index))?;
+        let address = location::address(symbol.name).and_then(|value| {
+            let mapping = library.or_else(|| self.process.libraries.at(value))?;
+            symbol.module = &mapping.file;
+            Some(Address { mapping: Some(mapping), value, ..Address::default() })
+        });
+        Some(Function { id: profile.function(symbol), address })
+    }
+
+    /// A row of the function table, and the binary that it is in.
+    fn processed_symbol(&self, row: usize) -> Option<(Symbol<'a>, Option<&'a Mapping>)> {
+        let field = |key, flag| cell(&self.functions, key, flag, row);
+        let name = self.string(self.functions.get(Key::Name, row))?;
         let source = field(Key::Source, flag::FUNCTION_HAS_SOURCE)
-            .and_then(|source| self.process.shared.sources.index(Key::SourceName, source));
-        let file =
-            self.string(source.or(functions.index(Key::FileName, index))).unwrap_or_default();
+            .and_then(|source| self.sources.get(Key::SourceName, source));
+        let file = self.string(source.or(self.functions.get(Key::FileName, row))).unwrap_or("");
         let line = position(field(Key::LineNumber, flag::HAS_LINE));
-        let resources = &self.thread.resource_table;
-        let library = field(Key::Resource, flag::FUNCTION_HAS_RESOURCE)
-            .filter(|&resource| resources.index(Key::Type, resource) == Some(LIBRARY))
-            .and_then(|resource| self.string(resources.index(Key::Name, resource)));
-        let symbol = if is_set(functions, Key::IsJs, flag::FUNCTION_IS_JS, index) {
+        let mut symbol = if is_set(&self.functions, Key::IsJs, flag::FUNCTION_IS_JS, row) {
             Symbol::script(name, file, line)
         } else {
             Symbol::native(name).defined_at(file, line)
         };
-        let column = position(field(Key::ColumnNumber, flag::HAS_COLUMN));
-        Some(Symbol { column, ..symbol.in_module(library.unwrap_or_default()) })
+        symbol.column = position(field(Key::ColumnNumber, flag::HAS_COLUMN));
+        let binary = field(Key::Resource, flag::FUNCTION_HAS_RESOURCE)
+            .filter(|&resource| self.resources.get(Key::Type, resource) == Some(LIBRARY));
+        let of_binary = |key| self.resources.get(key, binary?);
+        symbol.module = self.string(of_binary(Key::Name)).unwrap_or("");
+        Some((symbol, of_binary(Key::Lib).and_then(|index| self.process.libraries.get(index))))
+    }
+
+    fn frame(
+        &self,
+        row: usize,
+        function: Function<'_>,
+        options: &ReaderOptions,
+        profile: &mut ProfileBuilder,
+    ) -> Frame {
+        let symbol = profile.so_far().symbol(function.id);
+        let is_root_label = symbol.name == ROOT_LABEL;
+        // Gecko's labels have a line, but no file for it to be in.
+        let line = cell(&self.frames, Key::Line, flag::HAS_LINE, row);
+        let line = position(line.filter(|_| !symbol.file.is_empty()));
+        let category = self.category(row);
+        let site = Site {
+            inlined: is_set(&self.frames, Key::InlineDepth, flag::FRAME_IS_INLINED, row),
+            kind: category.filter(|kind| !matches!(kind, FrameKind::Idle | FrameKind::Ordinary)),
+            address: function.address.filter(|_| options.addresses),
+            ..Site::at_line(line)
+        };
+        Frame { id: profile.frame_at(function.id, site), category, is_root_label }
     }
 
     fn category(&self, row: usize) -> Option<FrameKind> {
-        let table = &self.thread.frame_table;
-        if matches!(self.string(table.index(Key::Implementation, row)), Some("baseline" | "ion")) {
+        let implementation = self.string(self.frames.get(Key::Implementation, row));
+        if matches!(implementation, Some("baseline" | "ion")) {
             return Some(FrameKind::Jit);
         }
-        let index = cell(table, Key::Category, flag::FRAME_HAS_CATEGORY, row)?;
+        let index = cell(&self.frames, Key::Category, flag::FRAME_HAS_CATEGORY, row)?;
         let Some(categories) = &self.process.meta.categories else {
             return OLD_GC_CATEGORIES.contains(&index).then_some(FrameKind::Gc);
         };
         let category = categories.get(index)?;
-        let subcategory =
-            table.index(Key::Subcategory, row).and_then(|at| category.subcategories.get(at));
+        let subcategory = self.frames.get(Key::Subcategory, row);
+        let subcategory = subcategory.and_then(|index| category.subcategories.get(index));
         Some(match category.name.as_str() {
             "Idle" => FrameKind::Idle,
             "GC / CC" | "GC" => FrameKind::Gc,
-            "Kernel" => FrameKind::Kernel,
+            // Vernier means Ruby's module of that name.
+            "Kernel" if !self.process.meta.is_from_vernier() => FrameKind::Kernel,
             "JIT" | "Baseline" | "Ion" | "Maglev" | "Turbofan" => FrameKind::Jit,
             _ if subcategory.is_some_and(|name| name.starts_with("JIT (")) => FrameKind::Jit,
             _ => FrameKind::Ordinary,
@@ -132,16 +195,18 @@ impl<'a> Tables<'a> {
 }
 
 /// A cell, unless the row's flags say that it has no value.
-fn cell(table: &Table, key: Key, flag: usize, row: usize) -> Option<usize> {
-    table.index(key, row).filter(|_| table.index(Key::Flags, row).is_none_or(|set| set & flag != 0))
+fn cell(table: &IndexTable, key: Key, flag: usize, row: usize) -> Option<usize> {
+    let has_value = table.get(Key::Flags, row).is_none_or(|flags| flags & flag != 0);
+    table.get(key, row).filter(|_| has_value)
 }
 
 /// A fact that is a column in some versions and a flag in others.
-fn is_set(table: &Table, key: Key, flag: usize, row: usize) -> bool {
-    let flagged = || table.index(Key::Flags, row).map(|set| set & flag);
-    table.index(key, row).or_else(flagged).is_some_and(|value| value != 0)
+fn is_set(table: &IndexTable, key: Key, flag: usize, row: usize) -> bool {
+    let flagged = || table.get(Key::Flags, row).map(|flags| flags & flag);
+    table.get(key, row).or_else(flagged).is_some_and(|value| value != 0)
 }
 
+/// A line or a column, which is zero if unknown.
 fn position(number: Option<usize>) -> u32 {
     number.and_then(|number| number.try_into().ok()).unwrap_or(0)
 }

@@ -4,7 +4,6 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::document::Libraries;
 use crate::model::Symbol;
 
 /// `draw (https://example.org/a.js:3:14)`, then perhaps `[2]`, an index into a table of sources.
@@ -16,11 +15,12 @@ static TOP_LEVEL: LazyLock<Option<Regex>> = LazyLock::new(|| {
     Regex::new(r"^()([a-z-]+:[^: ].*?):([0-9]+)(?::([0-9]+))?(?:\[[0-9]+\])?$").ok()
 });
 
-pub(super) fn symbol<'a>(location: &'a str, libraries: &'a Libraries) -> Symbol<'a> {
-    let address = location.strip_prefix("0x").and_then(|hex| u64::from_str_radix(hex, 16).ok());
-    if let Some(address) = address {
-        return Symbol::native(location).in_module(libraries.name_at(address).unwrap_or_default());
-    }
+/// The address that stands for the name of native code whose symbols were not looked up.
+pub(super) fn address(name: &str) -> Option<u64> {
+    u64::from_str_radix(name.strip_prefix("0x")?, 16).ok()
+}
+
+pub(super) fn symbol(location: &str) -> Symbol<'_> {
     native(location).or_else(|| script(location)).unwrap_or(Symbol::native(location))
 }
 

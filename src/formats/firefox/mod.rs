@@ -1,20 +1,38 @@
+//! Firefox Profiler JSON: the Gecko profile that Firefox writes, and the processed profile that
+//! profiler.firefox.com saves and samply writes. Both are tables that refer to each other by row.
+//!
+//! ```text
+//! {"meta": {"interval": 1}, "threads": [{
+//!   "samples":    {"stack": [1, 1, 0], "time": [0, 1, 2]},
+//!   "stackTable": {"frame": [0, 1], "prefix": [null, 0]},
+//!   "frameTable": {"func": [0, 1]},
+//!   "funcTable":  {"name": [0, 1]},
+//!   "stringArray": ["main", "parse"]}]}
+//! ```
+//!
+//! The tables come in any order, so one pass packs the columns that are used, at a few bytes a
+//! cell, and a second works out what they mean.
+
 mod document;
 mod frames;
+mod libraries;
 mod location;
-mod size;
+mod parse;
+mod samples;
 mod stacks;
 mod table;
-mod weights;
+mod track;
 
 use bstr::ByteSlice;
 
-use self::document::{Process, ThreadEntry};
+use self::document::{Process, Thread};
+use self::samples::{Survey, Weigher};
 use self::stacks::Stacks;
-use self::weights::{Measure, Track};
-use super::api::{Context, Detail, Format, Match, Reader, Syntax};
-use crate::base::error::{Error, Result};
+use super::api::{Context, Detail, Format, Match, Reader, ReaderOptions, Syntax};
+use crate::base::error::Result;
+use crate::base::warning::Warning;
 use crate::input::Probe;
-use crate::input::json::Document;
+use crate::input::json::Json;
 use crate::model::ProfileBuilder;
 
 pub(super) const FORMAT: Format = Format {
@@ -40,50 +58,64 @@ fn detect(probe: &Probe<'_>) -> Match {
     Match::Likely.when(has_tables || holds("meta", "stackwalk") || holds("profile", "stackwalk"))
 }
 
-fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
-    let document = Document::read(input, profile.budget())?;
-    size::check(&document)?;
-    let mut root: Process = document.parse(profile)?;
-    drop(document);
-    if let Some(wrapped) = root.profile.take() {
-        root = *wrapped;
+fn read(Context { input, profile, options, .. }: Context<'_>) -> Result<()> {
+    let mut processes = read_processes(&mut Json::new(input), profile)?;
+    drop_copies(&mut processes);
+    let outermost = processes.iter().filter_map(|process| process.meta.start_time).next_back();
+    profile.about().start = processes.last().and_then(|process| process.meta.wall_clock_start());
+    for process in &mut processes {
+        process.count_time_from(outermost)?;
     }
-    let origin = root.meta.start_time;
-    let mut pending = root.embedded_processes()?;
-    pending.push(root);
-    let mut tracks = Vec::new();
-    while let Some(mut process) = pending.pop() {
-        pending.append(&mut process.processes);
-        read_process(&process, origin, &mut tracks, profile)?;
+    let mut weigher = Survey::of(&processes)?.into_weigher(profile);
+    for process in processes {
+        add_process(process, &mut weigher, options, profile)?;
     }
-    weights::add(&tracks, profile)
+    Ok(())
 }
 
-/// `origin` is when the outermost process started; each process counts time from its own start.
-fn read_process(
-    process: &Process,
-    origin: Option<f64>,
-    tracks: &mut Vec<Track>,
+/// Every process of the file, with the outermost last. A cut file gives the threads that are whole.
+fn read_processes(json: &mut Json<'_>, profile: &mut ProfileBuilder) -> Result<Vec<Process>> {
+    let mut processes = Vec::new();
+    let Err(error) = parse::document(json, &mut processes, profile.budget()) else {
+        json.finish(profile)?;
+        return Ok(processes);
+    };
+    // Samples mean nothing without their strings, which may have been still to come.
+    for Process { threads, shared, .. } in &mut processes {
+        threads.retain(|thread| !thread.strings.is_empty() || !shared.strings.is_empty());
+    }
+    if !json.ended_early() || processes.iter().all(|process| process.threads.is_empty()) {
+        return Err(error);
+    }
+    let message = "the JSON is cut off; the threads that are whole are kept";
+    profile.warn(Warning::cut_off(message).at(json.position()));
+    Ok(processes)
+}
+
+/// `samply record --per-cpu-threads` shows each sample twice more, in a process of its own: once
+/// on the thread of its CPU, and once on a main thread that stands for all CPUs.
+fn drop_copies(processes: &mut [Process]) {
+    for Process { threads, .. } in processes {
+        if threads.iter().all(Thread::is_per_cpu) && threads.iter().any(Thread::is_main) {
+            threads.retain(Thread::is_main);
+        } else if !threads.iter().all(Thread::is_per_cpu) {
+            threads.retain(|thread| !thread.is_per_cpu());
+        }
+    }
+}
+
+fn add_process(
+    mut process: Process,
+    weigher: &mut Weigher,
+    options: &ReaderOptions,
     profile: &mut ProfileBuilder,
 ) -> Result<()> {
-    let Process { meta, shared, .. } = process;
-    let start = meta.start_time.zip(origin).map_or(0.0, |(own, origin)| own - origin);
-    let shared_stacks = Stacks::read(shared, process, profile)?;
-    for entry in &process.threads {
-        let ThreadEntry::Thread(thread) = entry else {
-            return Err(Error::malformed("a child process has another one among its threads"));
-        };
-        let own_stacks = Stacks::read(thread, process, profile)?;
+    let threads = std::mem::take(&mut process.threads);
+    let shared_stacks = Stacks::read(&process.shared, &process, options, profile)?;
+    for thread in threads {
+        let own_stacks = Stacks::read(&thread, &process, options, profile)?;
         let stacks = if own_stacks.is_empty() { &shared_stacks } else { &own_stacks };
-        let id = profile.thread(thread.identity());
-        for (table, measure) in [
-            (&thread.samples, Measure::of_samples(&thread.samples, meta)?),
-            (&thread.js_allocations, Measure::Allocations("js_allocations")),
-            (&thread.native_allocations, Measure::Allocations("native_allocations")),
-        ] {
-            let start = meta.times_are_milliseconds().then_some(start);
-            tracks.push(Track::read(table, measure, id, start, stacks, profile)?);
-        }
+        weigher.add_thread(&thread, &process, stacks, profile)?;
     }
     Ok(())
 }

@@ -2,95 +2,76 @@
 
 use super::document::{Process, Thread};
 use super::frames::{self, Frame};
-use super::table::{Key, Table};
+use super::table::{IndexTable, Key};
 use crate::base::error::{Error, Result};
-use crate::base::limits;
 use crate::base::warning::Warning;
-use crate::model::{FrameKind, ProfileBuilder, Site, StackId, Symbol, UNKNOWN};
+use crate::formats::api::ReaderOptions;
+use crate::model::{FrameKind, ProfileBuilder, StackId, Symbol, UNKNOWN};
 
-/// Gecko starts every stack with this label.
-const ROOT_LABEL: &str = "(root)";
+pub(super) struct Stacks(Vec<Stack>);
 
-pub(super) struct Stacks(Vec<Row>);
-
-/// A sample is idle if its innermost frame with a category is. An event loop can run work within
-/// an idle frame, so only a stack that is sampled marks its last frame as idle.
-#[derive(Clone, Copy)]
-struct Row {
-    as_caller: StackId,
-    as_sample: StackId,
-    is_idle: bool,
-    depth: u32,
-}
-
-impl Row {
-    const ROOT: Self =
-        Self { as_caller: StackId::ROOT, as_sample: StackId::ROOT, is_idle: false, depth: 0 };
-
-    fn calling(self, frame: Frame, profile: &mut ProfileBuilder) -> Self {
-        let Frame { function, line, inlined, category } = frame;
-        if self.depth == 0 && profile.so_far().symbol(function).name == ROOT_LABEL {
-            return self;
-        }
-        let mut stack_of_kind = |kind| {
-            let frame =
-                profile.frame_at(function, Site { file: "", line, inlined, kind, address: None });
-            profile.stack(self.as_caller, frame)
-        };
-        let is_idle = category.map_or(self.is_idle, |kind| kind == FrameKind::Idle);
-        let as_caller = stack_of_kind(
-            category.filter(|kind| !matches!(kind, FrameKind::Idle | FrameKind::Ordinary)),
-        );
-        let as_sample = if is_idle { stack_of_kind(Some(FrameKind::Idle)) } else { as_caller };
-        Self { as_caller, as_sample, is_idle, depth: self.depth + 1 }
-    }
+#[derive(Clone, Copy, Default)]
+pub(super) struct Stack {
+    pub(super) id: StackId,
+    /// Whether its innermost frame with a category is idle. An event loop can run work within an
+    /// idle frame, so that says nothing of the stacks that go on from this one.
+    pub(super) is_idle: bool,
 }
 
 impl Stacks {
     pub(super) fn read(
         thread: &Thread,
         process: &Process,
+        options: &ReaderOptions,
         profile: &mut ProfileBuilder,
     ) -> Result<Self> {
-        let frames = frames::read(thread, process, profile)?;
-        let table = &thread.stack_table;
-        let mut rows = Vec::new();
-        for index in 0..table.len(Key::Frame) {
-            let frame = table.index(Key::Frame, index).and_then(|frame| *frames.get(frame)?);
-            let frame = frame.unwrap_or_else(|| unknown_frame(profile));
-            let row = caller(table, &rows)?.calling(frame, profile);
-            limits::STACK_DEPTH.check(row.depth)?;
-            profile.check_limits()?;
-            rows.push(row);
+        let frames = frames::read(thread, process, options, profile)?;
+        let table = thread.stacks.unpack()?;
+        let length = table.len(Key::Frame);
+        if table.len(Key::Prefix).max(table.len(Key::PrefixOffset)) != length {
+            return Err(Error::malformed("the columns of a stack table differ in length"));
         }
-        Ok(Self(rows))
+        let categories = process.meta.categories.as_deref().unwrap_or_default();
+        let mut stacks = Vec::with_capacity(length);
+        for row in 0..length {
+            let frame = table.get(Key::Frame, row).and_then(|frame| *frames.get(frame)?);
+            let frame = frame.unwrap_or_else(|| unknown_frame(profile));
+            let mut stack = caller(&table, &stacks)?;
+            if stack.id != StackId::ROOT || !frame.is_root_label {
+                stack.id = profile.stack(stack.id, frame.id);
+                stack.is_idle = frame.category.map_or(stack.is_idle, |it| it == FrameKind::Idle);
+            }
+            // Vernier says in this table, and not always in that of frames, which samples are idle.
+            let category = table.get(Key::Category, row).and_then(|index| categories.get(index));
+            stack.is_idle |= category.is_some_and(|category| category.name == "Idle");
+            stacks.push(stack);
+        }
+        Ok(Self(stacks))
     }
 
     pub(super) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    pub(super) fn sampled(&self, index: usize) -> Option<StackId> {
-        self.0.get(index).map(|row| row.as_sample)
+    pub(super) fn get(&self, row: u32) -> Option<Stack> {
+        self.0.get(row as usize).copied()
     }
 }
 
 /// The caller of the row that comes after `earlier`.
-fn caller(table: &Table, earlier: &[Row]) -> Result<Row> {
-    let index = earlier.len();
-    let caller = match (table.index(Key::Prefix, index), table.index(Key::PrefixOffset, index)) {
-        (Some(prefix), _) => earlier.get(prefix),
-        (None, Some(0)) => Some(&Row::ROOT),
-        (None, Some(offset)) => index.checked_sub(offset).and_then(|prefix| earlier.get(prefix)),
-        (None, None) => (index < table.len(Key::Prefix)).then_some(&Row::ROOT),
+fn caller(table: &IndexTable, earlier: &[Stack]) -> Result<Stack> {
+    let row = earlier.len();
+    let prefix = match (table.get(Key::Prefix, row), table.get(Key::PrefixOffset, row)) {
+        (Some(prefix), _) => Some(prefix),
+        (None, None | Some(0)) => return Ok(Stack::default()),
+        (None, Some(offset)) => row.checked_sub(offset),
     };
-    caller.copied().ok_or_else(|| {
-        Error::malformed(format!("the caller of stack {index} is not an earlier row of its table"))
+    prefix.and_then(|prefix| earlier.get(prefix).copied()).ok_or_else(|| {
+        Error::malformed(format!("the caller of stack {row} is not an earlier row of its table"))
     })
 }
 
 fn unknown_frame(profile: &mut ProfileBuilder) -> Frame {
-    profile.warn(Warning::repaired("a stack names a missing frame, which is now [unknown]"));
-    let function = profile.function(Symbol::native(UNKNOWN));
-    Frame { function, line: 0, inlined: false, category: None }
+    profile.warn(Warning::repaired("a stack names a missing frame, which stands as [unknown]"));
+    Frame { id: profile.frame(Symbol::native(UNKNOWN)), category: None, is_root_label: false }
 }

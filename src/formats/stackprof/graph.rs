@@ -8,6 +8,7 @@ use super::{Functions, Metrics, Report, line};
 use crate::base::error::Result;
 use crate::model::{Call, FunctionId, ProfileBuilder, Site, Symbol, UNKNOWN};
 
+/// The samples of one line of a method.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(untagged)]
 pub(super) enum LineSamples {

@@ -1,15 +1,36 @@
 //! The stacks of a profile that was recorded with `raw: true`.
+//!
+//! `raw` repeats a depth, that many frames from the root, and a count: `[2, 80, 88, 5]` is five
+//! samples in which 80 calls 88. `raw_lines` has the same shape, with lines for frames.
 
-use super::{Functions, Metrics, Mode, Report, line};
+use std::ops::Range;
+
+use super::{Functions, Metrics, Report, line};
 use crate::base::error::Result;
-use crate::base::limits;
 use crate::base::warning::Warning;
 use crate::model::{Clock, ProfileBuilder, Site, StackId};
 
 /// Consecutive samples of one stack.
 struct Run {
-    stack: StackId,
+    /// Where its frames are in `raw`.
+    frames: Range<usize>,
     samples: u64,
+}
+
+/// The runs of `raw`, up to its end or to the first that is not whole.
+fn runs(raw: &[i64]) -> impl Iterator<Item = Run> {
+    let mut next = 0;
+    std::iter::from_fn(move || {
+        let depth = usize::try_from(*raw.get(next)?).ok()?;
+        let frames = next + 1..(next + 1).checked_add(depth)?;
+        let samples = u64::try_from(*raw.get(frames.end)?).ok()?;
+        next = frames.end + 1;
+        Some(Run { frames, samples })
+    })
+}
+
+pub(super) fn sample_count(report: &Report) -> u64 {
+    runs(&report.raw).fold(0, |sum, run| run.samples.saturating_add(sum))
 }
 
 pub(super) fn read(
@@ -18,90 +39,69 @@ pub(super) fn read(
     metrics: &Metrics,
     profile: &mut ProfileBuilder,
 ) -> Result<()> {
-    let runs = runs(report, functions, profile)?;
-    let listed = runs.iter().fold(0, |sum, run| run.samples.saturating_add(sum));
-    let end = match times(report, listed) {
-        Some(times) => {
-            add_one_by_one(report, &runs, &times, metrics, profile)?;
-            times.last().copied().unwrap_or(0)
+    let listed = sample_count(report);
+    let length = runs(&report.raw).last().map_or(0, |run| run.frames.end + 1);
+    if length < report.raw.len() {
+        let message = "skipped the stacks after a break in `raw`; their samples are [unknown]";
+        profile.warn(Warning::skipped(message));
+    }
+    let times = times(report, listed);
+    if times.is_none() {
+        profile.about().clock = Clock::OrderOnly;
+    }
+    let mut values = metrics.of(1)?;
+    let mut first_sample = 0;
+    for run in runs(&report.raw) {
+        let stack = stack(report, run.frames, functions, profile);
+        let Some(times) = &times else {
+            profile.add_at(stack, 0, &metrics.of(run.samples)?)?;
+            continue;
+        };
+        let samples = first_sample..first_sample + run.samples as usize;
+        first_sample = samples.end;
+        for sample in samples {
+            if let Some(elapsed) = metrics.elapsed {
+                values[0] = (elapsed, report.raw_timestamp_deltas[sample]);
+            }
+            profile.add_at(stack, times[sample], &values)?;
         }
-        None => {
-            profile.about().clock = Clock::OrderOnly;
-            runs.iter()
-                .try_for_each(|run| profile.add_at(run.stack, 0, &metrics.of(run.samples)?))?;
-            0
-        }
-    };
+    }
     // stackprof counts a sample with no Ruby frame, but leaves it out of `raw`.
+    let end = times.and_then(|times| times.last().copied()).unwrap_or(0);
     match report.samples.saturating_sub(listed) {
         0 => Ok(()),
         stackless => profile.add_at(StackId::ROOT, end, &metrics.of(stackless)?),
     }
 }
 
-/// `raw` repeats a depth, that many frames from the root, and a count. `raw_lines` has the same
-/// shape, with lines for frames.
-fn runs(report: &Report, functions: &Functions, profile: &mut ProfileBuilder) -> Result<Vec<Run>> {
-    let lines =
-        if report.raw_lines.len() == report.raw.len() { &report.raw_lines[..] } else { &[] };
-    let (mut runs, mut rest) = (Vec::new(), &report.raw[..]);
-    while let Some((&depth, after_depth)) = rest.split_first() {
-        let parts =
-            usize::try_from(depth).ok().and_then(|depth| after_depth.split_at_checked(depth));
-        let Some((frames, [samples @ 0..=i64::MAX, after @ ..])) = parts else {
-            let message = "`raw` breaks off within a stack; the samples from there go to [unknown]";
-            profile.warn(Warning::cut_off(message));
-            break;
-        };
-        limits::STACK_DEPTH.check(frames.len())?;
-        let mut stack = StackId::ROOT;
-        for (&id, at) in frames.iter().zip(report.raw.len() - after_depth.len()..) {
-            let function = functions.get(id, profile);
-            let site = Site::at_line(lines.get(at).copied().map_or(0, line));
-            let frame = profile.frame_at(function, site);
-            stack = profile.stack(stack, frame);
-        }
-        profile.check_limits()?;
-        runs.push(Run { stack, samples: samples.unsigned_abs() });
-        rest = after;
+fn stack(
+    report: &Report,
+    frames: Range<usize>,
+    functions: &Functions,
+    profile: &mut ProfileBuilder,
+) -> StackId {
+    let has_lines = report.raw_lines.len() == report.raw.len();
+    let mut stack = StackId::ROOT;
+    for at in frames {
+        let function = functions.get(report.raw[at], profile);
+        let running_line = if has_lines { line(report.raw_lines[at]) } else { 0 };
+        let frame = profile.frame_at(function, Site::at_line(running_line));
+        stack = profile.stack(stack, frame);
     }
-    Ok(runs)
+    stack
 }
 
 /// The time of each sample in nanoseconds, if there is one for each.
 fn times(report: &Report, samples: u64) -> Option<Vec<i64>> {
-    let (stamps, deltas) = (&report.raw_sample_timestamps, &report.raw_timestamp_deltas);
+    let nanoseconds = |microseconds: i64| microseconds.saturating_mul(1_000);
+    let stamps = &report.raw_sample_timestamps;
     if stamps.len() as u64 == samples {
-        return stamps.iter().map(|stamp| stamp.checked_mul(1_000)).collect();
+        return Some(stamps.iter().copied().map(nanoseconds).collect());
     }
     let mut now = 0_i64;
-    let advance = |delta: &i64| {
-        now = now.checked_add(delta.checked_mul(1_000)?)?;
-        Some(now)
+    let advance = |&delta: &i64| {
+        now = now.saturating_add(nanoseconds(delta));
+        now
     };
-    (deltas.len() as u64 == samples).then(|| deltas.iter().map(advance).collect())?
-}
-
-fn add_one_by_one(
-    report: &Report,
-    runs: &[Run],
-    times: &[i64],
-    metrics: &Metrics,
-    profile: &mut ProfileBuilder,
-) -> Result<()> {
-    let deltas = &report.raw_timestamp_deltas;
-    // The deltas are wall time in every mode. They cover the signals that Ruby missed, as in a
-    // long call to C, which a count of intervals would leave out.
-    let is_measured = report.mode == Mode::Wall
-        && deltas.len() == times.len()
-        && deltas.iter().all(|&delta| delta >= 0);
-    let mut values = metrics.of(1)?;
-    let stacks = runs.iter().flat_map(|run| (0..run.samples).map(|_| run.stack));
-    for (index, (stack, &time)) in stacks.zip(times).enumerate() {
-        if let (true, [(_, elapsed), _samples]) = (is_measured, &mut values[..]) {
-            *elapsed = deltas[index];
-        }
-        profile.add_at(stack, time, &values)?;
-    }
-    Ok(())
+    Some(report.deltas()?.iter().map(advance).collect())
 }

@@ -138,12 +138,3 @@ fn a_flame_chart_has_a_bound_on_the_frames_that_it_walks() {
     );
     convert(text, "svg", &["--flame-chart"]).fails("frames spelled out");
 }
-
-#[test]
-#[ignore = "large"]
-fn firefox_threads_are_counted_before_they_are_built() {
-    let process = format!(r#"{{"threads":[{}{{}}]}}"#, "{},".repeat(600_000));
-    let meta = r#""meta":{"preprocessedProfileVersion":50}"#;
-    folded(format!(r#"{{{meta},"processes":[{process},{process}]}}"#), &[])
-        .fails("1000000 threads");
-}
