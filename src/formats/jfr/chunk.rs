@@ -1,10 +1,12 @@
 //! A recording is a series of chunks, each with a header, events, and all that they refer to.
 
+use bstr::ByteSlice;
+
 use super::cursor::Cursor;
 use super::metadata::{self, ClassId};
 use super::value::Pools;
+use crate::base::budget::Budget;
 use crate::base::error::{Error, Position, Result};
-use crate::base::limits;
 use crate::base::warning::Warning;
 use crate::model::ProfileBuilder;
 
@@ -17,9 +19,12 @@ const CHECKPOINT: ClassId = ClassId(1);
 pub(super) struct Header {
     /// Zero if the JVM died before it first flushed the chunk.
     pub(super) size: i64,
+    /// The offset of the last checkpoint in the chunk.
     last_checkpoint: i64,
+    /// The offset of the metadata in the chunk.
     metadata: i64,
-    start_nanoseconds: i64,
+    /// When the chunk began, in nanoseconds since 1970.
+    pub(super) start_nanoseconds: i64,
     pub(super) duration: i64,
     start_ticks: i64,
     ticks_per_second: i64,
@@ -46,17 +51,23 @@ impl Header {
         })
     }
 
-    pub(super) fn nanoseconds(&self, ticks: i64) -> Option<i64> {
-        let elapsed = (i128::from(ticks) - i128::from(self.start_ticks)) * 1_000_000_000;
-        let elapsed = elapsed.checked_div(self.ticks_per_second.into())?;
-        (elapsed + i128::from(self.start_nanoseconds)).try_into().ok()
+    /// The moment of a tick, in nanoseconds since 1970.
+    pub(super) fn time(&self, ticks: i64) -> Option<i64> {
+        self.length(ticks.checked_sub(self.start_ticks)?)?.checked_add(self.start_nanoseconds)
+    }
+
+    /// The length of a number of ticks, in nanoseconds.
+    pub(super) fn length(&self, ticks: i64) -> Option<i64> {
+        let scaled = i128::from(ticks) * 1_000_000_000;
+        scaled.checked_div(self.ticks_per_second.into())?.try_into().ok()
     }
 }
 
 pub(super) struct Chunk<'a> {
     pub(super) header: Header,
-    /// The header included.
+    /// All of the chunk that the file has, from the start of its header.
     pub(super) bytes: &'a [u8],
+    /// Where the chunk starts in the file.
     pub(super) offset: u64,
     pub(super) is_cut_off: bool,
 }
@@ -86,11 +97,12 @@ impl<'a> Chunk<'a> {
         let size = usize::try_from(Cursor(self.bytes.get(start..)?).varint()?).ok()?;
         let end = start.checked_add(size)?;
         let mut body = Cursor(self.bytes.get(start..end)?);
-        let (_size, class) = (body.varint()?, ClassId(body.varint()?));
+        body.skip_varints(1)?;
+        let class = ClassId(body.varint()?);
         Some(Event { class, body, start, end })
     }
 
-    /// Up to the end, or to an event whose size is wrong.
+    /// The events up to the end, or to an event whose size is wrong.
     pub(super) fn events(&self) -> impl Iterator<Item = Event<'a>> {
         std::iter::successors(self.event_at(HEADER_BYTES), |event| self.event_at(event.end))
     }
@@ -101,23 +113,53 @@ impl<'a> Chunk<'a> {
             |start: i64| self.event_at(start.try_into().ok()?).filter(|it| it.class == CHECKPOINT);
         std::iter::successors(at(self.header.last_checkpoint), move |later| {
             let mut body = later.body;
-            let (_start, _duration, step) = (body.varint()?, body.varint()?, body.varint()?);
+            // The link comes after the start time and the duration.
+            body.skip_varints(2)?;
+            let step = body.varint()?;
             at((later.start as i64).checked_add(step as i64)?).filter(|it| it.end <= later.start)
         })
     }
 
+    /// Whether the event at this offset is one that the end of a cut chunk runs through.
+    fn is_cut_within(&self, start: usize) -> bool {
+        let rest = self.bytes.get(start..).unwrap_or_default();
+        let is_beyond = |size| size > rest.len() as u64;
+        // Another file may have been joined to the cut one. The JDK also ends a chunk with a copy
+        // of its header, which has nothing after it.
+        let holds_chunk = rest.find(MAGIC).is_some_and(|at| rest.len() - at > 2 * HEADER_BYTES);
+        self.is_cut_off && Cursor(rest).varint().is_none_or(is_beyond) && !holds_chunk
+    }
+
     /// `None` if no metadata can be read. Walking the events finds the tables of a chunk that is
     /// cut off, and the header's links find those that lie beyond damage.
-    pub(super) fn pools(&self, profile: &mut ProfileBuilder) -> Result<Option<Pools<'a>>> {
-        let (mut checkpoints, mut last_metadata, mut reached) = (Vec::new(), None, HEADER_BYTES);
+    pub(super) fn pools(
+        &self,
+        budget: &Budget,
+        profile: &mut ProfileBuilder,
+    ) -> Result<Option<Pools<'a>>> {
+        let mut checkpoints = Vec::new();
+        let mut last_metadata = None;
+        let mut reached = HEADER_BYTES;
         for event in self.events() {
             match event.class {
                 METADATA => last_metadata = Some(event),
-                CHECKPOINT => checkpoints.push(event),
+                CHECKPOINT => {
+                    budget.reserve(&mut checkpoints, 1)?;
+                    checkpoints.push(event);
+                }
                 _ => {}
             }
-            limits::CONSTANTS.check(checkpoints.len())?;
             reached = event.end;
+        }
+        if reached < self.bytes.len() && !self.is_cut_within(reached) {
+            let message = "skipped the rest of a chunk's events, after one of impossible size";
+            profile.warn(Warning::skipped(message).at(self.position(reached)));
+            for event in self.linked_checkpoints() {
+                budget.reserve(&mut checkpoints, 1)?;
+                checkpoints.push(event);
+            }
+            checkpoints.sort_by_key(|event| event.start);
+            checkpoints.dedup_by_key(|event| event.start);
         }
         let linked = self.header.metadata.try_into().ok().and_then(|start| self.event_at(start));
         let candidates = linked.filter(|it| it.class == METADATA).into_iter().chain(last_metadata);
@@ -125,20 +167,12 @@ impl<'a> Chunk<'a> {
             return Ok(None);
         };
         let mut pools = Pools::new(classes, self.bytes.len());
-
-        if reached < self.bytes.len() && !self.is_cut_off {
-            let message = "skipped the rest of a chunk's events, after one of impossible size";
-            profile.warn(Warning::skipped(message).at(self.position(reached)));
-            checkpoints.extend(self.linked_checkpoints().take(limits::CONSTANTS.most as usize));
-            checkpoints.sort_by_key(|event| event.start);
-            checkpoints.dedup_by_key(|event| event.start);
-        }
         for event in checkpoints {
-            if pools.add_checkpoint(event.body).is_none() {
+            if !pools.add_checkpoint(event.body, budget)? {
                 let message = "skipped damaged constants; what they name stands as unknown";
                 profile.warn(Warning::skipped(message).at(self.position(event.start)));
             }
         }
-        pools.check_limits().map(|()| Some(pools))
+        Ok(Some(pools))
     }
 }

@@ -2,6 +2,9 @@
 
 use std::borrow::Cow;
 
+use crate::base::text::from_bytes;
+
+/// The bytes that are still to be read.
 #[derive(Clone, Copy)]
 pub(super) struct Cursor<'a>(pub(super) &'a [u8]);
 
@@ -33,6 +36,10 @@ impl<'a> Cursor<'a> {
         Some(value | u64::from(self.byte()?) << 56)
     }
 
+    pub(super) fn skip_varints(&mut self, count: usize) -> Option<()> {
+        (0..count).try_for_each(|_| self.varint().map(drop))
+    }
+
     /// A number of things that follow, each of which takes at least a byte.
     pub(super) fn count(&mut self) -> Option<usize> {
         usize::try_from(self.varint()?).ok().filter(|&count| count <= self.0.len())
@@ -43,11 +50,12 @@ impl<'a> Cursor<'a> {
         self.take(length)
     }
 
+    /// A string starts with its encoding: null, empty, pooled, UTF-8, UTF-16 or Latin-1.
     pub(super) fn text(&mut self) -> Option<Text<'a>> {
         Some(Text::Inline(match self.byte()? {
             0 | 1 => Cow::default(),
             2 => return self.varint().map(Text::Pooled),
-            3 => String::from_utf8_lossy(self.counted_bytes()?),
+            3 => from_bytes(self.counted_bytes()?),
             4 => {
                 let units = (0..self.count()?).map(|_| Some(self.varint()? as u16));
                 String::from_utf16_lossy(&units.collect::<Option<Vec<_>>>()?).into()

@@ -6,7 +6,7 @@ use super::cursor::{Cursor, Text};
 
 /// No name of a class or field is longer, and each is copied as often as it is referred to.
 const NAME_BYTES: usize = 256;
-/// A JDK writes about 100 KB.
+/// Larger metadata is taken for damage, since a JDK writes about 100 KB.
 const MOST_BYTES: usize = 16 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -44,7 +44,8 @@ pub(super) fn parse(mut body: Cursor<'_>) -> Option<Classes> {
     if body.0.len() > MOST_BYTES {
         return None;
     }
-    let (_start, _duration, _version) = (body.varint()?, body.varint()?, body.varint()?);
+    // It opens with a start time, a duration and a version.
+    body.skip_varints(3)?;
     let strings = (0..body.count()?).map(|_| match body.text()? {
         Text::Inline(text) if text.len() <= NAME_BYTES => Some(text),
         _ => Some("".into()),
@@ -54,7 +55,9 @@ pub(super) fn parse(mut body: Cursor<'_>) -> Option<Classes> {
         |body: &mut Cursor<'_>| Some(&**strings.get(usize::try_from(body.varint()?).ok()?)?);
 
     // Elements come parents first, so a field belongs to the last class before it.
-    let (mut classes, mut last_class, mut unread) = (Classes::new(), None, 1_usize);
+    let mut classes = Classes::new();
+    let mut last_class = None;
+    let mut unread = 1_usize;
     let mut attributes = Vec::new();
     while unread > 0 {
         let element = string(&mut body)?;

@@ -1,7 +1,22 @@
+//! Java Flight Recorder files, from the JDK or async-profiler. A file is a series of chunks, and
+//! each describes its own types. `jfr print` shows a sample as:
+//!
+//! ```text
+//! jdk.ExecutionSample {
+//!   startTime = 20:01:36.753
+//!   sampledThread = "main" (javaThreadId = 1)
+//!   state = "STATE_RUNNABLE"
+//!   stackTrace = [ Shop.burn(long) line: 4 ... ]
+//! }
+//! ```
+
 mod chunk;
 mod cursor;
+mod events;
 mod metadata;
 mod read;
+mod samplers;
+mod settings;
 mod stacks;
 mod value;
 

@@ -3,15 +3,16 @@
 use hashbrown::HashMap;
 
 use super::value::Value;
-use crate::base::error::Result;
-use crate::base::limits;
 use crate::model::{
     FrameId, FrameKind, FunctionId, Label, LabelSetId, LabelValue, ProfileBuilder, SampleKey, Site,
     StackId, Symbol, Thread, ThreadId, ThreadRole,
 };
+use crate::symbols::hidden_classes::without_run_numbers;
 
 /// The root of a stack whose outermost frames were beyond the recorder's depth.
 const TRUNCATED: &str = "[truncated]";
+/// The fields that give the class of what was allocated or waited for.
+const CLASS_FIELDS: [&str; 3] = ["objectClass", "monitorClass", "parkedClass"];
 
 /// What the keys of one chunk have been found to mean.
 #[derive(Default)]
@@ -24,6 +25,7 @@ pub(super) struct Resolver {
     pub(super) missed: u64,
 }
 
+/// What a value means, worked out once for each key.
 fn remembered<'a, T: Copy>(
     known: &mut HashMap<u64, T>,
     value: Value<'a>,
@@ -36,44 +38,35 @@ fn remembered<'a, T: Copy>(
 }
 
 impl Resolver {
-    pub(super) fn key(
-        &mut self,
-        event: Value<'_>,
-        profile: &mut ProfileBuilder,
-    ) -> Result<SampleKey> {
+    pub(super) fn key(&mut self, event: Value<'_>, profile: &mut ProfileBuilder) -> SampleKey {
         let mut key = SampleKey::default();
         if let Some(trace) = event.field("stackTrace") {
             key.stack = match trace.key().and_then(|key| self.stacks.get(&key)) {
                 Some(&stack) => stack,
-                None => self.stack(trace, profile)?,
+                None => self.stack(trace, profile),
             };
         }
         if let Some(value) = event.field("sampledThread").or_else(|| event.field("eventThread")) {
             key.thread = remembered(&mut self.threads, value, |it| profile.thread(thread(it)));
         }
-        if let Some(class) = event.field("objectClass") {
-            key.labels = remembered(&mut self.classes, class, |class| {
-                let name = class_name(class).map(LabelValue::Text);
-                profile
-                    .labels(Vec::from_iter(name.map(|value| Label { key: "class".into(), value })))
-            });
+        if let Some(class) = CLASS_FIELDS.into_iter().find_map(|field| event.field(field)) {
+            key.labels = remembered(&mut self.classes, class, |it| class_label(it, profile));
         }
-        Ok(key)
+        key
     }
 
-    fn stack(&mut self, trace: Value<'_>, profile: &mut ProfileBuilder) -> Result<StackId> {
+    fn stack(&mut self, trace: Value<'_>, profile: &mut ProfileBuilder) -> StackId {
         let mut frames = Vec::new();
         self.missed += u64::from(trace.resolved().is_none() && trace.key() != Some(0));
         for frame in trace.elements("frames").into_iter().flatten() {
             frames.push(self.frame(frame, profile));
-            limits::STACK_DEPTH.check(frames.len())?;
         }
         if trace.integer("truncated").is_some_and(|flag| flag != 0) {
             frames.push(profile.frame(Symbol::native(TRUNCATED)));
         }
         let stack = profile.extend_stack(StackId::ROOT, frames.into_iter().rev());
         self.stacks.extend(trace.key().map(|key| (key, stack)));
-        Ok(stack)
+        stack
     }
 
     fn frame(&mut self, frame: Value<'_>, profile: &mut ProfileBuilder) -> FrameId {
@@ -93,12 +86,19 @@ impl Resolver {
     }
 }
 
+fn class_label(class: Value<'_>, profile: &mut ProfileBuilder) -> LabelSetId {
+    let Some(name) = class_name(class) else { return LabelSetId::default() };
+    let value = LabelValue::Text(without_run_numbers(&name).into_owned());
+    profile.labels(vec![Label { key: "class".to_owned(), value }])
+}
+
 fn class_name(class: Value<'_>) -> Option<String> {
     class.text("name").filter(|name| !name.is_empty()).map(|name| name.replace('/', "."))
 }
 
 fn function(method: Value<'_>, profile: &mut ProfileBuilder) -> FunctionId {
-    let (name, class) = (method.text("name").unwrap_or_default(), method.field("type"));
+    let name = method.text("name").unwrap_or_default();
+    let class = method.field("type");
     // async-profiler gives native code these descriptors, and its library for a class.
     if matches!(method.text("descriptor").as_deref(), Some("()L;" | "(Lk;)L;")) {
         let library = class.and_then(|class| class.text("name")).unwrap_or_default();

@@ -7,6 +7,7 @@ use hashbrown::HashMap;
 
 use super::cursor::{Cursor, Text};
 use super::metadata::{ClassId, Classes, Encoding, Field};
+use crate::base::budget::Budget;
 use crate::base::error::Result;
 use crate::base::limits;
 
@@ -36,38 +37,48 @@ impl<'a> Pools<'a> {
         }
     }
 
-    /// Takes in the pools of a checkpoint event, as far as they are sound.
-    pub(super) fn add_checkpoint(&mut self, mut body: Cursor<'a>) -> Option<()> {
-        let (_start, _duration, _previous) = (body.varint()?, body.varint()?, body.varint()?);
-        let _purpose = body.byte()?;
-        for _ in 0..body.count()? {
-            let class = ClassId(body.varint()?);
-            for _ in 0..body.count()? {
-                let (key, start) = (body.varint()?, body.0);
-                self.skip(class, &mut body, 0)?;
-                self.constants.insert((class, key), &start[..start.len() - body.0.len()]);
-                self.check_limits().ok()?;
+    /// Takes in the pools of a checkpoint event, as far as they are sound. False if not all are.
+    pub(super) fn add_checkpoint(&mut self, mut body: Cursor<'a>, budget: &Budget) -> Result<bool> {
+        // It opens with a start time, a duration, a link to the one before, and its purpose.
+        let pool_count = body.skip_varints(3).and_then(|()| body.byte()).and_then(|_| body.count());
+        let Some(pool_count) = pool_count else { return Ok(false) };
+        for _ in 0..pool_count {
+            let Some((class, count)) = body.varint().map(ClassId).zip(body.count()) else {
+                return Ok(false);
+            };
+            budget.hold(count.saturating_mul(size_of::<((ClassId, u64), &[u8])>()))?;
+            if (0..count).try_for_each(|_| self.add_constant(class, &mut body)).is_none() {
+                return Ok(false);
             }
         }
+        // Bytes that were overwritten seldom parse to the very end.
+        Ok(body.0.is_empty())
+    }
+
+    fn add_constant(&mut self, class: ClassId, body: &mut Cursor<'a>) -> Option<()> {
+        let key = body.varint()?;
+        let start = body.0;
+        self.skip(class, body, 0)?;
+        self.constants.insert((class, key), &start[..start.len() - body.0.len()]);
         Some(())
     }
 
-    /// `None` if the bytes do not hold a whole value of the class.
+    /// `None` unless the bytes are exactly one value of the class.
     pub(super) fn value(&'a self, class: ClassId, bytes: Cursor<'a>) -> Option<Value<'a>> {
-        self.skip(class, &mut { bytes }, 0)?;
-        Some(Value { pools: self, class, is_pooled: false, bytes })
+        let mut rest = bytes;
+        self.skip(class, &mut rest, 0)?;
+        rest.0.is_empty().then_some(Value { pools: self, class, is_pooled: false, bytes })
     }
 
-    pub(super) fn check_limits(&self) -> Result<()> {
-        limits::CONSTANTS.check(self.constants.len())?;
-        limits::NAME_BYTES.check(self.bytes_used.get())?;
+    /// Refuses a chunk that would take far more time than its size warrants.
+    pub(super) fn check_look_ups(&self) -> Result<()> {
         limits::LOOK_UPS.check(self.bytes_used.get() / self.chunk_bytes.max(1))
     }
 
     fn constant(&'a self, class: ClassId, key: u64) -> Option<Value<'a>> {
         let &bytes = self.constants.get(&(class, key))?;
         self.bytes_used.set(self.bytes_used.get().saturating_add(bytes.len()));
-        self.check_limits().ok()?;
+        self.check_look_ups().ok()?;
         Some(Value { pools: self, class, is_pooled: false, bytes: Cursor(bytes) })
     }
 

@@ -47,7 +47,26 @@ fn a_cut_recording_keeps_what_is_complete() {
 fn a_damaged_chunk_does_not_spoil_the_next() {
     let mut bytes = recording().repeat(2);
     bytes[68..72].fill(0);
-    assert_eq!(top(bytes, &[]).warns("impossible size").total("samples"), 23);
+    top(&bytes, &[]).fails("--salvage");
+    assert_eq!(top(bytes, &["--salvage"]).ok().total("samples"), 23);
+}
+
+#[test]
+fn a_zeroed_stretch_never_costs_weight_unnoticed() {
+    let whole = recording();
+    for start in (68..whole.len() - 256).step_by(whole.len() / 40) {
+        let mut bytes = whole.clone();
+        bytes[start..start + 256].fill(0);
+        if let Ok(profile) = profconv::read_bytes(&bytes) {
+            assert_eq!(profile.default_metric().total, 23, "at {start}");
+        }
+    }
+}
+
+#[test]
+fn text_after_the_recording_is_no_damage() {
+    let bytes = [&recording()[..], b"done\n"].concat();
+    assert_eq!(top(bytes, &[]).warns("text after").total("samples"), 23);
 }
 
 #[test]

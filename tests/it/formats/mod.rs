@@ -18,6 +18,7 @@ mod heapprofile;
 mod hotshot;
 mod instruments_text;
 mod jfr;
+mod jfr_samplers;
 mod luau;
 mod otlp;
 mod perf;
