@@ -1,6 +1,8 @@
 //! Each thread's stacks and weights in turn, in time order where that is known.
 
-use crate::model::{Clock, Id, Profile, StackId, Table, ThreadId, Timeline, Varints};
+use crate::model::{
+    Clock, Id, Profile, RowId, SampleKey, StackId, Table, ThreadId, Timeline, Varints,
+};
 
 /// The samples of one thread in the default metric. None has a weight of zero.
 #[derive(Clone, Default)]
@@ -47,6 +49,19 @@ pub(crate) fn in_time_order(profile: &Profile) -> Option<Table<ThreadId, Sequenc
     let timeline = profile.timeline.as_ref()?;
     let joins = matches!(profile.about.clock, Clock::Intervals(_));
     let mut sequences = Table::filled(Sequence::default(), profile.threads.len());
+    visit_in_time_order(profile, timeline, |key, _, weight| {
+        sequences[key.thread].push(key.stack, weight, joins);
+    });
+    Some(sequences)
+}
+
+/// Visits each sample that has weight in the default metric, with its time in nanoseconds and that
+/// weight. The samples of each thread come in time order.
+pub(crate) fn visit_in_time_order(
+    profile: &Profile,
+    timeline: &Timeline,
+    mut visit: impl FnMut(SampleKey, i64, i64),
+) {
     // Only a thread whose samples came out of order is unpacked for sorting.
     let mut unsorted = unsorted_threads(profile, timeline);
     timeline.for_each(|moment| {
@@ -54,19 +69,20 @@ pub(crate) fn in_time_order(profile: &Profile) -> Option<Table<ThreadId, Sequenc
         let weight = moment.value(profile.default_metric);
         match &mut unsorted[key.thread] {
             _ if weight == 0 => {}
-            Some(samples) => samples.push((moment.time, key.stack, weight)),
-            None => sequences[key.thread].push(key.stack, weight, joins),
+            Some(samples) => samples.push((moment.time, moment.row, weight)),
+            None => visit(key, moment.time, weight),
         }
     });
-    for (sequence, samples) in sequences.values_mut().zip(unsorted.values_mut()) {
-        let mut samples = samples.take().unwrap_or_default();
+    for mut samples in unsorted.into_values().flatten() {
         samples.sort_by_key(|&(time, ..)| time);
-        samples.into_iter().for_each(|(_, stack, weight)| sequence.push(stack, weight, joins));
+        for (time, row, weight) in samples {
+            visit(profile.samples.key(row), time, weight);
+        }
     }
-    Some(sequences)
 }
 
-type Unpacked = Vec<(i64, StackId, i64)>;
+/// The time, the row and the weight of each sample.
+type Unpacked = Vec<(i64, RowId, i64)>;
 
 fn unsorted_threads(profile: &Profile, timeline: &Timeline) -> Table<ThreadId, Option<Unpacked>> {
     let mut unsorted = Table::filled(None, profile.threads.len());

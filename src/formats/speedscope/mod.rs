@@ -1,8 +1,15 @@
-mod parse;
+//! The speedscope viewer's JSON: one table of frames, and profiles that are sampled or evented.
+//!
+//! ```text
+//! {"shared": {"frames": [{"name": "main"}, {"name": "parse", "file": "app.py", "line": 4}]},
+//!  "profiles": [
+//!   {"type": "sampled", "unit": "seconds", "samples": [[0], [0, 1]], "weights": [0.5, 2]},
+//!   {"type": "evented", "unit": "seconds", "events": [
+//!    {"type": "O", "frame": 0, "at": 0}, {"type": "C", "frame": 0, "at": 3}]}]}
+//! ```
+
 mod read;
 mod schema;
-mod track;
-mod weights;
 mod write;
 
 use bstr::ByteSlice;

@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Number;
 
-use crate::model::{Origin, Symbol, Thread};
+use crate::model::{FrameKind, Measure, Origin, Symbol, Thread, ThreadRole};
 
 pub(super) const URL: &str = "https://www.speedscope.app/file-format-schema.json";
 
@@ -30,8 +30,11 @@ pub(super) struct Frame {
     /// Present where the name and the file would suggest another.
     #[serde(rename = "profconvStyle", skip_serializing_if = "Option::is_none")]
     style: Option<Style>,
+    #[serde(rename = "profconvKind", with = "named", skip_serializing_if = "Option::is_none")]
+    pub(super) kind: Option<FrameKind>,
 }
 
+/// A function's [`Origin`].
 #[derive(Clone, Copy, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
 enum Style {
@@ -41,7 +44,7 @@ enum Style {
 }
 
 impl Frame {
-    pub(super) fn of(symbol: Symbol<'_>) -> Self {
+    pub(super) fn of(symbol: Symbol<'_>, kind: Option<FrameKind>) -> Self {
         let text = |text: &str| (!text.is_empty()).then(|| text.to_owned());
         let number = |number: u32| (number > 0).then_some(number.into());
         let mut frame = Self {
@@ -51,6 +54,7 @@ impl Frame {
             col: number(symbol.column),
             module: text(symbol.module),
             style: None,
+            kind: kind.filter(|&kind| kind != FrameKind::Ordinary),
         };
         frame.style = (frame.symbol() != symbol).then_some(match symbol.origin {
             Origin::Native => Style::Native,
@@ -60,11 +64,19 @@ impl Frame {
         frame
     }
 
+    /// The memory that it takes.
+    pub(super) fn bytes(&self) -> usize {
+        let texts = [&self.name, &self.file, &self.module];
+        size_of::<Self>() + texts.into_iter().flatten().map(String::len).sum::<usize>()
+    }
+
     pub(super) fn symbol(&self) -> Symbol<'_> {
-        let [name, file, module] =
-            [&self.name, &self.file, &self.module].map(|text| text.as_deref().unwrap_or_default());
-        let [line, column] =
-            [&self.line, &self.col].map(|number| number.as_ref().and_then(whole).unwrap_or(0));
+        let name = self.name.as_deref().unwrap_or_default();
+        let file = self.file.as_deref().unwrap_or_default();
+        let module = self.module.as_deref().unwrap_or_default();
+        let line = self.line.as_ref().and_then(whole).unwrap_or(0);
+        let column = self.col.as_ref().and_then(whole).unwrap_or(0);
+        // Code with no name is written under that of its module.
         let unknown = Symbol::native("").in_module(module);
         let name = if name == unknown.display_name() { unknown.name } else { name };
         let guess = Symbol::of_any_language(name, file, line);
@@ -84,7 +96,19 @@ impl Frame {
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Provenance {
     pub(super) metric: String,
+    /// Absent from the files of version 0.1, whose metric is known by its name alone.
+    #[serde(with = "named", skip_serializing_if = "Option::is_none")]
+    pub(super) measure: Option<Measure>,
+    /// The event that the metric counts the samples of.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) event: Option<String>,
     pub(super) in_time_order: bool,
+    /// Whether every profile's axis is time since the first sample of any.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(super) on_clock: bool,
+    /// Whether the source did not say what its counts are.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(super) has_no_unit: bool,
     /// Whether folded stacks start with the command name.
     pub(super) command_roots: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -103,16 +127,67 @@ pub(super) struct ThreadFields {
     name: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     process: String,
+    #[serde(with = "named", skip_serializing_if = "Option::is_none")]
+    role: Option<ThreadRole>,
 }
 
 impl From<Thread> for ThreadFields {
-    fn from(Thread { pid, tid, name, process, .. }: Thread) -> Self {
-        Self { pid, tid, name, process }
+    fn from(Thread { pid, tid, name, process, role }: Thread) -> Self {
+        Self { pid, tid, name, process, role: (role != ThreadRole::Unstated).then_some(role) }
     }
 }
 
 impl From<ThreadFields> for Thread {
-    fn from(ThreadFields { pid, tid, name, process }: ThreadFields) -> Self {
-        Self { pid, tid, name, process, ..Self::default() }
+    fn from(ThreadFields { pid, tid, name, process, role }: ThreadFields) -> Self {
+        Self { pid, tid, name, process, role: role.unwrap_or_default() }
+    }
+}
+
+/// An enum of the model, with the names that its values have in a file.
+trait Named: Copy + PartialEq + 'static {
+    const NAMES: &[(Self, &str)];
+}
+
+impl Named for FrameKind {
+    const NAMES: &[(Self, &str)] =
+        &[(Self::Kernel, "kernel"), (Self::Jit, "jit"), (Self::Gc, "gc"), (Self::Idle, "idle")];
+}
+
+impl Named for ThreadRole {
+    const NAMES: &[(Self, &str)] = &[(Self::Main, "main"), (Self::Idle, "idle")];
+}
+
+impl Named for Measure {
+    const NAMES: &[(Self, &str)] = &[
+        (Self::Unstated, "unstated"),
+        (Self::CpuTime, "cpuTime"),
+        (Self::WallTime, "wallTime"),
+        (Self::Waiting, "waiting"),
+        (Self::Allocation, "allocation"),
+        (Self::Event, "event"),
+        (Self::Samples, "samples"),
+        (Self::Calls, "calls"),
+    ];
+}
+
+/// Reads and writes a [`Named`] value. A name from a later version reads as no value.
+mod named {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use super::Named;
+
+    pub(super) fn serialize<T: Named, S: Serializer>(
+        value: &Option<T>,
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
+        let entry = T::NAMES.iter().find(|(known, _)| Some(*known) == *value);
+        entry.map(|(_, name)| name).serialize(serializer)
+    }
+
+    pub(super) fn deserialize<'de, T: Named, D: Deserializer<'de>>(
+        deserializer: D,
+    ) -> Result<Option<T>, D::Error> {
+        let name = Option::<String>::deserialize(deserializer)?.unwrap_or_default();
+        Ok(T::NAMES.iter().find(|(_, known)| *known == name).map(|&(value, _)| value))
     }
 }

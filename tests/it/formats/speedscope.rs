@@ -1,6 +1,6 @@
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::support::{convert, folded, project, run, top};
+use crate::support::{Folder, convert, folded, golden_inputs, project, run, top};
 
 const SCHEMA: &str = "https://www.speedscope.app/file-format-schema.json";
 
@@ -75,8 +75,6 @@ fn whole_numbers_may_have_a_point() {
 #[test]
 fn bad_samples_are_counted() {
     for (samples, weights, warning, stacks) in [
-        ("[0],[1]", "1", "no weight", "a 1"),
-        ("[0],[1]", "1,-2", "negative", "a 1"),
         ("[0,7]", "1", "not in `shared.frames`", "a;[unknown] 1"),
         ("null", "1", "no list", "[unknown] 1"),
     ] {
@@ -84,6 +82,24 @@ fn bad_samples_are_counted() {
         assert_eq!(run.warns(warning).stacks(), stacks);
     }
     folded(file(&[sampled("t", "none", "[0]", "1e30")]), &[]).fails("overflows");
+}
+
+#[test]
+fn what_may_have_lost_weight_is_refused_unless_salvaged() {
+    let whole = sampled("t", "none", "[0]", "1");
+    for (input, cause) in [
+        (file(&[sampled("t", "none", "[0],[1]", "1")]), "no weight"),
+        (file(&[sampled("t", "none", "[0],[1]", "1,-2")]), "negative"),
+        (file(&[whole.clone(), r#"{"unit":"none","evxnts":[]}"#.into()]), "neither"),
+    ] {
+        folded(&input, &[]).fails(cause).fails("--salvage");
+        assert_eq!(folded(input, &["--salvage"]).warns(cause).stacks(), "a 1");
+    }
+    folded(file(&[whole.clone(), whole.replace("unit", "unxt")]), &[]).fails("unit");
+    folded(file(&[sampled("t", "secxnds", "[0]", "1")]), &[]).fails("secxnds");
+    folded(evented("O0@0 O1@900 C1@3 C0@5"), &[]).fails("earlier");
+    let own = convert("a 5\nb 71\n", "speedscope", &[]).clean().text();
+    folded(own.replace("[5,71]", "[5,11]"), &[]).fails("stated total");
 }
 
 #[test]
@@ -120,9 +136,7 @@ fn output_has_units_positions_and_time_order() {
     let draw = json!({"name": "draw", "file": "app.js", "line": 9, "col": 5});
     assert_eq!(output["shared"]["frames"][0], draw);
     let profile = &output["profiles"][0];
-    assert_eq!((&profile["unit"], &profile["endValue"]), (&json!("microseconds"), &json!(8000)));
-    assert_eq!(profile["samples"], json!([[1], [1, 0], [1], [0]]));
-    assert_eq!(profile["weights"], json!([1500, 3500, 1000, 2000]));
+    assert_eq!((&profile["unit"], &profile["type"]), (&json!("microseconds"), &json!("evented")));
     let summed = convert(&input, "speedscope", &["--aggregate"]).clean().json();
     assert_eq!(summed["profiles"][0]["weights"], json!([2000, 2500, 3500]));
 }
@@ -157,4 +171,75 @@ fn awkward_names_and_100_000_frames_survive() {
         folded(convert(&input, "speedscope", &[]).clean().stdout, &[]).clean().text(),
         input
     );
+}
+
+/// A profile's events, as [`evented`] takes them.
+fn events_of(profile: &Value) -> String {
+    let spell = |event: &Value| {
+        format!("{}{}@{}", event["type"].as_str().unwrap(), event["frame"], event["at"])
+    };
+    profile["events"].as_array().unwrap().iter().map(spell).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn profiles_share_the_clock_that_windows_use() {
+    let span = |name, tid, start, length| json!({"ph": "X", "name": name, "pid": 1, "tid": tid, "ts": start, "dur": length});
+    let second = 1_000_000;
+    let spans = [("a", 1, 5, 2), ("b", 2, 8, 1), ("b", 2, 10, 1)];
+    let spans =
+        spans.map(|(name, tid, start, length)| span(name, tid, start * second, length * second));
+    let trace = json!({"traceEvents": spans}).to_string();
+    let output = convert(&trace, "speedscope", &[]).clean();
+    let profiles = &output.json()["profiles"];
+    assert_eq!(
+        (&profiles[0]["type"], &profiles[0]["weights"]),
+        (&json!("sampled"), &json!([2 * second]))
+    );
+    assert_eq!(events_of(&profiles[1]), "O1@3000000 C1@4000000 O1@5000000 C1@6000000");
+    assert_eq!((&profiles[0]["startValue"], &profiles[1]["startValue"]), (&json!(0), &json!(0)));
+    for input in [trace.as_bytes(), &output.stdout] {
+        assert_eq!(top(input, &["--window", "2.5", "3.5"]).ok().cost("b", "time").0, second / 2);
+    }
+}
+
+#[test]
+fn jitter_and_changes_of_line_do_not_cut_a_call_but_a_pause_does() {
+    let samples = json!({"stack": [0, 1, 0, 1, 0], "time": [0, 1.05, 2.1, 3.1, 50]});
+    let thread = json!({
+        "samples": samples, "stackTable": {"frame": [0, 1], "prefix": [null, null]},
+        "frameTable": {"func": [0, 0], "line": [3, 4]},
+        "funcTable": {"name": [0], "fileName": [1]}, "stringArray": ["f", "f.c"],
+    });
+    let input =
+        json!({"meta": {"preprocessedProfileVersion": 49, "interval": 1}, "threads": [thread]});
+    let output = convert(input.to_string(), "speedscope", &[]).clean().json();
+    assert_eq!(events_of(&output["profiles"][0]), "O0@0 C0@4 O0@50 C0@51");
+}
+
+#[test]
+fn our_own_file_keeps_each_measure_and_all_idle_time() {
+    for input in golden_inputs() {
+        let source =
+            profconv::ReadOptions::new().time_order(true).read_bytes(&input.bytes).unwrap();
+        let mut bytes = Vec::new();
+        profconv::write(&source, profconv::OutputFormat::Speedscope, &mut bytes).unwrap();
+        let copy = profconv::read_bytes(&bytes).unwrap();
+        let [source, copy] = [source, copy].map(|profile| {
+            let measure = profile.default_metric().measure;
+            let busy = profile.apply(&profconv::Transform::NoIdle).ok();
+            (measure, busy.map(|busy| busy.default_metric().total))
+        });
+        assert_eq!(source, copy, "{}", input.path.display());
+    }
+}
+
+#[test]
+fn a_function_that_is_idle_only_at_times_keeps_one_frame_and_its_idle_time() {
+    let folder = Folder::with(&[("in.json", include_str!("../../../golden/firefox/gecko.json"))]);
+    for options in ["", " --aggregate"] {
+        folder.run(&format!("in.json -o own.speedscope.json{options}")).ok();
+        assert_eq!(folder.read("own.speedscope.json").matches(r#""Wait""#).count(), 1);
+        let busy = folder.run("top own.speedscope.json --json --limit 0 --no-idle").ok();
+        assert_eq!((busy.total("time"), busy.cost("Wait", "time")), (3_500, (0, 500)));
+    }
 }

@@ -1,16 +1,10 @@
 //! Decimal weights: kept exactly, and made integers once their unit is known.
 
-use std::hash::Hash;
-
-use hashbrown::HashMap;
-
 use crate::base::error::{Error, Result};
+use crate::formats::shared::rounder::{DIGITS, ONE};
 use crate::input::number;
-use crate::model::{Unit, Varints, round_keeping_total};
+use crate::model::{Unit, Varints};
 
-/// Numbers are held in parts this fine, which hides the noise in a float's last digits.
-const DIGITS: i32 = 12;
-const ONE: i128 = 10_i128.pow(DIGITS as u32);
 const LARGEST: i128 = i64::MAX as i128 * ONE;
 /// What is within a picosecond of a whole unit of time is whole.
 const PICOSECOND: i128 = ONE / 1_000;
@@ -33,6 +27,10 @@ impl Weights {
         self.numbers.push((parts % ONE) as i64);
         self.len += 1;
         Ok(())
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.numbers.bytes()
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = i128> {
@@ -75,58 +73,13 @@ impl Scale {
         let Some(own) = self.unit.nanoseconds() else { return self.unit };
         let is_whole_in = |unit: Unit| {
             let length = i128::from(unit.factor_to(Unit::Nanoseconds)) * ONE;
-            let excess = |parts: i128| parts % ONE * i128::from(own * self.factor) + PICOSECOND;
-            let is_whole = |parts| excess(parts).rem_euclid(length) <= 2 * PICOSECOND;
-            weights.iter().all(is_whole)
+            weights.iter().all(|parts| {
+                let fraction_in_nanoseconds = parts % ONE * i128::from(own * self.factor);
+                (fraction_in_nanoseconds + PICOSECOND).rem_euclid(length) <= 2 * PICOSECOND
+            })
         };
-        let mut candidates = [self.unit, Unit::Microseconds]
-            .into_iter()
-            .filter(|&unit| self.unit.common_with(unit) == Some(unit));
-        candidates.find(|&unit| is_whole_in(unit)).unwrap_or(Unit::Nanoseconds)
-    }
-}
-
-/// Rounds a series of weights so that the total holds, and each key's sum is off by less than one.
-pub(super) struct Rounder<K> {
-    /// Only keys with a fraction are here.
-    slots: HashMap<K, usize>,
-    fractions: Vec<i128>,
-}
-
-impl<K: Hash + Eq> Rounder<K> {
-    pub(super) fn new() -> Self {
-        Self { slots: HashMap::new(), fractions: Vec::new() }
-    }
-
-    /// The first pass. Says whether the weight has a fraction.
-    pub(super) fn note(&mut self, key: K, parts: i128) -> bool {
-        let fraction = parts % ONE;
-        if fraction != 0 {
-            let slot = *self.slots.entry(key).or_insert_with(|| {
-                self.fractions.push(0);
-                self.fractions.len() - 1
-            });
-            self.fractions[slot] += fraction;
-        }
-        fraction != 0
-    }
-
-    /// Ends the first pass: each key that is to be rounded up starts with what it lacks.
-    pub(super) fn settle(&mut self) {
-        let rounded = round_keeping_total(&self.fractions, ONE);
-        for (fraction, whole) in self.fractions.iter_mut().zip(rounded) {
-            *fraction = (i128::from(whole) * ONE - *fraction).max(0);
-        }
-    }
-
-    /// The second pass, over the same weights.
-    pub(super) fn round(&mut self, key: K, mut parts: i128) -> i64 {
-        if parts % ONE != 0
-            && let Some(&slot) = self.slots.get(&key)
-        {
-            parts += self.fractions[slot];
-            self.fractions[slot] = parts % ONE;
-        }
-        (parts / ONE) as i64
+        let is_no_coarser = |unit: Unit| self.unit.common_with(unit) == Some(unit);
+        let fits = |&unit: &Unit| is_no_coarser(unit) && is_whole_in(unit);
+        [self.unit, Unit::Microseconds].into_iter().find(fits).unwrap_or(Unit::Nanoseconds)
     }
 }
