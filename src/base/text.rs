@@ -52,16 +52,6 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     text.chars().map(replace).collect::<String>().into()
 }
 
-/// A line as text, without the escape sequences that colour it or move the cursor.
-pub(crate) fn without_colours(line: &[u8]) -> Cow<'_, str> {
-    let text = String::from_utf8_lossy(line);
-    let Some((start, rest)) = text.split_once("\x1b[") else { return text };
-    let after_sequences = rest.split("\x1b[").map(|part| {
-        part.split_once(|c: char| c.is_ascii_alphabetic()).map_or("", |(_, after)| after)
-    });
-    std::iter::once(start).chain(after_sequences).collect()
-}
-
 /// A list that stays short enough to read: `a, b, c, d, e or 7 others`.
 pub(crate) fn first_few(names: &[&str]) -> String {
     const SHOWN: usize = 5;

@@ -36,9 +36,14 @@ pub(super) struct Cleaner {
     handed_on: u64,
     /// The offset of the first NUL, which no text has unless it is damaged.
     pub(super) first_nul: Option<u64>,
+    pub(super) allows_nuls: bool,
 }
 
 impl Cleaner {
+    pub(super) fn first_bad_nul(&self) -> Option<u64> {
+        self.first_nul.filter(|_| !self.allows_nuls)
+    }
+
     /// Like [`Read::read`] on `stream`, less the decoration.
     pub(super) fn read(&mut self, stream: &mut dyn Read, buffer: &mut [u8]) -> io::Result<usize> {
         loop {

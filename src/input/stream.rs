@@ -178,10 +178,15 @@ impl Input {
         self.cleaner = Some(Cleaner::default());
     }
 
+    /// Leaves NULs to the reader, for a format whose producer writes them.
+    pub(crate) fn allow_nuls(&mut self) {
+        self.cleaner.iter_mut().for_each(|cleaner| cleaner.allows_nuls = true);
+    }
+
     /// Whether the text that has been buffered so far has any NUL.
     #[inline]
     pub(super) fn has_nuls(&self) -> bool {
-        self.cleaner.as_ref().is_some_and(|cleaner| cleaner.first_nul.is_some())
+        self.cleaner.as_ref().is_some_and(|cleaner| cleaner.first_bad_nul().is_some())
     }
 
     /// Reads what a reader has left, since a checksum comes last and NULs can be anywhere.
@@ -197,7 +202,7 @@ impl Input {
 
     /// What is wrong with the bytes read so far, whatever their format.
     pub(crate) fn damage(&self) -> Vec<Warning> {
-        let first_nul = self.cleaner.as_ref().and_then(|cleaner| cleaner.first_nul);
+        let first_nul = self.cleaner.as_ref().and_then(Cleaner::first_bad_nul);
         let nuls = first_nul.map(|offset| {
             Warning::skipped("skipped text that is overwritten with NUL bytes")
                 .at(Position::Byte(offset))

@@ -15,6 +15,12 @@ pub(crate) struct Call {
     pub(crate) callee: FunctionId,
 }
 
+impl Call {
+    pub(crate) fn new(site: FrameId, callee: FunctionId) -> Self {
+        Self { site, callee }
+    }
+}
+
 /// Figures as a report or a call graph gave them. A missing entry is unknown, not zero.
 ///
 /// Its weight stands beside that of the profile's samples, never for it, so profiles of both

@@ -27,7 +27,7 @@ pub(super) enum Step {
     Progress,
 }
 
-/// In microseconds.
+/// The time of a row, in microseconds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum When {
     At(i64),
@@ -86,7 +86,8 @@ impl Columns {
         // A file's name may hold spaces, so it is what the columns on both sides leave over.
         let is_file = |column: &Column| matches!(column, Column::File | Column::FileAndLine);
         let mut sides = self.0.splitn(2, is_file);
-        let (left, right) = (sides.next()?, sides.next());
+        let left = sides.next()?;
+        let right = sides.next();
         let mut values = Values::default();
         for &column in left {
             let (cell, rest) = cells.split_once(char::is_whitespace).unwrap_or((cells, ""));
@@ -127,6 +128,7 @@ impl Columns {
     }
 }
 
+/// The cells of a row that have been read so far.
 #[derive(Default)]
 struct Values<'a> {
     task: Task,
@@ -156,12 +158,20 @@ impl<'a> Values<'a> {
     }
 }
 
-/// The cells, the arrow and the name.
+/// Splits a row into its cells, its arrow and the name after that.
 fn split_at_arrow(line: &str) -> Option<(&str, &str, &str)> {
     let is_arrow = |word: &&str| matches!(*word, "->" | "<-" | ">" | "<" | "|" | "--");
     let arrow = line.split_whitespace().find(is_arrow)?;
     let (cells, rest) = line.split_at(offset_in(line, arrow));
     Some((cells.trim(), arrow, rest[arrow.len()..].trim()))
+}
+
+/// Whether a line has a CPU, a further number and an arrow, as the rows of every script do.
+pub(super) fn resembles_row(line: &str) -> bool {
+    let Some((cells, "->" | "<-", name)) = split_at_arrow(line) else { return false };
+    let is_number = |cell: &&str| cell.split('/').all(|part| number::is_digits(part.as_bytes()));
+    let numbers = cells.split_whitespace().take_while(is_number).count();
+    numbers >= 2 && !name.is_empty() && !cells.ends_with(':')
 }
 
 /// `[... 22800 lines truncated ...]`

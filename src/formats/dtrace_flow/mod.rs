@@ -1,14 +1,24 @@
+//! The DTraceToolkit's traces, which have a row for each entry to a function and each return.
+//!
+//! ```text
+//!   C TIME(us)   FILE         DELTA(us) -- FUNC
+//!   0 5000100    shop.py              2 -> main
+//!   0 5000110    orders.py           10   -> load
+//!   0 5000150    orders.py           39   <- load
+//! ```
+
 mod line;
 mod reorder;
 mod replay;
 
-use line::{Columns, is_elision};
+use line::{Columns, is_elision, resembles_row};
 use reorder::Reorder;
 use replay::{Event, Replay};
 
 use super::api::{Context, Detail, Format, Match, Reader, Syntax};
+use super::shared::dtrace_notice;
 use crate::base::error::{Error, Position, Result};
-use crate::base::text::without_colours;
+use crate::base::text::from_bytes;
 use crate::base::warning::Warning;
 use crate::input::Probe;
 use crate::input::lines::Lines;
@@ -23,44 +33,55 @@ pub(super) const FORMAT: Format = Format {
 };
 
 fn detect(probe: &Probe<'_>) -> Match {
-    let is_heading = |line| Columns::parse(&without_colours(line)).is_some();
-    Match::Certain.when(probe.contains("(us)") && probe.lines().any(is_heading))
+    let is_heading = |line| Columns::parse(&from_bytes(line)).is_some();
+    if probe.contains("(us)") && probe.lines().any(is_heading) {
+        return Match::Certain;
+    }
+    // A trace that has lost its heading is claimed too, or its times would pass for weights.
+    let first_lines = probe.lines().filter(|line| !line.is_empty()).take(3);
+    Match::Certain.when(first_lines.filter(|line| resembles_row(&from_bytes(line))).count() >= 2)
 }
 
 fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
-    let (mut replay, mut queue) = (Replay::new(profile), Reorder::default());
+    let mut replay = Replay::new(profile);
+    let mut queue = Reorder::default();
     let mut columns: Option<Columns> = None;
     let mut end = Position::Line(1);
     let mut lines = Lines::new(input);
     while let Some(line) = lines.next_line()? {
-        let text = without_colours(line.bytes);
+        let text = line.text();
         // The terminal echoes the key that ends the trace.
         let text = text.trim().trim_start_matches("^C");
-        if text.is_empty() {
+        if text.is_empty() || dtrace_notice::read(text.as_bytes(), line.position, profile) {
             continue;
         }
         end = line.position;
         if let Some(row) = columns.as_ref().and_then(|columns| columns.parse_row(text)) {
+            profile.note_record();
             queue.push(Event::new(&row, &line, profile));
             queue.take_settled().try_for_each(|event| replay.apply(&event, profile))?;
         } else if let Some(heading) = Columns::parse(text) {
+            profile.note_record();
             queue.take_all().try_for_each(|event| replay.apply(&event, profile))?;
             replay.start_trace(line.position, profile);
             columns = Some(heading);
         } else if columns.is_some() && is_elision(text) {
             queue.take_all().try_for_each(|event| replay.apply(&event, profile))?;
             replay.skip_gap(line.position, profile);
-        } else if columns.is_some() {
-            let warning = match line.terminated {
-                true => Warning::skipped("skipped a line that is not an entry or a return"),
-                false => Warning::cut_off("skipped the last line, which is not a whole event"),
+        } else {
+            let is_cut = !line.terminated && text.starts_with(|c: char| c.is_ascii_digit());
+            let warning = if is_cut {
+                Warning::cut_off("skipped the last line, which is not a whole event")
+            } else {
+                Warning::skipped("skipped a line that is not an entry or a return")
             };
-            profile.warn(warning.at(line.position));
+            profile.note_stray(warning.at(line.position));
         }
     }
     if columns.is_none() {
         return Err(Error::malformed(
-            "no heading such as `C TIME(us) FILE -- FUNC` names the columns",
+            "this flow trace has lost its heading, such as `C TIME(us) FILE -- FUNC`, without \
+             which its columns cannot be told apart",
         ));
     }
     queue.take_all().try_for_each(|event| replay.apply(&event, profile))?;

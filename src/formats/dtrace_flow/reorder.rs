@@ -8,11 +8,12 @@ use super::replay::Event;
 
 /// Buffers are emptied at least once a second, so no row is later than this many microseconds.
 const WINDOW: i64 = 2_000_000;
+/// More events than this do not wait, which bounds the memory that a dense trace takes.
 const MOST_EVENTS: usize = 1 << 19;
 
 #[derive(Default)]
 pub(super) struct Reorder {
-    /// By time, and then by arrival.
+    /// The waiting events, keyed by their time and then by the order of their arrival.
     events: BTreeMap<(i64, u64), Event>,
     arrivals: u64,
     /// No event before this time is still to come.
@@ -21,11 +22,12 @@ pub(super) struct Reorder {
 
 impl Reorder {
     pub(super) fn push(&mut self, event: Event) {
-        let time;
-        (time, self.settled) = match event.when {
+        // Rows without a time cannot be sorted, so each is settled as it comes.
+        let (time, settled) = match event.when {
             When::At(time) => (time, time - WINDOW),
             When::After(_) => (0, 0),
         };
+        self.settled = settled;
         self.arrivals += 1;
         self.events.insert((time, self.arrivals), event);
     }

@@ -8,7 +8,9 @@ use crate::base::warning::Warning;
 use crate::formats::shared::open_calls::OpenCalls;
 use crate::formats::shared::open_names::OpenNames;
 use crate::input::lines::Line;
-use crate::model::{FrameId, FunctionId, Metric, MetricId, ProfileBuilder, Symbol, Thread, Unit};
+use crate::model::{
+    FrameId, FunctionId, Measure, Metric, MetricId, ProfileBuilder, Symbol, Thread, Unit,
+};
 
 /// A row with its text interned.
 pub(super) struct Event {
@@ -19,6 +21,7 @@ pub(super) struct Event {
     /// The function without its file, which a return need not share with its entry.
     name: FunctionId,
     position: Position,
+    /// The row is the last, and has no line break.
     may_be_cut: bool,
 }
 
@@ -40,7 +43,7 @@ struct Flow {
 
 impl Replay {
     pub(super) fn new(profile: &mut ProfileBuilder) -> Self {
-        let time = profile.metric(Metric::TIME, Unit::Microseconds);
+        let time = profile.declare(Metric::time(Unit::Microseconds, Measure::WallTime));
         let calls = profile.declare(Metric::calls());
         Self { time, calls, flows: BTreeMap::new(), follows_gap: false }
     }
@@ -62,19 +65,19 @@ impl Replay {
                 profile.warn(Warning::cut_off(message).at(event.position));
             }
             Step::Leave if !self.follows_gap => {
-                let message = "skipped a return from a call that has no entry";
-                profile.warn(Warning::skipped(message).at(event.position));
+                let message = "a return has no entry, so its call's time stays with the caller";
+                profile.warn(Warning::repaired(message).at(event.position));
             }
             Step::CommandStarts => flow.command = Some(event.frame),
             Step::Leave | Step::CommandEnds | Step::Progress => {}
         }
-        profile.check_limits()
+        Ok(())
     }
 
     /// Nobody knows what ran in the rows that were left out, so their time goes to no call.
     pub(super) fn skip_gap(&mut self, position: Position, profile: &mut ProfileBuilder) {
         let message = "rows are left out; the calls that were open end before the gap";
-        profile.warn(Warning::repaired(message).at(position));
+        profile.warn(Warning::cut_off(message).at(position));
         self.flows.clear();
         self.follows_gap = true;
     }
@@ -110,8 +113,8 @@ impl Event {
 impl Flow {
     /// Gives the time since the last event to what ran in between.
     fn pass_time(&mut self, event: &Event, profile: &mut ProfileBuilder) -> Result<()> {
-        let command =
-            self.command.take().or((event.step == Step::CommandEnds).then_some(event.frame));
+        let ending = (event.step == Step::CommandEnds).then_some(event.frame);
+        let command = self.command.take().or(ending);
         if let Some(frame) = command {
             self.calls.enter_uncounted(profile, frame)?;
         }

@@ -12,12 +12,14 @@ pub(super) const TYPES: &[&str] = &[
     "mload", "munload", "total",
 ];
 
+/// The clock that a script reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Timer {
     OnCpu,
     Elapsed,
 }
 
+/// The line above a table or a series of histograms, which says what their figures are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Title {
     Counts,
@@ -32,13 +34,16 @@ impl Title {
     pub(super) fn parse(line: &str) -> Option<Self> {
         let line = line.trim().trim_start_matches("^C").strip_suffix(',')?.to_ascii_lowercase();
         let words: Vec<&str> = line.split_whitespace().collect();
-        let (scope, timer) =
-            match words.strip_prefix(&["top"]).map_or(Some(&words[..]), |top| top.get(1..))? {
-                ["count" | "counts"] => return Some(Self::Counts),
-                [scope @ .., "on-cpu", "times", "(us)"] => (scope, Timer::OnCpu),
-                [scope @ .., "elapsed", "times", "(us)"] => (scope, Timer::Elapsed),
-                _ => return None,
-            };
+        let words = match &words[..] {
+            ["top", _, rest @ ..] => rest,
+            all => all,
+        };
+        let (scope, timer) = match words {
+            ["count" | "counts"] => return Some(Self::Counts),
+            [scope @ .., "on-cpu", "times", "(us)"] => (scope, Timer::OnCpu),
+            [scope @ .., "elapsed", "times", "(us)"] => (scope, Timer::Elapsed),
+            _ => return None,
+        };
         match scope {
             [] => Some(Self::OtherTime),
             ["exclusive"] | ["exclusive", _] => Some(Self::Exclusive(timer)),
@@ -47,7 +52,7 @@ impl Title {
         }
     }
 
-    /// Whether the end of some title would make the line a whole one.
+    /// Whether the line is the start of a title that was cut short.
     pub(super) fn may_start_with(line: &str) -> bool {
         ["top 10 counts,", "inclusive on-cpu times (us),", "exclusive elapsed times (us),"]
             .iter()
@@ -60,6 +65,7 @@ impl Title {
     }
 }
 
+/// The columns of a table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Layout {
     /// `shop.py  func  load  12`
@@ -173,12 +179,7 @@ pub(super) fn is_histogram_heading(line: &str) -> bool {
 
 /// `Tracing... Hit Ctrl-C to end.`, or the terminal's echo of that key.
 pub(super) fn is_banner(line: &str) -> bool {
-    line.ends_with("Hit Ctrl-C to end.") || line.trim() == "^C"
-}
-
-/// Whether a line has a type where a row has it, whatever else it lacks.
-pub(super) fn resembles_row(line: &str) -> bool {
-    line.split_whitespace().nth(1).is_some_and(|word| TYPES.contains(&word.trim_end_matches(',')))
+    line.trim_end().ends_with("Ctrl-C to end.") || line.trim() == "^C"
 }
 
 fn split_last_word(text: &str) -> Option<(&str, &str)> {

@@ -1,4 +1,16 @@
+//! The text that gprof prints: a flat profile, a call graph, or both.
+//!
+//! ```text
+//!  time   seconds   seconds    calls  ms/call  ms/call  name
+//!  89.03      0.08     0.08        8    10.02    10.02  spin
+//!
+//! index % time    self  children    called     name
+//!                 0.04    0.00       4/8           depth [4]
+//! [2]     88.9    0.08    0.00       8         spin [2]
+//! ```
+
 mod assemble;
+mod functions;
 mod report;
 mod rows;
 

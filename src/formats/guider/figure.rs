@@ -10,6 +10,10 @@ pub(super) struct Figure {
 }
 
 impl Figure {
+    pub(super) fn exact(count: u32) -> Self {
+        Self { value: count.into(), error: 0 }
+    }
+
     /// `1,768`, `10256K` or `11.4M`.
     pub(super) fn parse(text: &str) -> Option<Self> {
         let text = text.trim().replace(',', "");
@@ -63,4 +67,11 @@ pub(super) fn split_count(text: &str) -> (&str, Option<Figure>) {
     let count = statistics.split_once(", ").or_else(|| statistics.split_once(['>', ']']));
     let rest = rest.rsplit_once("<Tot: ").map_or(rest, |(rest, _)| rest);
     (rest.trim_end(), count.and_then(|(count, _)| Figure::parse(count)))
+}
+
+/// The `Tot` among the statistics at the end of a row, in microseconds.
+pub(super) fn total_time(text: &str) -> Option<i64> {
+    let (_, rest) = text.rsplit_once("Tot: ")?;
+    let seconds = rest.split([',', '>', ']']).next()?;
+    number::decimal(seconds.as_bytes(), 6).filter(|&time| time >= 0)
 }

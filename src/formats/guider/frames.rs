@@ -2,7 +2,6 @@
 
 use super::title::Code;
 use crate::base::error::Result;
-use crate::base::limits;
 use crate::base::text::base_name;
 use crate::input::number;
 use crate::model::{FrameId, FrameKind, ProfileBuilder, Site, StackId, Symbol};
@@ -31,7 +30,7 @@ pub(super) fn parse_backtrace(text: &str, code: Code, profile: &mut ProfileBuild
         let (name, path) = split_path(label);
         Run { frame: frame(name, path, code, profile), length }
     };
-    labels.filter(|&label| !label.is_empty() && label != "None").map(run).collect()
+    labels.filter(|&label| !["", "None", "??"].contains(&label)).map(run).collect()
 }
 
 /// The stack made of runs that come innermost first.
@@ -39,14 +38,12 @@ pub(super) fn stack_of<'a>(
     runs: impl DoubleEndedIterator<Item = &'a Run> + Clone,
     profile: &mut ProfileBuilder,
 ) -> Result<StackId> {
-    limits::STACK_DEPTH.check(depth(runs.clone()))?;
+    // A few bytes can stand for any number of repeats, so those count as if they were spelled out.
+    let repeats =
+        runs.clone().map(|run| run.length.saturating_sub(1)).fold(0, usize::saturating_add);
+    profile.budget().hold(repeats.saturating_mul(size_of::<Run>()))?;
     let frames = runs.rev().flat_map(|run| std::iter::repeat_n(run.frame, run.length));
-    let stack = profile.extend_stack(StackId::ROOT, frames);
-    profile.check_limits().map(|()| stack)
-}
-
-pub(super) fn depth<'a>(runs: impl Iterator<Item = &'a Run>) -> usize {
-    runs.fold(0, |depth, run| depth.saturating_add(run.length))
+    Ok(profile.extend_stack(StackId::ROOT, frames))
 }
 
 /// `fib[/srv/till]`, `fib [/srv/till]`, `now[[vdso]]`, or a name alone.
@@ -69,10 +66,12 @@ pub(super) fn split_path(label: &str) -> (&str, &str) {
 pub(super) fn frame(name: &str, path: &str, code: Code, profile: &mut ProfileBuilder) -> FrameId {
     let [name, path] = [name, path].map(|text| if text == "??" { "" } else { text });
     let is_script = code == Code::Python && !is_binary(path);
-    let function = profile.function(match is_script {
-        true => Symbol::script(name, path, 0),
-        false => Symbol::native(name).in_module(path),
-    });
+    let symbol = if is_script {
+        Symbol::script(name, path, 0)
+    } else {
+        Symbol::native(name).in_module(path)
+    };
+    let function = profile.function(symbol);
     let kind = if name.starts_with("WAIT{") || name.starts_with("WAIT(") {
         Some(FrameKind::Idle)
     } else if path == "JIT" {

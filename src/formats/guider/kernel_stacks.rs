@@ -8,17 +8,16 @@
 
 use super::frames::{self, Run};
 use super::tally::Tally;
-use super::title::{Code, Measure};
+use super::title::Code;
 use crate::base::error::{Position, Result};
-use crate::base::limits;
 use crate::base::warning::Warning;
 use crate::input::lines::Line;
 use crate::input::number;
-use crate::model::{ProfileBuilder, Thread, ThreadId, Unit};
+use crate::model::{Measure, Metric, ProfileBuilder, SampleKey, Thread, ThreadId, Unit};
 
 #[derive(Default)]
 pub(super) struct KernelStacks {
-    /// The second id of a task is its parent's, and not its process's.
+    /// The rows are processes, so the second id of each is its parent's.
     lists_processes: bool,
     /// The row that the next stack is under. Most have none, so it is parsed only then.
     task_row: String,
@@ -52,31 +51,32 @@ impl KernelStacks {
             }
         };
         self.awaits_rule = true;
+        profile.note_record();
         if stack.ends_with("<-") || !line.terminated {
-            limits::RECORD_BYTES.check(stack.len())?;
             self.wrapped = Some((share, stack));
             return Ok(());
         }
         let frames: Vec<Run> = stack.split("<-").map(|label| parse_frame(label, profile)).collect();
-        let measure = Measure { name: "percent".into(), unit: Unit::Count };
+        let metric = Metric::new("percent", Unit::Count, Measure::Unstated);
         let thread = self.thread.unwrap_or_else(|| self.parse_task(profile));
         self.thread = Some(thread);
-        tally.add((&measure, thread), [&frames, &[]], share, profile)
+        let stack = frames::stack_of(frames.iter(), profile)?;
+        tally.add(&metric, SampleKey::new(stack, thread), share)
     }
 
-    pub(super) fn finish(self, end: Position, profile: &mut ProfileBuilder) {
-        if self.wrapped.is_some() {
-            profile.warn(Warning::cut_off("skipped the last stack, which is cut off").at(end));
-        } else if self.awaits_rule {
-            profile.warn(Warning::cut_off("a table ends before its closing rule").at(end));
-        }
+    pub(super) fn is_whole(&self) -> bool {
+        self.wrapped.is_none() && !self.awaits_rule
     }
 
+    /// Reads a line of the tables about the system and its tasks, among which the stacks stand.
     fn other_line(&mut self, text: &str, position: Position, profile: &mut ProfileBuilder) {
         let is_rule = text.starts_with("--") || text.starts_with("==");
         let is_row = is_rule || text.starts_with('[') || text.contains('|');
         if text.contains(" <- ") || !is_row && (self.awaits_rule || text.contains("+0x")) {
-            profile.warn(Warning::skipped("skipped a line that is not a whole stack").at(position));
+            let warning = Warning::skipped("skipped a line that is not a whole stack");
+            profile.note_stray(warning.at(position));
+        } else if is_row {
+            profile.note_record();
         }
         self.awaits_rule &= !is_rule;
         let Some((task, _)) = text.split_once(")|") else { return };
@@ -85,11 +85,12 @@ impl KernelStacks {
         self.thread = None;
     }
 
-    /// From `rsyslogd ( 2780/ 2702/   4/C  0`.
+    /// The thread of a row that starts `rsyslogd ( 2780/ 2702/   4/C  0`.
     fn parse_task(&self, profile: &mut ProfileBuilder) -> ThreadId {
         let Some((name, ids)) = self.task_row.rsplit_once('(') else { return ThreadId::default() };
         let mut ids = ids.split('/').map(|id| number::integer(id.trim().as_bytes()));
-        let (first, second) = (ids.next().flatten(), ids.next().flatten());
+        let first = ids.next().flatten();
+        let second = ids.next().flatten();
         let (pid, tid) = if self.lists_processes { (first, None) } else { (second, first) };
         profile.thread(Thread { pid, tid, ..Thread::named(name.trim()) })
     }

@@ -2,66 +2,67 @@
 
 use std::collections::BTreeMap;
 
-use super::frames::{self, Run};
-use super::title::Measure;
-use crate::base::error::{Error, Result};
-use crate::base::limits;
-use crate::formats::shared::metric_names::metric_named;
-use crate::model::{ProfileBuilder, SampleKey, ThreadId};
+use hashbrown::HashMap;
 
-/// No real backtrace is deeper, so only frames past this count against the limit on repetition.
-const USUAL_DEPTH: usize = 2_000;
+use crate::base::error::{Error, Result};
+use crate::base::warning::{Warning, Warnings};
+use crate::model::{Measure, Metric, ProfileBuilder, SampleKey, Unit};
 
 #[derive(Default)]
 pub(super) struct Tally {
-    /// In the order of the report, whose first measure is the default.
-    measures: Vec<(Measure, BTreeMap<SampleKey, i64>)>,
-    unusual_frames: usize,
+    /// In the order of the report.
+    columns: Vec<(Metric, BTreeMap<SampleKey, i64>)>,
+    column_named: HashMap<String, usize>,
+    /// What is to be said of these weights if they become the profile.
+    caveats: Warnings,
 }
 
 impl Tally {
     pub(super) fn is_empty(&self) -> bool {
-        self.measures.is_empty()
+        self.columns.is_empty()
     }
 
-    /// The weights of a measure. Asking for them shows that the report has a table of it.
-    pub(super) fn weights(&mut self, measure: &Measure) -> Result<&mut BTreeMap<SampleKey, i64>> {
-        let at =
-            self.measures.iter().position(|(known, _)| known == measure).unwrap_or_else(|| {
-                self.measures.push((measure.clone(), BTreeMap::new()));
-                self.measures.len() - 1
-            });
-        limits::METRICS.check(self.measures.len())?;
-        Ok(&mut self.measures[at].1)
+    /// The weights of a metric. Asking for them shows that the report has a table of it.
+    pub(super) fn weights(&mut self, metric: &Metric) -> &mut BTreeMap<SampleKey, i64> {
+        let column = *self.column_named.entry_ref(&metric.name).or_insert_with(|| {
+            self.columns.push((metric.clone(), BTreeMap::new()));
+            self.columns.len() - 1
+        });
+        &mut self.columns[column].1
     }
 
-    /// Adds weight to the stack of a function and its callers, each innermost first.
-    pub(super) fn add(
-        &mut self,
-        (measure, thread): (&Measure, ThreadId),
-        [function, callers]: [&[Run]; 2],
-        weight: i64,
-        profile: &mut ProfileBuilder,
-    ) -> Result<()> {
-        if weight == 0 {
-            return Ok(());
-        }
-        let runs = function.iter().chain(callers);
-        let stack = frames::stack_of(runs.clone(), profile)?;
-        self.unusual_frames += frames::depth(runs).saturating_sub(USUAL_DEPTH);
-        limits::STACKS.check(self.unusual_frames)?;
-        let sum = self.weights(measure)?.entry(SampleKey::new(stack, thread)).or_default();
-        *sum = sum.checked_add(weight).ok_or_else(Error::overflow)?;
-        Ok(())
-    }
-
-    pub(super) fn add_to(self, profile: &mut ProfileBuilder) -> Result<()> {
-        for (measure, weights) in self.measures {
-            let metric = profile.declare(metric_named(&measure.name, measure.unit));
-            weights
-                .into_iter()
-                .try_for_each(|(key, weight)| profile.add(key, &[(metric, weight)]))?;
+    pub(super) fn add(&mut self, metric: &Metric, key: SampleKey, weight: i64) -> Result<()> {
+        if weight != 0 {
+            let sum = self.weights(metric).entry(key).or_default();
+            *sum = sum.checked_add(weight).ok_or_else(Error::overflow)?;
         }
         Ok(())
     }
+
+    pub(super) fn warn(&mut self, caveat: Warning) {
+        self.caveats.push(caveat);
+    }
+
+    /// The default metric is time, or else that of the first table.
+    pub(super) fn add_to(mut self, profile: &mut ProfileBuilder) -> Result<()> {
+        self.columns.sort_by_key(|(metric, _)| metric.unit.nanoseconds().is_none());
+        for (metric, weights) in self.columns {
+            let metric = profile.declare(metric);
+            for (key, weight) in weights {
+                profile.add(key, &[(metric, weight)])?;
+            }
+        }
+        self.caveats.into_vec().into_iter().for_each(|caveat| profile.warn(caveat));
+        Ok(())
+    }
+}
+
+/// The number of system calls.
+pub(super) fn system_calls() -> Metric {
+    Metric::new("syscalls", Unit::Count, Measure::Event)
+}
+
+/// The time from entering a call to returning from it.
+pub(super) fn elapsed_time() -> Metric {
+    Metric::time(Unit::Microseconds, Measure::WallTime)
 }

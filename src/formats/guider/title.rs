@@ -1,8 +1,10 @@
 //! The line that opens a table, and what it says of the table.
 
+use super::event_table::EventKind;
 use super::figure::Figure;
+use super::tally;
 use crate::input::number;
-use crate::model::{Metric, Thread, Unit};
+use crate::model::{Measure, Metric, Thread, Unit};
 
 /// `[Top Usercall Summary] [Elapsed: 3.713] [till(20063): 80%(U79%+S1%)] [Sample: 2,626(70.7%)]`
 pub(super) struct Title<'a> {
@@ -10,23 +12,21 @@ pub(super) struct Title<'a> {
     fields: &'a str,
 }
 
+/// What stands under a title.
 pub(super) enum Content {
-    /// Every call of a traced run.
-    History,
+    /// Every call of the functions that were traced.
+    Calls,
+    /// Every system call of a traced run.
+    SystemCalls,
     /// Functions and their callers, over the whole run.
-    Summary(Measure),
-    /// The same, over one interval.
-    Interval(Measure),
+    Summary(Metric),
+    /// Functions and their callers, over one interval.
+    Interval(Metric),
+    /// Functions without callers, from the kernel's tracer.
+    Events(EventKind),
     /// The tasks of the system, which may have kernel stacks under them.
     Tasks,
     Other,
-}
-
-/// A metric that is not declared until its table is known to count.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Measure {
-    pub(super) name: String,
-    pub(super) unit: Unit,
 }
 
 /// What sort of functions a table has.
@@ -35,6 +35,28 @@ pub(super) enum Code {
     Native,
     Python,
     Kernel,
+}
+
+impl Code {
+    /// `kind` is a word such as `Usercall`, from a title or from JSON.
+    pub(super) fn of_calls(kind: &str) -> Self {
+        match kind {
+            "Kernelcall" => Self::Kernel,
+            "Pycall" => Self::Python,
+            _ => Self::Native,
+        }
+    }
+}
+
+/// What the counts are in a table of a kind such as `Usercall`.
+pub(super) fn metric_of_calls(kind: &str) -> Option<Metric> {
+    match kind {
+        "Usercall" | "Pycall" | "Kernelcall" => Some(Metric::samples()),
+        "Syscall" => Some(tally::system_calls()),
+        "Breakcall" => Some(Metric::new("hits", Unit::Count, Measure::Event)),
+        "Mmap" => Some(Metric::new("mapped", Unit::Bytes, Measure::Allocation)),
+        _ => None,
+    }
 }
 
 impl<'a> Title<'a> {
@@ -54,31 +76,31 @@ impl<'a> Title<'a> {
         let words: Vec<&str> = self.name.split(' ').collect();
         let content = match words[..] {
             ["Top", "Info"] => Some(Content::Tasks),
-            ["Trace", "Breakcall", "History"] => Some(Content::History),
-            ["Top" | "Trace", kind, "Summary"] => self.measure_of_calls(kind).map(Content::Summary),
-            ["Top", kind, "Info"] => self.measure_of_calls(kind).map(Content::Interval),
+            ["Trace", "Breakcall", "History"] => Some(Content::Calls),
+            ["Trace", "Syscall", "History"] => Some(Content::SystemCalls),
+            ["Top" | "Trace", kind, "Summary"] => {
+                self.total().and(metric_of_calls(kind)).map(Content::Summary)
+            }
+            ["Top", kind, "Info"] => self.total().and(metric_of_calls(kind)).map(Content::Interval),
+            ["Thread", "Syscall", "Info"] => Some(Content::Events(EventKind::SystemCall)),
+            ["Thread", "Kernel", "Event", "Info"] => {
+                Some(Content::Events(EventKind::Probe(Code::Kernel)))
+            }
+            ["Thread", "User", "Event", "Info"] => {
+                Some(Content::Events(EventKind::Probe(Code::Native)))
+            }
             // These repeat the table before them, by file and by inclusive cost.
             ["Function", .., "File" | "Symbol", "Info"] => None,
             ["Function", ref event @ .., "Info"] => {
-                self.measure_of_event(event).map(Content::Summary)
+                self.metric_of_event(event).map(Content::Summary)
             }
             _ => None,
         };
         content.unwrap_or(Content::Other)
     }
 
-    fn measure_of_calls(&self, kind: &str) -> Option<Measure> {
-        let name = match kind {
-            "Usercall" | "Pycall" | "Kernelcall" => Metric::SAMPLES,
-            "Syscall" => "syscalls",
-            "Breakcall" => "hits",
-            _ => return None,
-        };
-        self.total().map(|_| Measure { name: name.into(), unit: Unit::Count })
-    }
-
     /// funcrec shows each event twice, by user stack and by kernel stack, so those are two metrics.
-    fn measure_of_event(&self, event: &[&str]) -> Option<Measure> {
+    fn metric_of_event(&self, event: &[&str]) -> Option<Metric> {
         let side = match self.code() {
             Code::Kernel => "kernel_",
             _ => self.fields.contains("(USER)").then_some("")?,
@@ -89,19 +111,23 @@ impl<'a> Title<'a> {
             "page" => "alloc_only_page",
             event => event,
         };
-        let is_size = ["_page", "_heap", "_block"].iter().any(|end| event.ends_with(end));
-        let unit = if is_size { Unit::Bytes } else { Unit::Count };
-        Some(Measure { name: format!("{side}{event}"), unit })
+        let (unit, measure) = if event == Metric::SAMPLES {
+            (Unit::Count, Measure::Samples)
+        } else if event.ends_with("_page") || event.ends_with("_heap") {
+            (Unit::Bytes, Measure::Allocation)
+        } else if event.ends_with("_block") {
+            (Unit::Bytes, Measure::Event)
+        } else {
+            (Unit::Count, Measure::Event)
+        };
+        Some(Metric::new(&format!("{side}{event}"), unit, measure))
     }
 
     pub(super) fn code(&self) -> Code {
-        if self.fields.contains("(KERNEL)") || self.name.contains(" Kernelcall ") {
-            Code::Kernel
-        } else if self.name.contains(" Pycall ") {
-            Code::Python
-        } else {
-            Code::Native
+        if self.fields.contains("(KERNEL)") {
+            return Code::Kernel;
         }
+        Code::of_calls(self.name.split(' ').nth(1).unwrap_or_default())
     }
 
     /// Whether it opens one of funcrec's tables, whose rows are cut into cells.
@@ -136,8 +162,9 @@ impl<'a> Title<'a> {
         };
         let task = self.fields.split('[').find(is_task).and_then(|field| {
             let (own, group) = field.split_once("<-").unwrap_or((field, ""));
-            let ((name, tid), group) = (parse_task(own)?, parse_task(group));
-            let (pid, process) = (group.map(|it| it.1), group.map_or("", |it| it.0).into());
+            let (name, tid) = parse_task(own)?;
+            let (process, pid) = parse_task(group).unzip();
+            let process = process.unwrap_or_default().into();
             Some(Thread { pid, tid: Some(tid), process, ..Thread::named(name) })
         });
         task.unwrap_or_default()

@@ -1,5 +1,11 @@
 //! btrace: calls of the chosen functions, perhaps with their callers, perhaps with their returns.
 //!
+//! ```text
+//!                main/0x55c16e07b188 [/srv/till]
+//! 0.007710         fib(0x2)/0x55c16e07b138 [/srv/till]
+//! 0.007809         fib[RET]=0x3(3)/0.000099 -> main/0x55c16e07a000 [/srv/till]
+//! ```
+//!
 //! Returns are asked for function by function, so only the whole trace tells which entries open a
 //! span of time. The events are therefore kept until the end.
 
@@ -8,16 +14,18 @@ use std::collections::BTreeMap;
 use hashbrown::HashSet;
 
 use super::frames;
+use super::table::is_rule;
+use super::tally;
 use super::title::Code;
-use super::trace_line::{Step, TraceLine};
+use super::trace_line::{Step, TraceLine, is_notice};
 use crate::base::error::{Position, Result};
-use crate::base::limits;
 use crate::base::warning::Warning;
+use crate::formats::shared::open_calls::still_open;
 use crate::formats::shared::open_names::OpenNames;
 use crate::input::lines::Line;
 use crate::model::{
     Clock, FrameId, FunctionId, Metric, MetricId, ProfileBuilder, SampleKey, StackId, Symbol,
-    Thread, ThreadId, Unit,
+    ThreadId,
 };
 
 #[derive(Default)]
@@ -28,8 +36,9 @@ pub(super) struct Trace {
     /// The names of the functions that have returns.
     timed: HashSet<FunctionId>,
     is_indented: bool,
-    /// A trace within a report lies between two rules, and the second has not come yet.
-    awaits_rule: bool,
+    /// Within a report the calls lie between two rules, and on a terminal between none.
+    has_opening_rule: bool,
+    has_closing_rule: bool,
 }
 
 struct Event {
@@ -51,6 +60,14 @@ impl Trace {
         self.events.is_empty()
     }
 
+    pub(super) fn is_ruled_off(&self) -> bool {
+        self.has_closing_rule
+    }
+
+    pub(super) fn is_whole(&self) -> bool {
+        self.callers.is_empty() && (self.has_closing_rule || !self.has_opening_rule)
+    }
+
     pub(super) fn read_line(
         &mut self,
         text: &str,
@@ -61,25 +78,18 @@ impl Trace {
         let Some(TraceLine { stamp, column, is_indented, step, name, path }) =
             TraceLine::parse(text)
         else {
-            let text = text.trim_start();
-            if text.starts_with("====") || text.starts_with("----") {
-                self.awaits_rule = text.starts_with('=') && self.is_empty();
-            } else if !(self.is_empty() && self.callers.is_empty() || is_remark(text)) {
-                let warning = match line.terminated {
-                    true => Warning::skipped("skipped a line that is not a call or a return"),
-                    false => Warning::cut_off("skipped the last line, which is not a whole call"),
-                };
-                profile.warn(warning.at(position));
-            }
+            self.read_other_line(text.trim_start(), line, profile);
             return Ok(());
         };
+        profile.note_record();
         let frame = frames::frame(name, path, Code::Native, profile);
         let Some(stamp) = stamp else {
+            profile.budget().reserve(&mut self.callers, 1)?;
             self.callers.push((frame, column));
-            return profile.check_limits();
+            return Ok(());
         };
-        let task = stamp.task.map(|(name, tid)| Thread { tid: Some(tid), ..Thread::named(name) });
-        let thread = profile.thread(task.unwrap_or_default());
+        profile.budget().reserve(&mut self.events, self.callers.len() + 1)?;
+        let thread = profile.thread(stamp.thread());
         let event = |action| Event { thread, time: stamp.time, position, action };
         // The stamp grows wider at ten seconds, and the indentation moves with it.
         let indent = |column: usize| column as isize - stamp.width as isize;
@@ -93,13 +103,29 @@ impl Trace {
             self.events.push(event(Action::Entry { frame, indent: indent(column), name }));
             self.is_indented |= is_indented;
         }
-        limits::STACKS.check(self.events.len())?;
-        profile.check_limits()
+        Ok(())
+    }
+
+    fn read_other_line(&mut self, text: &str, line: &Line<'_>, profile: &mut ProfileBuilder) {
+        if is_rule(text, '=') {
+            self.has_opening_rule = true;
+            self.has_closing_rule = false;
+        } else if is_rule(text, '-') {
+            self.has_closing_rule = true;
+            profile.note_record();
+        } else if !is_notice(text) {
+            let is_cut = !self.is_whole() || text.starts_with(|c: char| c.is_ascii_digit());
+            let warning = if is_cut && !line.terminated {
+                Warning::cut_off("skipped the last line, which is not a whole call")
+            } else {
+                Warning::skipped("skipped a line that is not a call or a return")
+            };
+            profile.note_stray(warning.at(line.position));
+        }
     }
 
     pub(super) fn finish(self, end: Position, profile: &mut ProfileBuilder) -> Result<()> {
-        let time =
-            (!self.timed.is_empty()).then(|| profile.metric(Metric::TIME, Unit::Microseconds));
+        let time = (!self.timed.is_empty()).then(|| profile.declare(tally::elapsed_time()));
         let calls = profile.declare(Metric::calls());
         profile.about().clock = time.map_or(Clock::Instants, Clock::Intervals);
         let mut flows: BTreeMap<ThreadId, Flow> = BTreeMap::new();
@@ -111,12 +137,8 @@ impl Trace {
             };
             apply().map_err(|error| error.at(event.position))?;
         }
-        let open = flows.values().map(|flow| flow.spans.len() as u64).sum();
-        let message = "a call was still open at the end, and ends at the last record";
-        profile.warn(Warning::cut_off(message).at(end).times(open));
-        if self.awaits_rule || !self.callers.is_empty() {
-            profile.warn(Warning::cut_off("the trace is cut off").at(end));
-        }
+        let open = flows.values().map(|flow| flow.spans.len()).sum();
+        profile.warn(still_open(open).at(end));
         Ok(())
     }
 
@@ -129,7 +151,8 @@ impl Trace {
     ) -> Result<()> {
         match event.action {
             Action::Caller { frame, indent } if self.is_indented => {
-                flow.nest(frame, indent, profile).map(drop)
+                flow.nest(frame, indent, profile);
+                Ok(())
             }
             Action::Caller { .. } => {
                 let message = "skipped a caller, whose place was lost with the indentation";
@@ -137,15 +160,14 @@ impl Trace {
                 Ok(())
             }
             Action::Entry { frame, indent, name } => {
-                let stack = match self.is_indented {
-                    true => flow.nest(frame, indent, profile)?,
-                    false => {
-                        profile.stack(flow.spans.last().map_or(StackId::ROOT, |it| it.1), frame)
-                    }
+                let stack = if self.is_indented {
+                    flow.nest(frame, indent, profile)
+                } else {
+                    let caller = flow.spans.last().map_or(StackId::ROOT, |&(_, stack)| stack);
+                    profile.stack(caller, frame)
                 };
                 if self.timed.contains(&name) {
                     flow.spans.push(name, stack);
-                    limits::STACK_DEPTH.check(flow.spans.len())?;
                 }
                 let key = SampleKey::new(stack, event.thread);
                 profile.add_at(key, event.time.saturating_mul(1_000), &[(calls, 1)])
@@ -158,7 +180,7 @@ impl Trace {
     }
 }
 
-/// Where one thread is.
+/// The calls that one thread is within.
 #[derive(Default)]
 struct Flow {
     /// The frames of the last entry's stack, with the indentation of each.
@@ -187,21 +209,19 @@ impl Flow {
         }
     }
 
-    fn nest(
-        &mut self,
-        frame: FrameId,
-        indent: isize,
-        profile: &mut ProfileBuilder,
-    ) -> Result<StackId> {
+    /// Puts a frame on top of the last one that is indented less, and returns its stack.
+    fn nest(&mut self, frame: FrameId, indent: isize, profile: &mut ProfileBuilder) -> StackId {
         while self.outline.pop_if(|(outer, _)| *outer >= indent).is_some() {}
         let stack = profile.stack(self.outline.last().map_or(StackId::ROOT, |it| it.1), frame);
         self.outline.push((indent, stack));
-        profile.check_limits().map(|()| stack)
+        stack
     }
 
     fn leave(&mut self, name: FunctionId, position: Position, profile: &mut ProfileBuilder) {
         if !self.spans.contains(name) {
-            let warning = Warning::skipped("skipped a return from a call that has no entry");
+            let warning = Warning::repaired(
+                "a return has no entry, so its call's time stays with the caller",
+            );
             return profile.warn(warning.at(position));
         }
         while let Some((innermost, _)) = self.spans.pop() {
@@ -212,9 +232,4 @@ impl Flow {
             profile.warn(warning.at(position));
         }
     }
-}
-
-/// Guider's own lines among the calls: signals, exits, log messages and progress.
-fn is_remark(text: &str) -> bool {
-    ["--- ", "+++ ", "[", "0% |"].iter().any(|start| text.starts_with(start))
 }

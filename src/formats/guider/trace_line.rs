@@ -4,6 +4,7 @@ use super::frames::split_path;
 use super::title::parse_task;
 use crate::base::text::last_open_bracket;
 use crate::input::number;
+use crate::model::Thread;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Step {
@@ -20,6 +21,7 @@ pub(super) struct Stamp<'a> {
     /// In microseconds.
     pub(super) time: i64,
     pub(super) task: Option<(&'a str, i64)>,
+    /// The length of its text.
     pub(super) width: usize,
 }
 
@@ -27,7 +29,7 @@ pub(super) struct TraceLine<'a> {
     pub(super) stamp: Option<Stamp<'a>>,
     /// Where the name starts.
     pub(super) column: usize,
-    /// The blanks between the stamp and the name, beyond the one that parts them.
+    /// More than one blank stands between the stamp and the name.
     pub(super) is_indented: bool,
     pub(super) step: Step,
     pub(super) name: &'a str,
@@ -41,7 +43,8 @@ impl<'a> TraceLine<'a> {
             None => (None, line),
         };
         let call = rest.trim_start();
-        let (column, is_indented) = (line.len() - call.len(), call.len() < rest.len());
+        let column = line.len() - call.len();
+        let is_indented = call.len() < rest.len();
         let (step, name, path) = match (&stamp, call.split_once("[RET]")) {
             (Some(_), Some((name, result))) if result.contains('/') => (Step::Return, name, ""),
             (Some(_), _) => {
@@ -61,7 +64,21 @@ impl<'a> TraceLine<'a> {
     }
 }
 
-fn parse_stamp(line: &str) -> Option<(Stamp<'_>, &str)> {
+impl Stamp<'_> {
+    pub(super) fn thread(&self) -> Thread {
+        let thread = |(name, tid)| Thread { tid: Some(tid), ..Thread::named(name) };
+        self.task.map(thread).unwrap_or_default()
+    }
+}
+
+/// Whether a line among the calls tells of a signal or an exit.
+pub(super) fn is_notice(line: &str) -> bool {
+    let text = parse_stamp(line).map_or(line, |(_, text)| text.trim_start());
+    text.starts_with("--- ") || text.starts_with("+++ ")
+}
+
+/// Splits a line into its stamp and the rest.
+pub(super) fn parse_stamp(line: &str) -> Option<(Stamp<'_>, &str)> {
     let (time, rest) = line.split_once(' ')?;
     let (seconds, fraction) = time.split_once('.')?;
     let is_time = fraction.len() == 6 && number::is_digits(seconds.as_bytes());

@@ -1,17 +1,17 @@
 //! The part of Python's `marshal` format that statistics use, in every version since Python 2.
 
+use crate::base::budget::Budget;
 use crate::base::error::{Error, Position};
-use crate::base::limits;
 
 /// Set in a type code if later objects may refer to this one.
 pub(super) const REFERABLE: u8 = 0x80;
-/// Statistics nest three containers below the outer dictionary.
-const MOST_DEPTH: u32 = 8;
+/// Statistics nest three containers deep, but a code object nests as deep as its source does.
+const MOST_DEPTH: u32 = 200;
 const LONG_DIGIT_BITS: u32 = 15;
 
 #[derive(Clone, Copy)]
 pub(super) enum Value<'a> {
-    /// `None`, or an object that is still being read.
+    /// `None`, an object that is still being read, or a constant that only code objects have.
     Nothing,
     Integer(i64),
     Float(f64),
@@ -20,6 +20,8 @@ pub(super) enum Value<'a> {
     Sequence(Items),
     /// Keys and values in turn.
     Dictionary(Items),
+    /// Compiled code, of which only the name is kept.
+    Code(&'a [u8]),
 }
 
 /// The contents of a container; see [`Unmarshaller::items`].
@@ -29,15 +31,21 @@ pub(super) struct Items {
     end: usize,
 }
 
+/// Why an object could not be read.
 pub(super) enum Stop {
     CutOff,
-    Failed(Error),
+    Malformed(&'static str),
+    OverLimit(Error),
 }
 
 pub(super) struct Unmarshaller<'a> {
     bytes: &'a [u8],
     at: usize,
+    budget: Budget,
+    /// The contents of every finished container.
     items: Vec<Value<'a>>,
+    /// The contents of the containers that are being read, outermost first.
+    pending: Vec<Value<'a>>,
     /// Python 3 refers back to any object.
     referable: Vec<Value<'a>>,
     /// Python 2 refers back to interned strings.
@@ -46,10 +54,18 @@ pub(super) struct Unmarshaller<'a> {
 
 impl<'a> Unmarshaller<'a> {
     /// Starts inside the dictionary with which the bytes begin.
-    pub(super) fn in_dictionary(bytes: &'a [u8]) -> Option<Self> {
+    pub(super) fn in_dictionary(bytes: &'a [u8], budget: Budget) -> Option<Self> {
         let code = bytes.first().filter(|&code| code & !REFERABLE == b'{')?;
         let referable = Vec::from_iter((code & REFERABLE != 0).then_some(Value::Nothing));
-        Some(Self { bytes, at: 1, items: Vec::new(), referable, interned: Vec::new() })
+        Some(Self {
+            bytes,
+            at: 1,
+            budget,
+            items: Vec::new(),
+            pending: Vec::new(),
+            referable,
+            interned: Vec::new(),
+        })
     }
 
     /// The next key and value of the outer dictionary.
@@ -79,12 +95,14 @@ impl<'a> Unmarshaller<'a> {
 
     fn value(&mut self, depth: u32) -> Result<Value<'a>, Stop> {
         if depth > MOST_DEPTH {
-            return Err(self.malformed("the data is nested deeper than statistics are"));
+            return Err(Stop::Malformed("the data is nested deeper than statistics are"));
         }
         let [code] = self.array()?;
         // A container takes its number before its contents take theirs.
         let slot = (code & REFERABLE != 0).then_some(self.referable.len());
-        self.referable.extend(slot.map(|_| Value::Nothing));
+        if slot.is_some() {
+            push(&mut self.referable, Value::Nothing, &self.budget)?;
+        }
         let value = self.contents(code & !REFERABLE, depth + 1)?;
         if let Some(slot) = slot {
             self.referable[slot] = value;
@@ -94,69 +112,106 @@ impl<'a> Unmarshaller<'a> {
 
     fn contents(&mut self, code: u8, depth: u32) -> Result<Value<'a>, Stop> {
         Ok(match code {
-            b'N' => Value::Nothing,
+            b'N' | b'.' | b'S' => Value::Nothing,
             b'F' | b'T' => Value::Integer((code == b'T').into()),
             b'i' => Value::Integer(i32::from_le_bytes(self.array()?).into()),
             b'I' => Value::Integer(i64::from_le_bytes(self.array()?)),
-            b'l' => Value::Integer(self.long()?),
+            b'l' => self.long()?.map_or(Value::Nothing, Value::Integer),
             b'g' => Value::Float(f64::from_le_bytes(self.array()?)),
             b'f' => {
-                let number =
-                    std::str::from_utf8(self.text(code)?).ok().and_then(|it| it.parse().ok());
-                Value::Float(number.ok_or_else(|| self.malformed("a float is no number"))?)
+                let text = str::from_utf8(self.text(code)?).ok();
+                let number = text.and_then(|text| text.parse().ok());
+                Value::Float(number.ok_or(Stop::Malformed("a float is no number"))?)
             }
             b's' | b'u' | b'a' | b'A' | b'z' | b'Z' => Value::Text(self.text(code)?),
             b't' => {
                 let text = Value::Text(self.text(code)?);
-                self.interned.push(text);
+                push(&mut self.interned, text, &self.budget)?;
                 text
             }
             b'r' | b'R' => {
                 let index = self.length(code)?;
                 let known = if code == b'r' { &self.referable } else { &self.interned };
-                *known.get(index).ok_or_else(|| self.malformed("a reference leads nowhere"))?
+                *known.get(index).ok_or(Stop::Malformed("a reference leads nowhere"))?
             }
-            b'(' | b')' | b'[' => {
-                let mut items = Vec::new();
-                for _ in 0..self.length(code)? {
-                    items.push(self.value(depth)?);
-                    self.check_count(items.len())?;
-                }
-                Value::Sequence(self.store(&items))
+            b'(' | b')' | b'[' | b'<' | b'>' => {
+                let length = self.length(code)?;
+                Value::Sequence(self.sequence(length, depth)?)
             }
             b'{' => {
-                let mut items = Vec::new();
-                while let Some(entry) = self.entry(depth)? {
-                    items.extend(entry);
-                    self.check_count(items.len())?;
+                let start = self.pending.len();
+                while let Some([key, value]) = self.entry(depth)? {
+                    push(&mut self.pending, key, &self.budget)?;
+                    push(&mut self.pending, value, &self.budget)?;
                 }
-                Value::Dictionary(self.store(&items))
+                Value::Dictionary(self.store(start)?)
             }
-            _ => return Err(self.malformed("an object is of a type that statistics do not have")),
+            b'c' => self.code(depth)?,
+            // A complex number, and a slice.
+            b'y' => self.take(16).map(|_| Value::Nothing)?,
+            b':' => self.sequence(3, depth).map(|_| Value::Nothing)?,
+            _ => return Err(Stop::Malformed("an object is of an unknown type")),
         })
     }
 
-    fn store(&mut self, items: &[Value<'a>]) -> Items {
-        let start = self.items.len();
-        self.items.extend_from_slice(items);
-        Items { start, end: self.items.len() }
+    fn sequence(&mut self, length: usize, depth: u32) -> Result<Items, Stop> {
+        let start = self.pending.len();
+        for _ in 0..length {
+            let item = self.value(depth)?;
+            push(&mut self.pending, item, &self.budget)?;
+        }
+        self.store(start)
     }
 
-    fn check_count(&self, more: usize) -> Result<(), Stop> {
-        let outcome = limits::STACKS.check(self.items.len().saturating_add(more));
-        outcome.map_err(|error| Stop::Failed(error.at(self.position())))
+    /// Ends the container whose contents are pending from `start` on.
+    fn store(&mut self, start: usize) -> Result<Items, Stop> {
+        let length = self.pending.len() - start;
+        self.budget.reserve(&mut self.items, length).map_err(Stop::OverLimit)?;
+        self.items.extend(self.pending.drain(start..));
+        Ok(Items { start: self.items.len() - length, end: self.items.len() })
     }
 
-    /// A count of digits, negative for a negative number, and the digits from the lowest up.
-    fn long(&mut self) -> Result<i64, Stop> {
+    /// Reads a code object. The file does not say which Python wrote it, but the layout does:
+    ///
+    /// | Python | Integers | Then eight objects, the first line, and |
+    /// |---|---|---|
+    /// | 2 | 4 | one table |
+    /// | 3.0 to 3.7 | 5 | one table |
+    /// | 3.8 to 3.10 | 6 | one table |
+    /// | 3.11 and later | 5 | two tables |
+    fn code(&mut self, depth: u32) -> Result<Value<'a>, Stop> {
+        // The first object is the bytecode. The highest byte of its length is zero.
+        let start = self.rest();
+        let has_bytecode_after = |integers: usize| match start.get(4 * integers..) {
+            Some([code, a, b, c, 0, ..]) => {
+                matches!(code & !REFERABLE, b's' | b'r') && [*a, *b, *c] != [0; 3]
+            }
+            _ => false,
+        };
+        let integers = [4, 5].into_iter().find(|&count| has_bytecode_after(count)).unwrap_or(6);
+        self.take(4 * integers)?;
+        let objects = self.sequence(8, depth)?;
+        let (name, tables) = match *self.items(objects) {
+            // Python 3.11 has the kinds of its variables, as bytes, where others have a tuple.
+            [_, _, _, _, Value::Text(_), _, Value::Text(name), _] => (name, 2),
+            [.., Value::Text(name)] => (name, 1),
+            _ => return Err(Stop::Malformed("a code object has no name")),
+        };
+        self.take(4)?;
+        self.sequence(tables, depth)?;
+        Ok(Value::Code(name))
+    }
+
+    /// Reads a count of digits, negative for a negative number, and the digits from the lowest up.
+    /// Returns `None` if the number needs more than 64 bits.
+    fn long(&mut self) -> Result<Option<i64>, Stop> {
         let count = i32::from_le_bytes(self.array()?);
         let digits = self.take((count.unsigned_abs() as usize).saturating_mul(2))?;
         let size = digits.chunks_exact(2).rev().try_fold(0_i64, |sum, digit| {
             let digit = u16::from_le_bytes([digit[0], digit[1]]);
             sum.checked_mul(1 << LONG_DIGIT_BITS)?.checked_add(digit.into())
         });
-        let size = size.ok_or_else(|| Stop::Failed(Error::overflow().at(self.position())))?;
-        Ok(if count < 0 { -size } else { size })
+        Ok(size.map(|size| if count < 0 { -size } else { size }))
     }
 
     fn text(&mut self, code: u8) -> Result<&'a [u8], Stop> {
@@ -180,8 +235,10 @@ impl<'a> Unmarshaller<'a> {
         self.at += length;
         Ok(taken)
     }
+}
 
-    fn malformed(&self, cause: &str) -> Stop {
-        Stop::Failed(Error::malformed(cause).at(self.position()))
-    }
+fn push<'a>(list: &mut Vec<Value<'a>>, value: Value<'a>, budget: &Budget) -> Result<(), Stop> {
+    budget.reserve(list, 1).map_err(Stop::OverLimit)?;
+    list.push(value);
+    Ok(())
 }

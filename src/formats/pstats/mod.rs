@@ -1,3 +1,10 @@
+//! The statistics of Python's profilers: one marshalled dictionary with an entry for each function.
+//!
+//! ```text
+//! {("shop.py", 4, "order"): (1, 1, 0.002, 0.009, {("shop.py", 1, "<module>"): (1, 1, 0.002, 0.009)})}
+//! ```
+
+mod entry;
 mod marshal;
 mod read;
 

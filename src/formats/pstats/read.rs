@@ -1,197 +1,131 @@
-//! Reading `{(file, line, name): (primitive calls, calls, self, cumulative, callers)}`.
+//! Turning the entries of the statistics into a call graph.
 
-use bstr::ByteSlice;
-
-use super::marshal::{Items, Stop, Unmarshaller, Value};
+use super::entry::{Caller, Entry, Key, marks_sampling};
+use super::marshal::{Stop, Unmarshaller};
 use crate::base::error::{Error, Position, Result};
-use crate::base::limits::{self, NameBudget};
+use crate::base::text::from_bytes;
 use crate::base::warning::Warning;
 use crate::formats::api::Context;
-use crate::formats::shared::metric_names::metric_named;
-use crate::model::{Call, FunctionId, Metric, MetricId, ProfileBuilder, Site, Symbol, Unit};
+use crate::model::{Call, FrameId, Measure, Metric, MetricId, ProfileBuilder, Symbol, Unit};
 
-/// The only part of the key with which Python's sampling profiler marks its files.
-const SAMPLED: &[u8] = b"__sampled__";
+/// The last bytes of a whole file: the end of the last entry's callers, and that of all entries.
+const ENDING: &[u8] = b"00";
 
 pub(super) fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
     let bytes = input.read_whole(profile.budget())?;
-    let mut data = Unmarshaller::in_dictionary(&bytes).ok_or_else(|| {
-        Error::malformed("this is no marshalled dictionary").at(Position::Byte(0))
-    })?;
-    let mut entries = entries(&mut data, profile)?;
+    let mut data =
+        Unmarshaller::in_dictionary(&bytes, profile.budget().clone()).ok_or_else(|| {
+            Error::malformed("this is no marshalled dictionary").at(Position::Byte(0))
+        })?;
+    let statistics = Statistics::read(&mut data, profile)?;
 
-    let count = entries.len();
-    entries.retain(|(_, [key, _])| !matches!(sequence(&data, *key), [Value::Text(SAMPLED)]));
-    let is_sampled = entries.len() < count;
-    let time = profile.metric(Metric::TIME, Unit::Nanoseconds);
-    let is_counted = |entry: Entry<'_>| entry.calls >= 0;
-    let counts = (entries.iter())
-        .any(|&(_, [key, value])| Entry::of(&data, key, value).is_some_and(is_counted))
-        .then_some(if is_sampled { Metric::SAMPLES } else { Metric::CALLS })
-        .map(|name| profile.declare(metric_named(name, Unit::Count)));
-    let mut reader = Reader {
-        data: &data,
-        profile,
-        time,
-        counts,
-        is_sampled,
-        callers: 0,
-        names: NameBudget::default(),
+    // The file does not say which clock was used, and every profiler lets its user choose.
+    let time = profile.declare(Metric::time(Unit::Nanoseconds, Measure::Unstated));
+    // pyinstrument counts no calls, and writes -1 for each count.
+    let counts = if statistics.entries.iter().all(|(_, entry)| entry.calls < 0) {
+        None
+    } else if statistics.is_sampled {
+        Some(profile.declare(Metric::samples()))
+    } else {
+        Some(profile.declare(Metric::calls()))
     };
-    for (position, [key, value]) in entries {
-        match Entry::of(&data, key, value) {
-            Some(entry) => reader.add(&entry, position).map_err(|error| error.at(position))?,
-            None => reader.profile.warn(
-                Warning::skipped("skipped an entry that is no function's figures").at(position),
-            ),
-        }
+    let is_sampled = statistics.is_sampled;
+    let mut graph = GraphBuilder { data: &data, profile, time, counts, is_sampled };
+    for (position, entry) in &statistics.entries {
+        graph.add(entry, *position).map_err(|error| error.at(*position))?;
     }
     Ok(())
 }
 
-/// The entries that are complete, each with its position.
-fn entries<'a>(
-    data: &mut Unmarshaller<'a>,
-    profile: &mut ProfileBuilder,
-) -> Result<Vec<(Position, [Value<'a>; 2])>> {
-    let mut entries = Vec::new();
-    loop {
-        let position = data.position();
-        let warning = match data.next_entry() {
-            Ok(Some(entry)) => {
-                entries.push((position, entry));
-                limits::STACKS.check(entries.len())?;
-                continue;
-            }
-            Ok(None) if data.rest().trim_ascii().is_empty() => return Ok(entries),
-            Ok(None) => Warning::skipped("skipped data after the end of the statistics"),
-            Err(Stop::CutOff) => {
-                Warning::cut_off("the file is cut off; kept the complete functions")
-            }
-            Err(Stop::Failed(error)) => return Err(error),
-        };
-        profile.warn(warning.at(position));
-        return Ok(entries);
+/// The entries that are whole.
+#[derive(Default)]
+struct Statistics<'a> {
+    entries: Vec<(Position, Entry<'a>)>,
+    is_sampled: bool,
+}
+
+impl<'a> Statistics<'a> {
+    fn read(data: &mut Unmarshaller<'a>, profile: &mut ProfileBuilder) -> Result<Self> {
+        let mut statistics = Self::default();
+        let has_ending = data.rest().ends_with(ENDING);
+        loop {
+            let position = data.position();
+            let last_warning = match data.next_entry() {
+                Ok(Some([key, _])) if marks_sampling(data, key) => {
+                    statistics.is_sampled = true;
+                    continue;
+                }
+                Ok(Some(pair)) => {
+                    statistics.add(Entry::of(data, pair), position, profile)?;
+                    continue;
+                }
+                Ok(None) if data.rest().trim_ascii().is_empty() => return Ok(statistics),
+                Ok(None) if data.rest().contains(&0) => {
+                    Warning::skipped("skipped data after the end of the statistics")
+                }
+                Ok(None) => Warning::surrounding("skipped text after the end of the statistics"),
+                Err(Stop::CutOff) if has_ending => {
+                    Warning::skipped("skipped the rest, as an object runs past the end of the file")
+                }
+                Err(Stop::CutOff) => {
+                    Warning::cut_off("the file is cut off; kept the complete functions")
+                }
+                Err(Stop::Malformed(cause)) => {
+                    Warning::skipped(format!("skipped the rest, as {cause}"))
+                }
+                Err(Stop::OverLimit(error)) => return Err(error.at(position)),
+            };
+            profile.warn(last_warning.at(position));
+            return Ok(statistics);
+        }
+    }
+
+    fn add(
+        &mut self,
+        entry: Option<Entry<'a>>,
+        position: Position,
+        profile: &mut ProfileBuilder,
+    ) -> Result<()> {
+        if let Some(entry) = entry {
+            profile.budget().reserve(&mut self.entries, 1)?;
+            self.entries.push((position, entry));
+        } else {
+            let warning = Warning::skipped("skipped an entry that is no function's figures");
+            profile.warn(warning.at(position));
+        }
+        Ok(())
     }
 }
 
-fn sequence<'d, 'a>(data: &'d Unmarshaller<'a>, value: Value<'a>) -> &'d [Value<'a>] {
-    if let Value::Sequence(items) = value { data.items(items) } else { &[] }
-}
-
-struct Key<'a> {
-    file: &'a [u8],
-    line: u32,
-    name: &'a [u8],
-}
-
-impl<'a> Key<'a> {
-    /// The `profile` module invents a caller for the outermost function, and gives it no time.
-    fn is_invented(&self) -> bool {
-        matches!(self, Self { file: b"profile", line: 0, name: b"profiler" })
-    }
-
-    fn of(data: &Unmarshaller<'a>, key: Value<'a>) -> Option<Self> {
-        let (file, line, name) = match *sequence(data, key) {
-            [Value::Text(file), Value::Integer(line), Value::Text(name)] => (file, line, name),
-            [Value::Text(file), Value::Nothing, Value::Text(name)] => (file, 0, name),
-            _ => return None,
-        };
-        // cProfile puts built-ins in a file `~`.
-        Some(Self {
-            file: if file == b"~" { b"" } else { file },
-            line: line.try_into().unwrap_or(0),
-            name,
-        })
-    }
-}
-
-struct Caller<'a> {
-    key: Key<'a>,
-    count: i64,
-    /// The `profile` module gives a count alone.
-    cumulative: Option<f64>,
-}
-
-impl<'a> Caller<'a> {
-    /// `(calls, primitive calls, self, cumulative)`: the counts are in the other order here.
-    fn of(data: &Unmarshaller<'a>, key: Value<'a>, value: Value<'a>) -> Option<Self> {
-        let (count, cumulative) = match (value, sequence(data, value)) {
-            (Value::Integer(count), _) => (count, None),
-            (_, &[Value::Integer(count), _, _, time]) => (count, Some(seconds(time)?)),
-            _ => return None,
-        };
-        Some(Self { key: Key::of(data, key)?, count, cumulative })
-    }
-}
-
-struct Entry<'a> {
-    key: Key<'a>,
-    primitive_calls: i64,
-    calls: i64,
-    own: f64,
-    cumulative: f64,
-    callers: Items,
-}
-
-impl<'a> Entry<'a> {
-    fn of(data: &Unmarshaller<'a>, key: Value<'a>, value: Value<'a>) -> Option<Self> {
-        use Value::{Dictionary, Integer};
-        let &[Integer(primitive_calls), Integer(calls), own, cumulative, Dictionary(callers)] =
-            sequence(data, value)
-        else {
-            return None;
-        };
-        let (own, cumulative) = (seconds(own)?, seconds(cumulative)?);
-        Some(Self { key: Key::of(data, key)?, primitive_calls, calls, own, cumulative, callers })
-    }
-}
-
-fn seconds(value: Value<'_>) -> Option<f64> {
-    match value {
-        Value::Float(seconds) => seconds.is_finite().then_some(seconds),
-        Value::Integer(seconds) => Some(seconds as f64),
-        _ => None,
-    }
-}
-
-fn nanoseconds(seconds: f64) -> Result<i64> {
-    let rounded = (seconds.max(0.0) * 1e9).round();
-    if rounded < i64::MAX as f64 { Ok(rounded as i64) } else { Err(Error::overflow()) }
-}
-
-struct Reader<'d, 'a> {
+struct GraphBuilder<'d, 'a> {
     data: &'d Unmarshaller<'a>,
     profile: &'d mut ProfileBuilder,
     time: MetricId,
-    /// pyinstrument counts no calls, and writes -1 for each figure.
+    /// The metric of calls or of samples, if the file counts either.
     counts: Option<MetricId>,
-    /// The two counts of calls are then the self and the inclusive samples.
+    /// An entry's two counts are its self and its inclusive samples.
     is_sampled: bool,
-    /// These two grow faster than the file where it refers back to earlier objects.
-    callers: usize,
-    names: NameBudget,
 }
 
-impl Reader<'_, '_> {
+impl GraphBuilder<'_, '_> {
     fn add(&mut self, entry: &Entry<'_>, position: Position) -> Result<()> {
         if entry.key.is_invented() && entry.own == 0.0 {
             return Ok(());
         }
-        let function = self.function(&entry.key)?;
-        let frame = self.profile.frame_at(function, Site::default());
+        let frame = self.frame(entry.key)?;
+        let function = self.profile.so_far().frames[frame].function;
         if entry.own < 0.0 {
             let message = "took a negative self time, left by the profiler's calibration, as zero";
             self.profile.warn(Warning::repaired(message).at(position));
         }
         self.profile.add_own_cost(frame, self.time, nanoseconds(entry.own)?)?;
         self.profile.add_inclusive_cost(function, self.time, nanoseconds(entry.cumulative)?)?;
-        let mut sample_seconds = None;
+        let mut seconds_per_sample = None;
         match self.counts.filter(|_| entry.calls >= 0) {
             Some(samples) if self.is_sampled => {
                 self.profile.add_own_cost(frame, samples, entry.primitive_calls)?;
                 self.profile.add_inclusive_cost(function, samples, entry.calls)?;
-                sample_seconds = Some(entry.cumulative / entry.calls.max(1) as f64);
+                seconds_per_sample = Some(entry.cumulative / entry.calls.max(1) as f64);
             }
             // yappi swaps the two counts. That of all calls is never the smaller.
             Some(calls) => {
@@ -199,35 +133,47 @@ impl Reader<'_, '_> {
             }
             None => {}
         }
-        let callers = self.data.items(entry.callers).chunks_exact(2);
-        self.callers += callers.len();
-        limits::STACKS.check(self.callers)?;
-        for pair in callers {
+        for pair in self.data.items(entry.callers).chunks_exact(2) {
             let Some(caller) = Caller::of(self.data, pair[0], pair[1]) else {
-                self.profile
-                    .warn(Warning::skipped("skipped a caller that is malformed").at(position));
+                let warning = Warning::skipped("skipped a caller that is malformed");
+                self.profile.warn(warning.at(position));
+                self.profile.budget().hold(size_of::<Caller<'_>>())?;
                 continue;
             };
-            if caller.key.is_invented() {
-                continue;
-            }
-            let site = self.function(&caller.key)?;
-            let call =
-                Call { site: self.profile.frame_at(site, Site::default()), callee: function };
-            if let Some(counts) = self.counts.filter(|_| caller.count >= 0) {
-                self.profile.add_call_cost(call, counts, caller.count)?;
-            }
-            let sampled = sample_seconds.map(|each| each * caller.count as f64);
-            if let Some(seconds) = caller.cumulative.or(sampled) {
-                self.profile.add_call_cost(call, self.time, nanoseconds(seconds)?)?;
+            let call = Call::new(self.frame(caller.key)?, function);
+            if !caller.key.is_invented() {
+                self.add_call(call, &caller, seconds_per_sample)?;
             }
         }
         Ok(())
     }
 
-    fn function(&mut self, key: &Key<'_>) -> Result<FunctionId> {
-        self.names.spend(key.name.len() + key.file.len())?;
-        let (name, file) = (key.name.to_str_lossy(), key.file.to_str_lossy());
-        Ok(self.profile.function(Symbol::script(&name, &file, key.line)))
+    fn add_call(
+        &mut self,
+        call: Call,
+        caller: &Caller<'_>,
+        seconds_per_sample: Option<f64>,
+    ) -> Result<()> {
+        if let Some(counts) = self.counts.filter(|_| caller.count >= 0) {
+            self.profile.add_call_cost(call, counts, caller.count)?;
+        }
+        let sampled = seconds_per_sample.map(|each| each * caller.count as f64);
+        match caller.cumulative.or(sampled) {
+            Some(seconds) => self.profile.add_call_cost(call, self.time, nanoseconds(seconds)?),
+            None => Ok(()),
+        }
     }
+
+    fn frame(&mut self, key: Key<'_>) -> Result<FrameId> {
+        let name = key.name();
+        let file = from_bytes(key.file);
+        // A reference of five bytes can stand for any key, so the file counts as if spelled out.
+        self.profile.budget().hold(size_of::<Key<'_>>() + name.len() + file.len())?;
+        Ok(self.profile.frame(Symbol::script(&name, &file, key.line)))
+    }
+}
+
+fn nanoseconds(seconds: f64) -> Result<i64> {
+    let rounded = (seconds.max(0.0) * 1e9).round();
+    if rounded < i64::MAX as f64 { Ok(rounded as i64) } else { Err(Error::overflow()) }
 }

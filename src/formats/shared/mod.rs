@@ -4,6 +4,7 @@
 pub(super) mod bpf_stack;
 pub(super) mod captions;
 pub(super) mod caveats;
+pub(super) mod dtrace_notice;
 pub(super) mod heading;
 pub(super) mod idle_stacks;
 pub(super) mod indented_tree;
@@ -15,4 +16,5 @@ pub(super) mod open_names;
 pub(crate) mod perf_events;
 pub(crate) mod perf_symbols;
 pub(super) mod rounder;
+pub(super) mod source_files;
 pub(super) mod viewers;

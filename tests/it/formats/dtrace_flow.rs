@@ -70,17 +70,28 @@ fn the_time_of_elided_rows_goes_to_no_call() {
 }
 
 #[test]
-fn a_trace_that_is_cut_anywhere_in_a_row_warns_once() {
+fn a_trace_that_is_cut_anywhere_in_a_row_keeps_the_rows_before() {
     let whole = "C PID TIME(us) -- CALL\n0 9 0 -> outer\n0 9 2 -> inner\n0 9 2 <- inner";
     for length in whole.rfind('\n').unwrap()..=whole.len() {
-        assert_eq!(folded(&whole[..length], &[]).warns("").stacks(), "outer 2");
+        let run = folded(&whole[..length], &[]).ok();
+        assert!(run.stderr.contains("still open"), "{}", run.stderr);
+        assert_eq!(run.stacks(), "outer 2");
     }
 }
 
 #[test]
-fn program_output_is_skipped_and_the_interrupt_is_not_damage() {
+fn other_output_among_the_rows_is_damage_and_the_interrupt_is_not() {
     let input = "C PID TIME(us) -- CALL\n0 9 0 -> a\nx -> y\n0 9 2 <- a\n^C\n";
-    assert_eq!(folded(input, &[]).warns("1 time, at line 3").stacks(), "a 2");
+    folded(input, &[]).fails("line 3");
+    assert_eq!(folded(input, &["--salvage"]).warns("1 time, at line 3").stacks(), "a 2");
+    let around = format!("$ tcl_flow.d\n{}done\n", input.replace("x -> y\n", ""));
+    assert_eq!(folded(around, &[]).warns("2 times").stacks(), "a 2");
+}
+
+#[test]
+fn a_trace_without_its_heading_is_refused_as_one() {
+    folded("  0  7/2  5000102  2 -> A.a\n  0  7/2  5000112  10 <- A.a\n", &[]).fails("its heading");
+    folded("0 5000102 a.py 2 -> f\n0 5000112 a.py 10 -> g\n", &[]).fails("its heading");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use crate::support::{folded, golden_inputs, top};
+use crate::support::{Folder, folded, golden_inputs, top};
 
 const SHELL: &str = include_str!("../../../golden/dtrace-report/shell-calltime.txt");
 const TCL: &str = include_str!("../../../golden/dtrace-report/tcl-top.txt");
@@ -52,25 +52,45 @@ fn a_table_may_have_no_types_or_unknown_ones() {
 fn lost_or_moved_line_breaks_change_nothing() {
     for golden in golden_inputs().iter().filter(|golden| golden.format == "dtrace-report") {
         let words: Vec<&str> = str::from_utf8(&golden.bytes).unwrap().split_whitespace().collect();
-        let expected = top(&golden.bytes, &[]).clean().text();
+        let expected = top(&golden.bytes, &[]).ok().json()["functions"].clone();
         for length in [11, words.len()] {
             let lines: Vec<String> = words.chunks(length).map(|line| line.join(" ")).collect();
-            assert_eq!(top(lines.join("\n"), &[]).clean().text(), expected, "{lines:?}");
+            assert_eq!(top(lines.join("\n"), &[]).ok().json()["functions"], expected, "{lines:?}");
         }
     }
 }
 
 #[test]
-fn prose_is_no_row_even_if_it_reads_like_one() {
+fn text_around_a_report_is_no_row_even_if_it_reads_like_one() {
     let input =
         format!("It ran for 3\n\n{SHELL}\nNote that main ran once.\nThe func main took 5\n");
-    assert_eq!(top(input, &[]).ok().text(), top(SHELL, &[]).text());
+    let on_one_line = input.split_whitespace().collect::<Vec<_>>().join(" ");
+    for input in [input, on_one_line] {
+        let report = top(input, &[]).warns("no part of a table");
+        assert_eq!(report.json()["functions"], top(SHELL, &[]).json()["functions"]);
+    }
 }
 
 #[test]
-fn a_bad_line_within_a_table_is_skipped() {
+fn a_bad_line_within_a_report_is_an_error() {
     let input = SHELL.replacen("   -  ", "tar: done\n   -  ", 1);
-    assert_eq!(top(input, &[]).warns("line 10").text(), top(SHELL, &[]).text());
+    top(&input, &[]).fails("line 10");
+    assert_eq!(top(input, &["--salvage"]).warns("line 10").total("time"), 9031 + 900);
+    top(SHELL.replace("pack                         9720", "pack  @@"), &[]).fails("--salvage");
+}
+
+#[test]
+fn dtraces_own_messages_are_no_damage_unless_records_are_lost() {
+    let with = |notice: &str| SHELL.replacen("\nElapsed", &format!("dtrace: {notice}\nElapsed"), 1);
+    top(with("pid 7 has exited"), &[]).clean();
+    top(with("12 dynamic variable drops"), &[]).warns("12 times");
+}
+
+#[test]
+fn on_cpu_and_elapsed_time_are_never_summed() {
+    let on_cpu = SHELL.replace("function elapsed", "function on-CPU");
+    let folder = Folder::with(&[("elapsed", SHELL), ("on-cpu", &on_cpu)]);
+    folder.run("top elapsed on-cpu").fails("CPU time");
 }
 
 #[test]
@@ -93,7 +113,7 @@ fn a_cut_in_a_title_or_heading_is_noticed() {
         assert_eq!(top(&SHELL[..end], &[]).warns("start of a table").total("time"), 9031 + 900);
     }
     top(SHELL.trim_end(), &[]).clean();
-    top(format!("{SHELL}\nInclusive time is mostly tar"), &[]).clean();
+    top(format!("{SHELL}\nInclusive time is mostly tar"), &[]).warns("no part of a table");
 }
 
 #[test]
@@ -114,6 +134,7 @@ fn a_histogram_without_its_empty_last_bucket_is_cut() {
 #[test]
 fn histograms_after_a_lost_title_are_not_counted_again() {
     let garbled = HISTOGRAMS.replace("Inclusive function on-CPU times (us),\n", "");
-    let stacks = folded(garbled, &[]).warns("at line 18").stacks();
+    folded(&garbled, &[]).fails("lost its name or title");
+    let stacks = folded(garbled, &["--salvage"]).ok().stacks();
     assert_eq!(stacks, "main (shop.py) 1 / price (shop.py) 8");
 }

@@ -4,6 +4,9 @@ const UTOP: &str = include_str!("../../../golden/guider/utop.txt");
 const FUNCREC: &str = include_str!("../../../golden/guider/funcrec.txt");
 const STACKTOP: &str = include_str!("../../../golden/guider/stacktop.txt");
 const BTRACE: &str = include_str!("../../../golden/guider/btrace.txt");
+const STRACE: &str = include_str!("../../../golden/guider/strace.txt");
+const EVENTS: &str = include_str!("../../../golden/guider/events.txt");
+const JSON: &str = include_str!("../../../golden/guider/utop.json");
 
 fn table(title: &str, rows: &str) -> String {
     format!("{title}\n=====\n Usage | Function\n=====\n{rows}\n-----\n")
@@ -84,8 +87,9 @@ fn a_cut_table_keeps_its_total_and_no_part_of_a_backtrace() {
 #[test]
 fn the_backtraces_of_a_damaged_row_go_to_no_other() {
     let rows = "50.0% | f[/a] <Cnt: 2>\n5#.0% | g[/a] <Cnt: 2>\n100.0% | <- main[/a] <Cnt: 2>";
-    let run = folded(table("[Top Usercall Summary] [Sample: 4]", rows), &[]);
-    assert_eq!(run.warns("skipped").stacks(), "[unlisted] 2 / f 2");
+    let input = table("[Top Usercall Summary] [Sample: 4]", rows);
+    folded(&input, &[]).fails("line 6");
+    assert_eq!(folded(input, &["--salvage"]).warns("skipped").stacks(), "[unlisted] 2 / f 2");
 }
 
 #[test]
@@ -145,22 +149,28 @@ fn indentation_is_measured_from_the_end_of_the_stamp() {
 fn damage_among_kernel_stacks_is_reported() {
     let first_line = STACKTOP.lines().find(|line| line.contains("70%")).unwrap();
     let garbled = STACKTOP.replace(first_line, "@@");
-    assert_eq!(top(garbled, &[]).warns("not a whole stack").total("percent"), 25);
+    top(&garbled, &[]).fails("line 7");
+    assert_eq!(top(garbled, &["--salvage"]).warns("not a whole stack").total("percent"), 25);
     let cut = &STACKTOP[..STACKTOP.find("pipe_read").unwrap() + 14];
     assert_eq!(top(cut, &[]).warns("cut off").total("percent"), 70);
     let unclosed = &STACKTOP[..STACKTOP.trim_end().rfind('\n').unwrap() + 1];
-    assert_eq!(top(unclosed, &[]).warns("closing rule").total("percent"), 95);
+    assert_eq!(top(unclosed, &[]).warns("cut off").total("percent"), 95);
 }
 
 #[test]
 fn a_trace_outlives_its_title() {
     let garbled = BTRACE.replace("[Trace Breakcall History]", "@@");
-    assert_eq!(top(garbled, &[]).warns("lost its title").total("time"), 99 + 22);
+    top(&garbled, &[]).fails("lost its title");
+    assert_eq!(top(garbled, &["--salvage"]).warns("lost its title").total("time"), 99 + 22);
 }
 
 #[test]
 fn a_table_without_its_title_joins_no_other() {
-    let without = |title| top(UTOP.replace(title, "@@"), &[]).warns("no title").total("samples");
+    let without = |title| {
+        let garbled = UTOP.replace(title, "@@");
+        top(&garbled, &[]).fails("--salvage");
+        top(garbled, &["--salvage"]).ok().total("samples")
+    };
     assert_eq!(without("[Top File Summary]"), 1200);
     assert_eq!(without("[Top Usercall Summary]"), 200);
 }
@@ -169,5 +179,91 @@ fn a_table_without_its_title_joins_no_other() {
 fn a_garbled_row_between_rules_is_reported() {
     let rows = "75.0% | f[/a] <Cnt: 3>\n-----\n@@";
     let input = table("[Top Usercall Summary] [Sample: 4]", rows);
-    assert_eq!(folded(input, &[]).warns("line 7").stacks(), "[unlisted] 1 / f 3");
+    folded(&input, &[]).fails("line 7");
+    assert_eq!(folded(input, &["--salvage"]).warns("line 7").stacks(), "[unlisted] 1 / f 3");
+}
+
+#[test]
+fn a_lost_row_or_rule_is_damage() {
+    let row = UTOP.lines().find(|line| line.contains("WAIT")).unwrap();
+    top(UTOP.replace(row, ""), &[]).fails("as if a row were lost");
+    top(UTOP.replacen("------------------------------", "", 2), &[]).fails("end of a table");
+}
+
+#[test]
+fn progress_and_log_messages_hide_nothing() {
+    let interval = table("[Top Usercall Info] [Sample: 4]", "100.0% | f[/a] <Cnt: 4>");
+    let input = format!("{interval}[INFO] wait\n 33% /\x08\x08\x08\x08\x08\x08{interval}");
+    assert_eq!(folded(input, &[]).clean().stacks(), "f 8");
+}
+
+#[test]
+fn mtrace_weighs_stacks_in_bytes() {
+    let rows = "100.0% | mmap<Cnt: 12,288>\n66.7% | <- grow[/a] <- main[/a]  <Cnt: 8,192>\n\
+        33.3% | <- main[/a]  <Cnt: 4,096>";
+    let input = table("[Trace Mmap Summary] [Sample: 12,288]", rows)
+        + "[Leakage History] [Total: 12K]\n=====\n1.5 | 0x7f00 | 4096 | | main[/a]\n-----\n";
+    assert_eq!(folded(&input, &[]).clean().stacks(), "main;grow;mmap 8192 / main;mmap 4096");
+    assert_eq!(top(input, &[]).json()["metrics"][0]["unit"], "bytes");
+}
+
+#[test]
+fn systop_ranks_by_time_and_shares_it_among_callers_by_count() {
+    let rows = "80.0% | read<Tot: 0.000400, Avg: 0.0001, Max: 0.0002> <Cnt: 4>\n\
+        75.0% | <- a[/a] <Cnt: 3>\n25.0% | <- b[/a] <Cnt: 1>\n\
+        20.0% | poll<Tot: 1.500000, Avg: 1.5, Max: 1.5> <Cnt: 1>";
+    let input = table("[Top Syscall Summary] [Sample: 5]", rows);
+    let stacks = folded(&input, &[]).warns("by their counts").stacks();
+    assert_eq!(stacks, "a;read 300 / b;read 100 / poll 1500000");
+    let between_calls = input.replace("Function", "Function <Interval>");
+    assert_eq!(folded(between_calls, &[]).clean().stacks(), "a;read 3 / b;read 1 / poll 1");
+}
+
+#[test]
+fn strace_gives_each_call_its_own_callers_and_time() {
+    let expected = "main;load;read 250 / main;save;write 50 / openat 7";
+    assert_eq!(folded(STRACE, &[]).clean().stacks(), expected);
+    assert_eq!(top(STRACE, &[]).total("syscalls"), 5);
+    let on_a_terminal = &STRACE[STRACE.find("0.001000").unwrap()..STRACE.rfind("\n--").unwrap()];
+    assert_eq!(folded(on_a_terminal, &[]).clean().stacks(), expected);
+    top(STRACE.replace("0.002000 till", "@@"), &[]).fails("--salvage");
+    top(&STRACE[..STRACE.find("<- save").unwrap()], &[]).warns("cut off");
+}
+
+#[test]
+fn sysrec_and_probes_count_each_function_once() {
+    let report = top(EVENTS, &[]).ok();
+    assert_eq!((report.total("time"), report.total("syscalls")), (2_000_700, 1_203));
+    assert_eq!(report.cost("vfs_read", "elapsed").0, 900);
+    assert_eq!(report.function("vfs_read")["self"]["calls"], 12);
+    assert_eq!(top(EVENTS, &["--thread", "worker"]).ok().total("time"), 200);
+    top(EVENTS.replacen("0.000500", "@@", 1), &[]).fails("--salvage");
+}
+
+#[test]
+fn json_is_read_whether_indented_or_not() {
+    let expected = "[till] 1 / main;fib;fib;fib 6 / main;step;fib 3";
+    let stacks = |input: &str| folded(input, &[]).clean().stacks();
+    assert_eq!(stacks(JSON), expected);
+    assert_eq!(stacks(&JSON.replace('\n', "").replace("}{", "}\n{")), expected);
+    top(JSON.replacen("\"count\"", "@@", 1), &[]).fails("line 1");
+    assert_eq!(top(&JSON[..JSON.len() - 30], &[]).warns("cut off").total("samples"), 7);
+}
+
+#[test]
+fn a_system_call_in_json_is_counted_at_its_exit() {
+    let call = |kind, seconds| {
+        let backtrace = r#""backtrace": "\n  <- save[/a]\n  <- main[/a] ""#;
+        format!(r#"{{"type": "{kind}", "timediff": {seconds}, "name": "write", {backtrace}}}"#)
+    };
+    let input = [call("enter", "9.5"), call("exit", "2e-05"), call("complete", "0.001")].join("\n");
+    assert_eq!(folded(input, &[]).clean().stacks(), "main;save;write 1020");
+}
+
+#[test]
+fn nuls_are_a_name_only_where_pytop_writes_them() {
+    let input = |row| table("[Top Pycall Info] [Sample: 2]", row);
+    let named = input("100.0% | \0\0\0[\0\0] <Cnt: 2>\n100.0% | <- f[a.py] <Cnt: 2>");
+    assert_eq!(folded(named, &[]).clean().stacks(), "f (a.py);(anonymous) 2");
+    folded(input("50.0% | f[a.py] <Cnt: 1>\n50.0% | g\0\0\0] <Cnt: 1>"), &[]).fails("NUL");
 }

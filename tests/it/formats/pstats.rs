@@ -152,3 +152,44 @@ fn yappis_swapped_counts_keep_recursive_calls() {
     let input = dict(&[entry("fib", [25, 1, 40, 40], &[timed("fib", 24, 30)])]);
     assert_eq!(top(input, &[]).clean().total("calls"), 25);
 }
+
+#[test]
+fn a_corrupted_middle_is_no_cut() {
+    let input = recursive();
+    let name = input.windows(3).rposition(|bytes| bytes == b"z\x01b").unwrap();
+    for (offset, byte) in [(0, 0), (1, 255)] {
+        let mut corrupted = input.clone();
+        corrupted[name + offset] = byte;
+        top(&corrupted, &[]).fails("--salvage");
+        assert_eq!(top(corrupted, &["--salvage"]).warns("skipped the rest").total("time"), 60);
+    }
+}
+
+#[test]
+fn a_code_object_is_read_in_the_layout_of_every_python() {
+    let bytes = [&b"s\x02\0\0\0"[..], b"d\0"].concat();
+    let constants = tuple(&[b"y".iter().chain(&[1; 16]).copied().collect(), b".".to_vec()]);
+    let none = tuple(&[]);
+    let old = [&bytes, &constants, &none, &none, &none, &none, &text("a.py"), &text("<module>")];
+    let new = [&bytes, &constants, &none, &none, &bytes, &text("a.py"), &text("<module>"), &none];
+    for (integers, objects, tables) in [(4, old, 1), (5, old, 1), (6, old, 1), (5, new, 2)] {
+        // These flags start with the type code of bytes.
+        let header = [b"c".to_vec(), vec![0; 4 * integers - 4], b"s\0\0\0".to_vec()].concat();
+        let objects = objects.map(Vec::clone).concat();
+        let code = [header, objects, vec![1, 0, 0, 0], bytes.repeat(tables)].concat();
+        let figures = tuple(&[int(1), int(1), time(5), time(5), dict(&[])]);
+        let module = [tuple(&[text("profile"), int(0), code]), figures].concat();
+        let report = top(dict(&[module, entry("f", [1, 1, 7, 7], &[])]), &[]).clean();
+        assert_eq!(
+            (report.cost("<code object <module>>", "time").0, report.total("time")),
+            (5, 12)
+        );
+    }
+}
+
+#[test]
+fn an_address_is_no_part_of_a_name() {
+    let key = tuple(&[text("~"), int(0), text("<function Random.seed at 0x7f3a10>")]);
+    let input = dict(&[[key, tuple(&[int(1), int(1), time(5), time(5), dict(&[])])].concat()]);
+    assert_eq!(top(input, &[]).clean().cost("<function Random.seed>", "time"), (5, 5));
+}
