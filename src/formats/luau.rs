@@ -13,7 +13,7 @@ use crate::input::blocks::{Block, BlockParser, read_in_parallel, whole_lines};
 use crate::input::memo::{Digest, Memo};
 use crate::input::{Probe, lines, number};
 use crate::model::{
-    FrameId, FrameKind, Measure, Metric, MetricId, ProfileBuilder, Site, StackId, Symbol, Unit,
+    FrameId, FrameKind, Metric, MetricId, ProfileBuilder, Site, StackId, Symbol, Unit,
 };
 
 pub(super) const FORMAT: Format = Format {
@@ -46,8 +46,7 @@ fn detect(probe: &Probe<'_>) -> Match {
 }
 
 fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
-    // A thread of the profiler adds up the time that passes, whether the script runs or not.
-    let time = profile.declare(Metric::time(Unit::Microseconds, Measure::WallTime));
+    let time = profile.metric(Metric::TIME, Unit::Microseconds);
     read_in_parallel(input, Parser { time, ..Parser::default() }, profile).map(drop)
 }
 

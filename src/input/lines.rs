@@ -92,8 +92,10 @@ pub(super) fn count_feeds(text: &[u8]) -> u64 {
 
 /// Whether a line is a stretch of binary data. A name may have control characters, or be in another
 /// encoding, but it does not do both.
+#[inline]
 pub(crate) fn is_binary(line: &[u8]) -> bool {
-    str::from_utf8(line).is_err()
+    !line.is_ascii()
+        && str::from_utf8(line).is_err()
         && line.iter().any(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace())
 }
 

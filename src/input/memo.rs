@@ -17,7 +17,7 @@ static SECRET: LazyLock<[u8; 192]> = LazyLock::new(|| {
 
 /// Stands for some bytes. Keeping and comparing the bytes themselves would take hundreds of
 /// megabytes; among a full memo and a trillion look-ups, the odds of a false match are 2^-69.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Digest(u64, u64);
 
 impl Digest {

@@ -95,8 +95,9 @@ pub(crate) fn thread_roots(profile: &Profile) -> Table<ThreadId, Option<String>>
     }
 }
 
-/// Written for the space in `worker 7`, where flame graph tools would see a second count.
-pub(crate) const NO_BREAK_SPACE: char = '\u{a0}';
+/// Written for the space in `worker 7`, where flame graph tools would see a second count. It is
+/// the blank Braille pattern, which looks like a space and is no white space in Unicode.
+pub(crate) const SPACE_STAND_IN: &str = "\u{2800}";
 
 /// Digits with at most one point, which is all that flame graph tools take for a count.
 pub(crate) fn is_count(text: &[u8]) -> bool {
@@ -109,10 +110,10 @@ pub(crate) fn is_count(text: &[u8]) -> bool {
 /// readers would trip on is replaced.
 pub(crate) fn safe_label(label: &str) -> String {
     let mut label = printable(label).trim().replace(';', ":");
-    if let Some((name, number)) = label.rsplit_once(' ')
+    if let Some((name, number)) = label.rsplit_once(char::is_whitespace)
         && is_count(number.as_bytes())
     {
-        label = format!("{name}{NO_BREAK_SPACE}{number}");
+        label = format!("{name}{SPACE_STAND_IN}{number}");
     }
     match label.as_bytes() {
         [] => label.push_str(super::UNKNOWN),

@@ -49,6 +49,24 @@ impl fmt::Display for Measure {
     }
 }
 
+/// The code in which an event was counted, as perf's modifiers `:u` and `:k` choose.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Privilege {
+    User,
+    Kernel,
+    Any,
+}
+
+impl fmt::Display for Privilege {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::User => "user code alone",
+            Self::Kernel => "the kernel alone",
+            Self::Any => "user code and the kernel",
+        })
+    }
+}
+
 /// One quantity that a profile measures.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -61,6 +79,8 @@ pub struct Metric {
     pub measure: Measure,
     /// For [`Measure::Samples`], the name of the event that was sampled, where that is known.
     pub(crate) event: Option<String>,
+    /// Where it was counted, if the input says. Metrics that differ in this are never summed.
+    pub(crate) privilege: Option<Privilege>,
     /// The sum over the whole profile.
     pub total: i64,
     /// The sum of absolute values. While this fits, no partial sum can overflow.
@@ -73,7 +93,15 @@ impl Metric {
     pub(crate) const CALLS: &str = "calls";
 
     pub(crate) fn new(name: &str, unit: Unit, measure: Measure) -> Self {
-        Self { name: name.to_owned(), unit, measure, event: None, total: 0, magnitude: 0 }
+        Self {
+            name: name.to_owned(),
+            unit,
+            measure,
+            event: None,
+            privilege: None,
+            total: 0,
+            magnitude: 0,
+        }
     }
 
     pub(crate) fn calls() -> Self {

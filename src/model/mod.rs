@@ -34,6 +34,7 @@ mod varint;
 
 pub use crate::base::unit::Unit;
 pub use builder::ProfileBuilder;
+pub(crate) use metric::Privilege;
 pub use metric::{Measure, Metric, MetricId};
 pub use profile::Profile;
 pub use stacks::StackId;

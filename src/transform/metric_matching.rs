@@ -36,6 +36,7 @@ impl MetricLists {
             *count += 1;
             return Ok(());
         }
+        self.require_same_privileges(columns)?;
         self.0.push((columns.to_vec(), 1));
         if self.matching().is_some() {
             return Ok(());
@@ -43,6 +44,23 @@ impl MetricLists {
         let error = Namesakes::of(self).refusal(columns);
         self.0.pop();
         Err(error)
+    }
+
+    /// Refuses `cycles:u` beside `cycles`, which share a name and count different code.
+    fn require_same_privileges(&self, newcomer: &[Column]) -> Result<()> {
+        for Column { metric, .. } in newcomer {
+            let namesakes = self.columns().filter(|known| known.metric.name == metric.name);
+            let mut known = namesakes.filter_map(|known| known.metric.privilege);
+            if let Some(own) = metric.privilege
+                && let Some(other) = known.find(|&other| other != own)
+            {
+                return Err(Error::unsupported(format!(
+                    "its metric {metric} counts {own}, and the other's {other}; \
+                     record both with the same event modifiers"
+                )));
+            }
+        }
+        Ok(())
     }
 
     /// `None` if there are no profiles, or their defaults are unlike, which [`Self::add`] refuses.
@@ -133,7 +151,8 @@ impl<'a> Namesakes<'a> {
             name = format!("{name} ({unit})");
         }
         let event = convertible().find_map(|it| it.event.clone());
-        Metric { event, ..Metric::new(&name, unit, measure) }
+        let privilege = convertible().find_map(|it| it.privilege);
+        Metric { event, privilege, ..Metric::new(&name, unit, measure) }
     }
 
     /// The distinct metrics that the profiles' defaults join.

@@ -62,7 +62,7 @@ fn stacks(profile: &Profile) -> BTreeMap<String, i64> {
     let text = String::from_utf8(written(profile, OutputFormat::Folded)).unwrap();
     let entry = |line: &str| {
         line.rsplit_once(' ')
-            .map(|(stack, weight)| (stack.replace('\u{a0}', " "), weight.parse().unwrap()))
+            .map(|(stack, weight)| (stack.replace('\u{2800}', " "), weight.parse().unwrap()))
             .unwrap()
     };
     text.lines().map(entry).collect()

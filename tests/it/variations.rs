@@ -71,7 +71,7 @@ fn ordinary_variations_change_nothing() {
 fn program_output_before_the_data_changes_no_weight() {
     let mut differences = Vec::new();
     for (input, _) in text_inputs() {
-        let banner = b"$ ./run.sh --fast\n{\"level\":\"info\"}\nListening on port 8080\nlistening on port 80\nRequests done:   5000\n3 results: 1,234,567\nBuilding: app\n 3 files (cached)\ncaf\xe9 is ready\n\n";
+        let banner = b"$ ./run.sh --fast\n{\"level\":\"info\"}\n$ sleep 30\nListening on port 8080, ready\nRequests done:   5000 in all\n3 results: 1,234,567\nBuilding: app\n 3 files (cached)\ncaf\xe9 is ready\n\n";
         let stacks = |bytes| reading(bytes).map(|(stacks, _)| stacks);
         let varied = stacks([banner, &input.bytes[..]].concat());
         if varied != stacks(input.bytes.clone()) {
@@ -97,7 +97,7 @@ fn compression_changes_nothing() {
 
 #[test]
 fn bytes_that_are_not_utf8_keep_their_weight() {
-    assert_eq!(folded(b"x;ab\xadc 3\n", &[]).clean().stacks(), "x;ab\u{fffd}c 3");
+    assert_eq!(folded(b"x;a\xe9 3\nx;a\xe8 4\n", &[]).clean().stacks(), r"x;a\xe8 4 / x;a\xe9 3");
     assert_eq!(
         folded(b"[{\"ph\":\"X\",\"name\":\"ab\xadc\",\"ts\":0,\"dur\":3}]", &[]).clean().stacks(),
         "ab\u{fffd}c 3"

@@ -4,7 +4,7 @@ use super::Banner;
 use crate::base::error::Result;
 use crate::formats::shared::bpf_stack::{self, FrameLine, without_python_quotes};
 use crate::model::{
-    Label, LabelValue, Metric, ProfileBuilder, SampleKey, StackId, Symbol, Thread, Unit,
+    Label, LabelValue, Measure, Metric, ProfileBuilder, SampleKey, StackId, Symbol, Thread, Unit,
 };
 
 /// The frame between a blocked stack and the stack that woke it, as in bcc's folded output.
@@ -22,6 +22,11 @@ pub(super) struct Record<'a> {
     thread: Option<Thread>,
     /// The role and name of the other thread in a wakeup. Its line comes first.
     other: Option<(&'a str, &'a str)>,
+}
+
+/// Whether a line is the last before the count in the output of `profile` and `offcputime`.
+pub(super) fn ends_stack(line: &str) -> bool {
+    dashed_thread(line).is_some()
 }
 
 pub(super) fn names_thread(line: &str) -> bool {
@@ -47,7 +52,7 @@ fn bracketed_thread(line: &str) -> Option<Thread> {
 
 /// `waker:           app`
 fn split_role(line: &str) -> Option<(&str, &str)> {
-    let (role, rest) = line.split_once(":    ")?;
+    let (role, rest) = line.split_once(": ")?;
     matches!(role, "waker" | "target").then(|| (role, rest.trim_start()))
 }
 
@@ -112,7 +117,7 @@ impl<'a> Record<'a> {
             value: LabelValue::Text(without_python_quotes(name).to_owned()),
         });
         let metric = if is_microseconds || label.is_some() {
-            profile.metric(Metric::TIME, Unit::Microseconds)
+            profile.declare(Metric::time(Unit::Microseconds, Measure::Waiting))
         } else {
             profile.about().has_no_unit |= banner.is_none();
             profile.metric(Metric::SAMPLES, Unit::Count)

@@ -1,7 +1,17 @@
+//! The aggregations that DTrace prints: any keys, frames from the innermost, and then a count.
+//!
+//! ```text
+//!   httpd
+//!               libc.so.1`read+0xa
+//!               httpd`main+0x1c
+//!                 3
+//! ```
+
+mod frame;
 mod line;
+mod notice;
 mod parser;
 mod record;
-mod survey;
 
 use self::line::{Layout, Line};
 use self::parser::Parser;
@@ -24,12 +34,13 @@ fn detect(probe: &Probe<'_>) -> Match {
     let layout = Layout::of(probe);
     let lines = probe.lines().filter(|line| !line.is_empty());
     // Indented source code has the odd backtick too, so a fair share of a stack has to be telling.
-    let (mut frames, mut telling) = (0, 0);
+    let mut frames = 0;
+    let mut telling = 0;
     for line in lines.clone() {
         match layout.classify(line) {
             Line::Frame(text) => {
                 frames += 1;
-                telling += usize::from(line::is_telling_frame(text));
+                telling += usize::from(frame::is_telling_frame(text));
             }
             Line::Count(_) | Line::KeyAndCount(..) | Line::Bucket(_)
                 if telling > 0 && telling * 5 >= frames =>
@@ -37,17 +48,19 @@ fn detect(probe: &Probe<'_>) -> Match {
                 return Match::Likely;
             }
             Line::Notice => {}
-            _ => (frames, telling) = (0, 0),
+            _ => {
+                frames = 0;
+                telling = 0;
+            }
         }
     }
     // A stack deeper than the probe, one that is cut off, or a run that caught nothing.
-    Match::Maybe.when(telling * 2 > frames || lines.take(5).any(line::is_from_dtrace))
+    Match::Maybe.when(telling * 2 > frames || lines.take(5).any(notice::is_from_dtrace))
 }
 
 fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
     let samples = profile.declare(Metric::samples());
     profile.about().thread_roots = ThreadRoots::ByCommand;
-    let probe = input.probe()?;
-    let layout = Layout::of(&probe).with_habits(&probe);
+    let layout = Layout::of(&input.probe()?);
     read_in_parallel(input, Parser::new(layout, samples), profile).map(drop)
 }

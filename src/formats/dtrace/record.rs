@@ -3,15 +3,16 @@
 use bstr::ByteSlice;
 use hashbrown::HashSet;
 
-use crate::base::error::Result;
-use crate::base::limits;
+use super::frame::{self, StackLine};
+use crate::base::text;
 use crate::model::{FrameId, FrameKind, ProfileBuilder, SampleKey, Site, StackId, Thread};
 
 #[derive(Clone, Default)]
 pub(super) struct Record {
+    /// The words of the keys that are not stacks, joined by spaces.
     keys: Vec<u8>,
     /// Innermost first.
-    pub(super) frames: Vec<FrameId>,
+    frames: Vec<FrameId>,
     /// A key such as `[stack(), ustack()]` has several stacks.
     stack_ends: Vec<StackEnd>,
 }
@@ -34,6 +35,10 @@ impl Record {
         self.frames.is_empty() && self.keys.is_empty()
     }
 
+    pub(super) fn has_frames(&self) -> bool {
+        !self.frames.is_empty()
+    }
+
     pub(super) fn end_stack(&mut self) {
         if self.frames.len() > self.stack_ends.last().map_or(0, |end| end.frames) {
             self.stack_ends.push(StackEnd { frames: self.frames.len(), keys: self.keys.len() });
@@ -48,36 +53,45 @@ impl Record {
         }
     }
 
-    /// Keeps the last stack, and the one before if the two can be a kernel's and a process's. Any
-    /// others belong to records whose counts are lost. Returns whether there were any.
-    pub(super) fn drop_strays(&mut self, profile: &ProfileBuilder) -> bool {
+    /// Adds the next frame, which is the caller of the last.
+    #[inline]
+    pub(super) fn add_frame(&mut self, line: StackLine, profile: &mut ProfileBuilder) {
+        match line {
+            StackLine::Frame(frame) => self.frames.push(frame),
+            StackLine::Note(note) => {
+                if let Some(interpreter) = self.frames.last_mut() {
+                    *interpreter = frame::at_line_of(*interpreter, note, profile);
+                }
+                self.frames.push(note);
+            }
+        }
+    }
+
+    /// A key has at most the kernel's stack and the process's, which share no module. Drops the
+    /// stacks before those, whose counts are lost, and returns whether there were any.
+    pub(super) fn drop_uncounted_stacks(&mut self, profile: &ProfileBuilder) -> bool {
         self.end_stack();
         if self.stack_ends.len() < 2 {
             return false;
         }
         let end = |back: usize| self.stack_ends.iter().rev().nth(back).copied().unwrap_or_default();
-        let regions = |back: usize| {
-            let (stack, profile) = (end(back + 1).frames..end(back).frames, profile.so_far());
-            let symbols =
-                self.frames[stack].iter().map(|&it| profile.symbol(profile.frames[it].function));
-            symbols
-                .map(|it| Region::of(it.module.as_bytes(), it.name.as_bytes()))
-                .collect::<Vec<_>>()
+        let profile = profile.so_far();
+        let modules = |back: usize| -> HashSet<&str> {
+            let stack = &self.frames[end(back + 1).frames..end(back).frames];
+            let modules =
+                stack.iter().map(|&it| profile.symbol(profile.frames[it].function).module);
+            modules.filter(|module| !module.is_empty()).collect()
         };
-        let kept = if share_a_region(&regions(0), &regions(1)) { 1 } else { 2 };
-        let strays = end(kept);
-        if strays.frames == 0 {
-            return false;
-        }
-        self.frames.drain(..strays.frames);
-        self.keys = self.keys[strays.keys..].trim_ascii_start().to_vec();
+        let kept = if modules(0).is_disjoint(&modules(1)) { 2 } else { 1 };
+        let dropped = end(kept);
+        self.frames.drain(..dropped.frames);
+        self.keys = self.keys[dropped.keys..].trim_ascii_start().to_vec();
         self.stack_ends.drain(..self.stack_ends.len() - kept);
-        self.stack_ends.iter_mut().for_each(|end| end.frames -= strays.frames);
-        true
+        self.stack_ends.iter_mut().for_each(|end| end.frames -= dropped.frames);
+        dropped.frames > 0
     }
 
-    pub(super) fn intern(&mut self, profile: &mut ProfileBuilder) -> Result<SampleKey> {
-        limits::STACK_DEPTH.check(self.frames.len())?;
+    pub(super) fn intern(&mut self, profile: &mut ProfileBuilder) -> SampleKey {
         let split = self.stack_ends.first().map_or(0, |end| end.frames);
         let (first, second) = self.frames.split_at_mut(split);
         // The kernel runs on top of the process, whichever stack the key has first.
@@ -85,35 +99,8 @@ impl Record {
             self.frames.rotate_left(split);
         }
         let stack = profile.extend_stack(StackId::ROOT, self.frames.iter().rev().copied());
-        Ok(SampleKey::new(
-            stack,
-            profile.thread(Thread::named(String::from_utf8_lossy(&self.keys))),
-        ))
+        SampleKey::new(stack, profile.thread(Thread::named(text::from_bytes(&self.keys))))
     }
-}
-
-/// Roughly where a frame's code is. A kernel's stack and a process's have none in common.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Region<'a> {
-    Module(&'a [u8]),
-    /// The first digits of an address at the top of memory. On illumos, processes are there too.
-    High(&'a [u8]),
-    Unnamed,
-}
-
-impl<'a> Region<'a> {
-    pub(super) fn of(module: &'a [u8], name: &'a [u8]) -> Self {
-        match module {
-            b"" if name.starts_with(b"0xffff") => Self::High(&name[..name.len().min(8)]),
-            b"" => Self::Unnamed,
-            module => Self::Module(module),
-        }
-    }
-}
-
-pub(super) fn share_a_region(first: &[Region<'_>], second: &[Region<'_>]) -> bool {
-    let known: HashSet<&Region<'_>> = first.iter().collect();
-    second.iter().any(|region| known.contains(region))
 }
 
 /// Drivers and file systems have modules of their own, and are known by being called from the

@@ -1,92 +1,50 @@
-//! Reading `main;parse;lex 12`.
+//! Reading `main;parse;lex 12`, on all cores.
 
-use super::layout::{Layout, is_caption, is_log_line, is_sentence};
-use super::{is_comment, split_count};
-use crate::base::error::{Error, Result};
+use bstr::ByteSlice;
+
+use super::fractions::{self, Column};
+use super::layout::Layout;
+use super::line::{self, has_several_frames, is_comment, is_stack, split_count};
+use crate::base::error::Result;
 use crate::base::warning::Warning;
 use crate::formats::api::Context;
 use crate::input::blocks::{Block, BlockParser, read_in_parallel, whole_lines};
 use crate::input::memo::Memo;
-use crate::input::{lines, number};
-use crate::model::labels::{NO_BREAK_SPACE, is_count};
-use crate::model::{
-    FrameId, Measure, Metric, MetricId, MetricSum, ProfileBuilder, StackId, Symbol, Unit,
-    round_keeping_total,
-};
+use crate::input::{lines, log_prefix};
+use crate::model::{FrameId, Measure, Metric, MetricId, MetricSum, ProfileBuilder, StackId, Unit};
 
-/// Fractions of a count are summed in billionths.
-const FRACTION_DIGITS: i32 = 9;
-const ONE: i128 = 10_i128.pow(FRACTION_DIGITS as u32);
-
-const LONGEST_SENTENCE: usize = 200;
-
-/// One column of counts.
-#[derive(Clone, Copy)]
-struct Column {
-    whole: MetricId,
-    /// Exists only until the fractions are rounded.
-    fraction: MetricId,
-}
-
-#[derive(Clone)]
+#[derive(Clone, Default)]
 struct Parser {
-    banner_end: u64,
     /// From the last field of a line backwards.
     columns: Vec<Column>,
-    stacks: Memo<StackId>,
+    /// What the text before the counts means. It is `None` for text that is no stack.
+    stacks: Memo<Option<StackId>>,
     frames: Memo<FrameId>,
+    /// The counts of the line being read.
     values: Vec<(MetricId, i64)>,
 }
 
 pub(super) fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
     let layout = Layout::of(&input.probe()?);
-    let (name, unit) = layout.metric.unwrap_or((Metric::SAMPLES, Unit::Count));
-    let names: &[&str] = if layout.is_differential { &["after", "before"] } else { &[name] };
-    let column = |name: &&str| Column {
-        whole: profile.metric(name, unit),
-        fraction: profile.metric(&format!("fractions of {name}"), unit),
-    };
-    let columns: Vec<Column> = names.iter().map(column).collect();
     profile.about().has_labels_only = true;
     profile.about().has_no_unit = layout.metric.is_none();
-    let (stacks, frames, values) = Default::default();
-    let parser =
-        Parser { banner_end: layout.banner_end, columns: columns.clone(), stacks, frames, values };
-    read_in_parallel(input, parser, profile)?;
-    profile.settle_strays();
+    let unstated = |name| Metric::new(name, Unit::Count, Measure::Unstated);
+    let mut metrics = if layout.is_differential {
+        vec![unstated("after"), unstated("before")]
+    } else {
+        vec![layout.metric.unwrap_or_else(|| unstated(Metric::SAMPLES))]
+    };
+    let columns: Vec<Column> = metrics.iter().map(|metric| Column::new(metric, profile)).collect();
+    read_in_parallel(input, Parser { columns: columns.clone(), ..Parser::default() }, profile)?;
 
     if layout.is_differential {
-        profile.warn(Warning::note(
-            "each line has two counts; they are the metrics `before` and `after`",
-        ));
+        let message = "each line has two counts; they are the metrics `before` and `after`";
+        profile.warn(Warning::note(message));
     }
-    if columns.iter().any(|column| profile.so_far().metrics[column.fraction].total > 0) {
-        round_fractions(profile, &columns)?;
-    }
-    let keep = |(name, column): (&&str, &Column)| MetricSum {
-        metric: Metric::new(name, unit, Measure::Unstated),
-        sources: vec![column.whole],
-    };
-    profile.redefine_metrics(&names.iter().zip(&columns).map(keep).collect::<Vec<_>>())
-}
-
-fn round_fractions(builder: &mut ProfileBuilder, columns: &[Column]) -> Result<()> {
-    // Ties go to the earlier row, so the rows must first be in an order that is the input's alone.
-    let sorted = std::mem::take(builder).finish()?;
-    *builder = ProfileBuilder::like(&sorted);
-    let translation = builder.translate(&sorted);
-    let stacks = builder.copy_stacks(&sorted, &translation);
-    for column in columns {
-        let value = |row, metric| i128::from(sorted.samples.value(row, metric));
-        let rows = || sorted.samples.rows();
-        let exact: Vec<i128> = rows()
-            .map(|(row, _)| value(row, column.whole) * ONE + value(row, column.fraction))
-            .collect();
-        for ((_, key), count) in rows().zip(round_keeping_total(&exact, ONE)) {
-            builder.add(stacks[key.stack], &[(column.whole, count)])?;
-        }
-    }
-    Ok(())
+    fractions::settle(&columns, &mut metrics, profile)?;
+    let keep =
+        |(metric, column): (Metric, Column)| MetricSum { metric, sources: vec![column.whole] };
+    profile.redefine_metrics(&metrics.into_iter().zip(columns).map(keep).collect::<Vec<_>>())
 }
 
 impl BlockParser for Parser {
@@ -100,15 +58,15 @@ impl BlockParser for Parser {
             if line.is_empty() || is_comment(line) {
                 continue;
             }
-            let in_banner =
-                block.offset + ((block.offset_of(line) + line.len()) as u64) < self.banner_end;
-            let at_line = |error: Error| error.at(block.position_of(line));
-            if in_banner || !self.add_line(line, block, profile).map_err(at_line)? {
+            if self.add_line(line, profile).map_err(|error| error.at(block.position_of(line)))? {
+                profile.note_record();
+            } else if has_several_frames(line) && !log_prefix::is_prompt(line) {
+                // Its weight is missing even if it is the first line or the last.
+                profile.warn(block.bad_line(raw, "skipped a stack whose count is unreadable"));
+            } else {
                 profile.note_stray(
                     block.bad_line(raw, "skipped a line that is not a stack and a count"),
                 );
-            } else {
-                profile.note_record();
             }
         }
         Ok(())
@@ -117,64 +75,28 @@ impl BlockParser for Parser {
 
 impl Parser {
     /// False if the line is no stack.
-    fn add_line(
-        &mut self,
-        line: &[u8],
-        block: &Block<'_>,
-        profile: &mut ProfileBuilder,
-    ) -> Result<bool> {
+    fn add_line(&mut self, line: &[u8], profile: &mut ProfileBuilder) -> Result<bool> {
         let mut text = line;
         self.values.clear();
         for column in &self.columns {
             let Some((rest, count)) = split_count(text) else { return Ok(false) };
+            column.parse(count, &mut self.values)?;
             text = rest;
-            if let Some(count) = number::weight(count)? {
-                self.values.push((column.whole, count));
-                continue;
-            }
-            let exact = number::shifted(count, FRACTION_DIGITS).ok_or_else(Error::overflow)?;
-            let whole = i64::try_from(exact / ONE).map_err(|_| Error::overflow())?;
-            self.values.extend([(column.whole, whole), (column.fraction, (exact % ONE) as i64)]);
-            if exact % ONE != 0 {
-                let message = "rounded a fractional count, so that the total holds";
-                profile.warn(Warning::repaired(message).at(block.position_of(line)));
-            }
         }
-        if text.len() < LONGEST_SENTENCE && !text.contains(&b';') {
-            if is_caption(text) {
-                return Ok(false);
-            }
-            let spaces = text.iter().filter(|&&byte| byte == b' ').count();
-            if is_log_line(text) || spaces > 1 && is_sentence(text) {
-                profile.warn(
-                    Warning::note("counted a line that reads like a sentence")
-                        .at(block.position_of(line)),
-                );
-            }
-        }
-        crate::base::limits::STACK_DEPTH.check(if text.len() > 1 << 20 {
-            memchr::memchr_iter(b';', text).count()
-        } else {
-            0
-        })?;
         let stack = self.stacks.get_or_insert_with(text, || {
-            let labels = bstr::ByteSlice::split_str(text, ";").filter(|label| !label.is_empty());
-            labels.fold(StackId::ROOT, |stack, label| {
-                let frame = self.frames.get_or_insert_with(label, || frame(label, profile));
-                profile.stack(stack, frame)
-            })
+            is_stack(text).then(|| intern_stack(text, &mut self.frames, profile))
         });
+        let Some(stack) = stack else { return Ok(false) };
         profile.add(stack, &self.values)?;
         Ok(true)
     }
 }
 
-fn frame(label: &[u8], profile: &mut ProfileBuilder) -> FrameId {
-    let mut label = String::from_utf8_lossy(label);
-    if let Some((name, number)) = label.rsplit_once(NO_BREAK_SPACE)
-        && is_count(number.as_bytes())
-    {
-        label = format!("{name} {number}").into();
+fn intern_stack(text: &[u8], frames: &mut Memo<FrameId>, profile: &mut ProfileBuilder) -> StackId {
+    let mut stack = StackId::ROOT;
+    for label in text.split_str(";").filter(|label| !label.is_empty()) {
+        let frame = frames.get_or_insert_with(label, || line::frame(label, profile));
+        stack = profile.stack(stack, frame);
     }
-    profile.frame(Symbol::as_written(&label))
+    stack
 }

@@ -3,10 +3,12 @@
 use std::cmp::Ordering;
 use std::io::Write;
 
+use super::line::is_stack;
 use crate::analysis::{LabelTree, NodeId};
 use crate::base::error::Result;
 use crate::formats::api::{DiffJob, Job};
-use crate::model::labels::safe_label;
+use crate::input::log_prefix;
+use crate::model::labels::{SPACE_STAND_IN, safe_label};
 use crate::model::{Children, MetricId, Profile};
 
 pub(crate) fn write(job: &mut Job<'_>) -> Result<()> {
@@ -27,6 +29,12 @@ enum Part {
     Subtree,
 }
 
+/// Whether a line with this root would be read as a shell's, a log's or JSON: `$ make`,
+/// `12:00:01 tick`, `{"nodes": []}`. A blank before it prevents that, and reading drops the blank.
+fn starts_other_text(root: &[u8]) -> bool {
+    !is_stack(root) || matches!(root, [b'{', b'"', ..] | [b'[', b'{', ..])
+}
+
 fn write_columns(profile: &Profile, metrics: &[MetricId], out: &mut dyn Write) -> Result<()> {
     let tree = LabelTree::merged(profile, metrics, |function, _| safe_label(function))?;
     tree.check_spelled_out_size()?;
@@ -45,7 +53,8 @@ fn write_columns(profile: &Profile, metrics: &[MetricId], out: &mut dyn Write) -
         if a.0 == b.0 {
             return a.1.cmp(&b.1);
         }
-        let (first, second) = (tree.label(a.0).as_bytes(), tree.label(b.0).as_bytes());
+        let first = tree.label(a.0).as_bytes();
+        let second = tree.label(b.0).as_bytes();
         let shared = first.len().min(second.len());
         first[..shared].cmp(&second[..shared]).then_with(|| {
             let [mut first, mut second] = [first, second].map(|label| label[shared..].to_vec());
@@ -55,12 +64,21 @@ fn write_columns(profile: &Profile, metrics: &[MetricId], out: &mut dyn Write) -
         })
     };
 
+    let mut roots: Vec<&[u8]> =
+        children.of(NodeId::ROOT).iter().map(|&root| tree.label(root).as_bytes()).collect();
+    roots.sort_unstable();
+    let are_all_prefixed = log_prefix::of_all(roots.into_iter()).is_some();
+
     let mut line = Vec::new();
     let mut pending = vec![(NodeId::ROOT, Part::Subtree, 0)];
     while let Some((node, part, prefix)) = pending.pop() {
         if node != NodeId::ROOT {
             line.truncate(prefix);
-            line.extend_from_slice(tree.label(node).as_bytes());
+            let label = tree.label(node).as_bytes();
+            if prefix == 0 && (are_all_prefixed || starts_other_text(label)) {
+                line.extend_from_slice(SPACE_STAND_IN.as_bytes());
+            }
+            line.extend_from_slice(label);
             ending(node, part, &mut line);
         }
         if part == Part::OwnLine {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::header::Header;
 use crate::base::error::Result;
-pub(super) use crate::formats::shared::perf_events::is_tracepoint;
+use crate::base::text;
 use crate::formats::shared::perf_events::{self, Spelling, interim_metrics};
 use crate::input::memo::Memo;
 use crate::input::number;
@@ -13,6 +13,7 @@ use crate::model::{MetricId, ProfileBuilder};
 
 #[derive(Clone, Default)]
 pub(super) struct Events {
+    /// The index in `spellings` for the text of an event.
     known: Memo<usize>,
     spellings: Vec<(Spelling, [MetricId; 2])>,
 }
@@ -27,7 +28,7 @@ impl Events {
         profile: &mut ProfileBuilder,
     ) -> Result<[(MetricId, i64); 2]> {
         let at = self.known.get_or_insert_with(header.event, || {
-            let text = String::from_utf8_lossy(header.event).into_owned();
+            let text = text::from_bytes(header.event).into_owned();
             let metrics = interim_metrics(&text, profile);
             self.spellings.push((
                 Spelling { text, has_periods: false, samples: 0, stretch: offset..offset },
@@ -40,7 +41,6 @@ impl Events {
         spelling.has_periods |= period.is_some();
         spelling.samples += 1;
         spelling.stretch.end = offset;
-        profile.check_limits()?;
         Ok([(*weight, period.unwrap_or(1)), (*samples, 1)])
     }
 }

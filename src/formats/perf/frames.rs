@@ -2,6 +2,7 @@
 
 use super::layout::Layout;
 use super::line::{FrameText, Line, SourceText, split_usual_frame};
+use crate::base::text::from_bytes;
 use crate::formats::shared::perf_symbols;
 use crate::input::memo::{Digest, Memo};
 use crate::model::{FrameId, FrameKind, Interner, ProfileBuilder, Site, StackId, Table, id};
@@ -18,6 +19,7 @@ pub(super) enum Meaning {
     Group(GroupId),
     Source,
     Ignored,
+    Notice,
     Unknown,
     /// A blank line or the next header.
     End,
@@ -25,9 +27,11 @@ pub(super) enum Meaning {
 
 #[derive(Clone, Default)]
 pub(super) struct Frames {
+    /// By [`key`], which leaves out the address and the offset.
     lines: Memo<Meaning>,
     /// By the whole line. A function has few call sites, so callers' lines repeat to the byte.
     caller_lines: Memo<Meaning>,
+    /// By what follows the event, for samples that have no call graph.
     header_frames: Memo<Option<Meaning>>,
     groups: Table<GroupId, Vec<FrameId>>,
     group_ids: Interner<GroupId>,
@@ -57,6 +61,7 @@ impl Frames {
                 Line::Frame(text) => self.intern(text, layout, profile),
                 Line::Source(_) => Meaning::Source,
                 Line::Ignored => Meaning::Ignored,
+                Line::Notice => Meaning::Notice,
                 Line::Unknown => Meaning::Unknown,
             };
             self.lines.insert(digest, meaning);
@@ -112,15 +117,15 @@ impl Frames {
         layout: &Layout,
         profile: &mut ProfileBuilder,
     ) -> Meaning {
-        let module = String::from_utf8_lossy(text.module.unwrap_or_default());
-        let name = String::from_utf8_lossy(text.symbol);
+        let module = from_bytes(text.module.unwrap_or_default());
+        let name = from_bytes(text.symbol);
         // With source lines, `(inlined)` moves to the next line and leaves no module on this one.
         let inlined = module == "inlined" || layout.has_modules && text.module.is_none();
         let module =
             if inlined || matches!(&*module, "[unknown]" | "unknown") { "" } else { &module };
         // With `-F ip` alone, the address is all that tells code apart.
         let name = if name.is_empty() && text.module.is_none() {
-            format!("0x{}", String::from_utf8_lossy(text.address)).into()
+            format!("0x{}", from_bytes(text.address)).into()
         } else {
             name
         };
@@ -150,8 +155,8 @@ impl Frames {
         self.waiting = 0;
     }
 
-    pub(super) fn depth(&self) -> usize {
-        self.chain.len()
+    pub(super) fn is_empty(&self) -> bool {
+        self.chain.is_empty()
     }
 
     /// Adds what a line means to the sample being read.
@@ -172,7 +177,8 @@ impl Frames {
             }
             Meaning::Inlined(frame) => {
                 if self.waiting_address != address(line) {
-                    (self.waiting, self.waiting_address) = (0, address(line).to_vec());
+                    self.waiting = 0;
+                    self.waiting_address = address(line).to_vec();
                 }
                 self.waiting += 1;
                 self.chain.push(frame);
@@ -188,10 +194,11 @@ impl Frames {
                     *frame = with_source(*frame, source, profile);
                 }
             }
-            Meaning::Ignored | Meaning::Unknown | Meaning::End => {}
+            Meaning::Ignored | Meaning::Notice | Meaning::Unknown | Meaning::End => {}
         }
     }
 
+    /// Puts the waiting inlined frames in the module of the real frame at their address.
     #[cold]
     fn give_module(&mut self, real: FrameId, line: &[u8], profile: &mut ProfileBuilder) {
         let first = self.chain.len() - std::mem::take(&mut self.waiting);
@@ -214,7 +221,8 @@ fn key(line: &[u8]) -> Digest {
     let parts = split_usual_frame(line).and_then(|(address, text)| {
         // A module can hold a plus too, as libstdc++ does.
         let plus = memchr::memrchr_iter(b'+', text).find(|&at| text[at..].starts_with(b"+0x"))?;
-        let (symbol, offset) = (&text[..plus], &text[plus + 3..]);
+        let symbol = &text[..plus];
+        let offset = &text[plus + 3..];
         let digits = offset.iter().take_while(|digit| digit.is_ascii_hexdigit()).count();
         (digits > 0 && offset[digits..].starts_with(b" ("))
             .then(|| (address, symbol, &offset[digits..]))
@@ -238,7 +246,8 @@ fn address(line: &[u8]) -> &[u8] {
 }
 
 fn with_source(frame: FrameId, source: SourceText<'_>, profile: &mut ProfileBuilder) -> FrameId {
-    let (old, file) = (profile.so_far().frames[frame], String::from_utf8_lossy(source.file));
+    let old = profile.so_far().frames[frame];
+    let file = from_bytes(source.file);
     let site = Site {
         file: &file,
         line: source.line,

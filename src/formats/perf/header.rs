@@ -4,6 +4,7 @@
 //! io [3] 1/4 5120/5133 [002]   845.031207:     250000 cpu-clock:ppp:
 //! ```
 
+use crate::base::text;
 use crate::input::number::{self, is_digits, is_hex};
 use crate::model::{Thread, ThreadRole};
 
@@ -12,12 +13,21 @@ const ID_WIDTH: usize = 5;
 const PERIOD_WIDTH: usize = 10;
 pub(super) const ADDRESS_WIDTH: usize = 16;
 
+/// When a sample was taken.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Time {
+    #[default]
+    NotPrinted,
+    /// `perf record --off-cpu` stamps its sums with a number near 2^64, so that they come last.
+    Placeholder,
+    Nanoseconds(i64),
+}
+
 #[derive(Clone, Copy, Default)]
 pub(super) struct Header<'a> {
     /// The command name, ids and processor.
     pub(super) task: &'a [u8],
-    /// In nanoseconds.
-    pub(super) time: Option<i64>,
+    pub(super) time: Time,
     pub(super) period: Option<&'a [u8]>,
     /// Without its final colon. Empty if it is not printed.
     pub(super) event: &'a [u8],
@@ -84,6 +94,7 @@ impl<'a> Field<'a> {
             .filter(|name| name.first().is_some_and(u8::is_ascii_alphabetic))
     }
 
+    /// From `41/43` or `43`: the process id if it is printed, and the thread id.
     fn as_ids(&self) -> Option<(Option<i64>, i64)> {
         match self.text.iter().position(|&byte| byte == b'/') {
             Some(at) => Some((
@@ -94,6 +105,7 @@ impl<'a> Field<'a> {
         }
     }
 
+    /// Whether it is the number of a processor, such as `[002]`.
     fn is_processor(&self) -> bool {
         let inner = self.text.strip_prefix(b"[").and_then(|text| text.strip_suffix(b"]"));
         inner.is_some_and(|inner| inner.len() >= 3 && number::integer::<i32>(inner).is_some())
@@ -107,6 +119,7 @@ impl<'a> Header<'a> {
         Self::timed(line).or_else(|| Self::untimed(line))
     }
 
+    /// A header that has a time, which is the first decimal number that ends in a colon.
     #[inline]
     fn timed(line: &'a [u8]) -> Option<Self> {
         let (task, time, rest) = memchr::memchr_iter(b':', line).find_map(|colon| {
@@ -114,25 +127,30 @@ impl<'a> Header<'a> {
                 .iter()
                 .rposition(|&byte| !matches!(byte, b'0'..=b'9' | b'.'))
                 .map_or(0, |at| at + 1);
-            let (task, rest) = (&line[..start], &line[colon + 1..]);
+            let task = &line[..start];
+            let rest = &line[colon + 1..];
             let stands_alone = task.last().is_none_or(u8::is_ascii_whitespace)
                 && rest.first().is_none_or(u8::is_ascii_whitespace);
-            Some((task, nanoseconds(&line[start..colon]).filter(|_| stands_alone)?, rest))
+            Some((task, Time::parse(&line[start..colon]).filter(|_| stands_alone)?, rest))
         })?;
-        let mut header = Self { task, time: Some(time), rest, ..Self::default() };
+        let mut header = Self { task: without_time_of_day(task), time, rest, ..Self::default() };
         let mut field = Field::first(rest);
         if is_digits(field.text) {
             let next = Field::first(field.after);
             if next.as_event().is_some() || field.width() < ADDRESS_WIDTH {
-                (header.period, header.rest, field) = (Some(field.text), field.after, next);
+                header.period = Some(field.text);
+                header.rest = field.after;
+                field = next;
             }
         }
         if let Some(event) = field.as_event() {
-            (header.event, header.rest) = (event, field.after);
+            header.event = event;
+            header.rest = field.after;
         }
         Some(header)
     }
 
+    /// A header that has no time, but an event.
     fn untimed(line: &'a [u8]) -> Option<Self> {
         let mut events = Field::all(line).filter(|field| field.as_event().is_some()).take(2);
         // A command name can end in a colon too, but no number comes before it.
@@ -147,16 +165,20 @@ impl<'a> Header<'a> {
         Some(Self { event: field.as_event()?, rest: field.after, ..Self::bare(field.before) })
     }
 
-    /// A header with neither, so that any line would pass for one.
+    /// A header with no time and no event. Any line would pass for one.
     pub(super) fn bare(text: &'a [u8]) -> Self {
         let last = Field::last(text);
         let previous = Field::last(last.before);
         let follows_ids = previous.is_processor()
             || previous.as_ids().is_some_and(|(pid, _)| pid.is_some() || last.width() <= ID_WIDTH);
         if is_digits(last.text) && (last.width() >= PERIOD_WIDTH || follows_ids) {
-            Self { task: last.before, period: Some(last.text), ..Self::default() }
+            Self {
+                task: without_time_of_day(last.before),
+                period: Some(last.text),
+                ..Self::default()
+            }
         } else {
-            Self { task: text, ..Self::default() }
+            Self { task: without_time_of_day(text), ..Self::default() }
         }
     }
 
@@ -165,6 +187,10 @@ impl<'a> Header<'a> {
         let address = Field::all(line).filter(Field::is_address).last()?;
         let (header, rest) = line.split_at(address.before.trim_ascii_end().len());
         Some(Self { rest, ..Self::bare(header) })
+    }
+
+    pub(super) fn has_time(&self) -> bool {
+        self.time != Time::NotPrinted
     }
 
     pub(super) fn has_ids(&self) -> bool {
@@ -184,8 +210,9 @@ pub(super) fn thread(task: &[u8]) -> Thread {
     }
     let ids = last.as_ids();
     let name = &task[..last.before.len() + if ids.is_some() { 0 } else { last.text.len() }];
-    let name = String::from_utf8_lossy(name.trim_ascii()).into_owned();
-    let (pid, tid) = (ids.and_then(|ids| ids.0), ids.map(|ids| ids.1));
+    let name = text::from_bytes(name.trim_ascii()).into_owned();
+    let pid = ids.and_then(|(pid, _)| pid);
+    let tid = ids.map(|(_, tid)| tid);
     let is_idle = tid.is_none_or(|tid| tid == 0) && name.starts_with("swapper");
     Thread {
         pid,
@@ -195,12 +222,27 @@ pub(super) fn thread(task: &[u8]) -> Thread {
     }
 }
 
-/// From digits and points, of which there has to be one: `1602.160679`.
+impl Time {
+    /// From digits and points, of which there has to be one: `1602.160679`.
+    #[inline]
+    fn parse(seconds: &[u8]) -> Option<Self> {
+        let point = seconds.iter().position(|&byte| byte == b'.')?;
+        let fraction = &seconds[point + 1..];
+        let scale = 10_i64.pow(9_u32.checked_sub(fraction.len() as u32)?);
+        let fraction = number::weight(fraction).ok()?? * scale;
+        let whole = number::weight(&seconds[..point]).ok()??.checked_mul(1_000_000_000);
+        let nanoseconds = whole.and_then(|whole| whole.checked_add(fraction));
+        Some(nanoseconds.map_or(Self::Placeholder, Self::Nanoseconds))
+    }
+}
+
+/// A header's first fields without the `2024-05-01 10:00:00.500000` that `-F +tod` puts after them.
 #[inline]
-fn nanoseconds(seconds: &[u8]) -> Option<i64> {
-    let point = seconds.iter().position(|&byte| byte == b'.')?;
-    let fraction = &seconds[point + 1..];
-    let scale = 10_i64.pow(9_u32.checked_sub(fraction.len() as u32)?);
-    let whole = number::weight(&seconds[..point]).ok()??.checked_mul(1_000_000_000)?;
-    whole.checked_add(number::weight(fraction).ok()?? * scale)
+fn without_time_of_day(task: &[u8]) -> &[u8] {
+    let clock = Field::last(task);
+    if !matches!(clock.text, [_, _, b':', _, _, b':', _, _, b'.', ..]) {
+        return task;
+    }
+    let date = Field::last(clock.before);
+    if matches!(date.text, [_, _, _, _, b'-', _, _, b'-', _, _]) { date.before } else { task }
 }

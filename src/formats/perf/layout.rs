@@ -2,16 +2,18 @@
 
 use super::header::{Field, Header};
 use super::line::{FrameText, Line, is_chain_frame, is_side_band};
+use crate::formats::shared::perf_events::is_tracepoint;
 use crate::input::{Probe, lines};
 
+/// What the headers of a file can be known by.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Headers {
     /// They have a time or an event.
     #[default]
     Marked,
-    /// They have neither, and are whatever comes before the frames.
+    /// They have no time and no event, and are whatever comes before the frames.
     Bare,
-    /// They have neither, and each sample is one line.
+    /// They have no time and no event, and each sample is one line that ends in its frame.
     BareWithFrame,
 }
 
@@ -20,6 +22,7 @@ pub(super) struct Layout {
     pub(super) headers: Headers,
     pub(super) has_times: bool,
     pub(super) has_events: bool,
+    pub(super) has_frames: bool,
     pub(super) has_modules: bool,
     /// The offset of the first sample. What comes before it is not data, whatever it looks like.
     pub(super) start: u64,
@@ -31,20 +34,11 @@ impl Layout {
     /// `None` if the probe holds no sample.
     pub(super) fn of(probe: &Probe<'_>) -> Option<Self> {
         let mut samples = Self::of_each_sample(probe);
-        let (mut first, mut layout) = samples.next().or_else(|| Self::bare_with_frames(probe))?;
-        let later: Vec<_> = samples.take(200).collect();
-        let bare = later.iter().filter(|(_, it)| it.headers == Headers::Bare).count();
-        match (layout.headers, &later[..]) {
-            // The first sample has lost its header. Only a time is proof, as a command may be `tmux: a`.
-            (Headers::Bare, [second, third, ..]) if second.1.has_times && third.1.has_times => {
-                (first, layout) = second.clone();
-            }
-            // Such a command, or a stray line, has passed for a header with an event.
-            (Headers::Marked, _) if bare >= 2 && bare * 2 > later.len() => {
-                layout = Self { headers: Headers::Bare, ..Self::default() };
-            }
-            _ => {}
-        }
+        let first = samples.next().or_else(|| Self::bare_with_frames(probe))?;
+        // Frames that come before a header with a time have lost theirs, as after `tail`.
+        let second =
+            samples.next().filter(|(_, it)| first.1.headers == Headers::Bare && it.has_times);
+        let (first, mut layout) = second.unwrap_or(first);
         layout.start = probe.offset_of(first);
         let mut later_lines = lines::split(&probe.bytes[layout.start as usize..]);
         // An inlined frame shows nothing either way.
@@ -63,13 +57,14 @@ impl Layout {
     /// The first line of each sample, and the layout that it suggests.
     fn of_each_sample<'a>(probe: &Probe<'a>) -> impl Iterator<Item = (&'a [u8], Self)> {
         let following = probe.lines().skip(1).chain([&b""[..]]);
-        let (mut previous, mut is_in_sample): (&[u8], _) = (b"", false);
+        let mut previous: &[u8] = b"";
+        let mut is_in_sample = false;
         probe.lines().zip(following).filter_map(move |(line, next)| {
             let before = std::mem::replace(&mut previous, line);
             is_in_sample &= !line.is_empty();
             let sample = if is_chain_frame(line) {
                 let first = if before.is_empty() { line } else { before };
-                (!is_in_sample).then(|| (first, Self { headers: Headers::Bare, ..Self::default() }))
+                (!is_in_sample).then(|| (first, Self::bare(Headers::Bare)))
             } else {
                 Self::marked(line, next).map(|layout| (line, layout))
             };
@@ -78,16 +73,29 @@ impl Layout {
         })
     }
 
+    fn bare(headers: Headers) -> Self {
+        Self { headers, has_frames: true, ..Self::default() }
+    }
+
     /// Whether a header has the fields that the first one had.
     #[inline]
     pub(super) fn fits(&self, header: &Header<'_>) -> bool {
-        (header.time.is_some() || !self.has_times)
+        (header.has_time() || !self.has_times)
             && (!header.event.is_empty() || !self.has_events || is_side_band(header))
     }
 
+    /// The layout that a line suggests, if it is a header with a time or an event.
     fn marked(line: &[u8], next: &[u8]) -> Option<Self> {
         let Line::Header(header) = Line::classify(line, &Self::default()) else { return None };
-        let (has_times, has_events) = (header.time.is_some(), !header.event.is_empty());
+        let has_times = header.has_time();
+        let has_events = !header.event.is_empty();
+        // In `tmux: server 7` the colon is the command's. Only a frame or a payload follows an event.
+        let has_no_place = !header.rest.is_empty()
+            && !Field::first(header.rest).is_address()
+            && !is_tracepoint(header.event);
+        if !has_times && !header.has_ids() && has_no_place {
+            return None;
+        }
         let (next_frame, next_header) = match Line::classify(next, &Self::default()) {
             Line::Frame(frame) => (Some(frame), None),
             Line::Header(header) => (None, Some(header)),
@@ -121,26 +129,30 @@ impl Layout {
         (is_sample && !is_side_band(&header)).then(|| Self {
             has_times,
             has_events,
+            has_frames: frame.is_some(),
             has_modules,
             ..Self::default()
         })
     }
 
+    /// The first sample and the layout, if the lines are like `app 7 40c7e4 parse`.
     fn bare_with_frames<'a>(probe: &Probe<'a>) -> Option<(&'a [u8], Self)> {
         let frame = |line| FrameText::in_header(Header::bare_with_frame(line)?.rest, false);
         let is_sample = |line: &&'a [u8]| {
-            frame(line).is_some_and(|frame| {
-                frame.symbol.first().is_some_and(|byte| !byte.is_ascii_digit())
+            frame(line).is_some_and(|frame| match frame.symbol {
+                // A table's long numbers pass for addresses, but its next column is no name.
+                [] | [b'0'..=b'9' | b'-', ..] | [b'<', b'-', ..] => false,
+                _ => true,
             })
         };
         let data =
             probe.lines().filter(|line| !line.is_empty() && !line.starts_with(b"#")).take(100);
         let first = data.clone().find(is_sample)?;
         let has_modules = frame(first)?.module.is_some();
-        let layout = Self { headers: Headers::BareWithFrame, has_modules, ..Self::default() };
+        let layout = Self { has_modules, ..Self::bare(Headers::BareWithFrame) };
         let is_source = |line: &&[u8]| matches!(Line::classify(line, &layout), Line::Source(_));
-        let (samples, lines) =
-            (data.clone().filter(is_sample).count(), data.filter(|line| !is_source(line)).count());
+        let samples = data.clone().filter(is_sample).count();
+        let lines = data.filter(|line| !is_source(line)).count();
         (samples >= 2 && samples * 10 >= lines * 9).then_some((first, layout))
     }
 }

@@ -5,7 +5,9 @@ use wide::u8x16;
 
 use super::header::{ADDRESS_WIDTH, Field, Header};
 use super::layout::{Headers, Layout};
+use super::{notice, trailer};
 use crate::base::text::last_open_bracket;
+use crate::input::lines;
 use crate::input::number::{self, is_digits, is_hex};
 
 #[derive(Clone, Copy)]
@@ -13,6 +15,8 @@ pub(super) enum Line<'a> {
     Blank,
     /// A comment, or an annotation that has no weight.
     Ignored,
+    /// One of perf's messages, or a side-band record with no header.
+    Notice,
     Header(Header<'a>),
     Frame(FrameText<'a>),
     Source(SourceText<'a>),
@@ -36,6 +40,15 @@ pub(super) struct SourceText<'a> {
 }
 
 impl<'a> Line<'a> {
+    /// Whether it is perf's own, and yet no part of a sample.
+    #[inline]
+    pub(super) fn is_notice(&self) -> bool {
+        match self {
+            Self::Header(header) => is_side_band(header),
+            other => matches!(other, Self::Notice),
+        }
+    }
+
     #[inline]
     pub(super) fn classify(raw: &'a [u8], layout: &Layout) -> Self {
         let line = raw.trim_ascii_end();
@@ -43,10 +56,14 @@ impl<'a> Line<'a> {
         if line.is_empty() {
             return Self::Blank;
         }
-        if matches!(first.text, b"#" | b"ilen:" | b"insn:")
-            || first.text.starts_with(b"PERF_RECORD_")
-        {
+        if lines::is_binary(line) {
+            return Self::Unknown;
+        }
+        if first.text == b"#" || trailer::starts_with(first.text) {
             return Self::Ignored;
+        }
+        if first.text.starts_with(b"PERF_RECORD_") {
+            return Self::Notice;
         }
         let frame = FrameText::parse(line);
         if is_chain_frame(line) {
@@ -59,6 +76,18 @@ impl<'a> Line<'a> {
             Headers::BareWithFrame => Header::bare_with_frame(line),
             Headers::Bare => None,
         };
+        if let Some(header) = header.filter(Header::has_time) {
+            return Self::Header(header);
+        }
+        if notice::is_message(line) {
+            return Self::Notice;
+        }
+        if layout.has_modules
+            && layout.headers == Headers::Marked
+            && trailer::is_physical_address(line)
+        {
+            return Self::Ignored;
+        }
         // A bare header such as `4817 1001001` would pass for a frame that has lost its padding.
         let frame = frame.filter(|frame| {
             layout.headers != Headers::Bare && (frame.module.is_some() || !layout.has_modules)
@@ -73,7 +102,7 @@ impl<'a> Line<'a> {
 
 /// `dd 297 cycles:` starts like a frame, and the frame `1f LazyCompile: f` like a header.
 fn is_no_frame(header: &Header<'_>, first: Field<'_>) -> bool {
-    header.time.is_some()
+    header.has_time()
         || header.rest.is_empty()
         || Field::first(header.rest).is_address()
         || header.has_ids() && header.task.trim_ascii() != first.text
@@ -104,12 +133,11 @@ pub(super) fn split_usual_frame(line: &[u8]) -> Option<(&[u8], &[u8])> {
     else {
         return None;
     };
-    let (field, splat) = (u8x16::new(*field), u8x16::splat);
+    let field = u8x16::new(*field);
+    let splat = u8x16::splat;
     let within = |from: u8, to: u8| field.max(splat(from)).min(splat(to)).cmp_eq(field);
-    let (digits, spaces) = (
-        (within(b'0', b'9') | within(b'a', b'f')).move_mask() as u16,
-        field.cmp_eq(splat(b' ')).move_mask() as u16,
-    );
+    let digits = (within(b'0', b'9') | within(b'a', b'f')).move_mask() as u16;
+    let spaces = field.cmp_eq(splat(b' ')).move_mask() as u16;
     let padding = spaces.trailing_ones() as usize;
     let is_address = padding < ADDRESS_WIDTH && digits == u16::MAX << padding;
     (is_address && text.first().is_some_and(|&byte| byte > b' '))
@@ -126,16 +154,14 @@ impl<'a> FrameText<'a> {
         is_frame.then(|| Self::after(first))
     }
 
+    /// Whether it names a module, and does not have `(inlined)` in that place.
     pub(super) fn has_real_module(&self) -> bool {
         self.module.is_some_and(|module| module != b"inlined")
     }
 
     /// The frame that ends a header, after any other fields.
     pub(super) fn in_header(rest: &'a [u8], has_payload: bool) -> Option<Self> {
-        // `-F +insnlen,+insn` print after the frame.
-        let before =
-            |text: &'a [u8], mark| text.rsplit_once_str(mark).map_or(text, |(text, _)| text);
-        let rest = [" insn: ", " ilen: "].into_iter().fold(rest, before).trim_ascii_end();
+        let rest = trailer::without(rest);
         let padded = Field::all(rest)
             .filter(|field| field.is_address() && (!has_payload || !field.after.is_empty()))
             .last();
@@ -145,6 +171,7 @@ impl<'a> FrameText<'a> {
             .or_else(|| Self::parse(rest).filter(|_| !has_payload))
     }
 
+    /// The symbol and the module that follow an address.
     fn after(address: Field<'a>) -> Self {
         let text = address.after;
         // A path may hold brackets, and one that holds half a pair starts at the first ` (/`.
@@ -164,6 +191,7 @@ impl<'a> FrameText<'a> {
     }
 }
 
+/// A name without its final `+0x1c`.
 fn without_offset(text: &[u8]) -> &[u8] {
     let digits = text.iter().rev().take_while(|byte| byte.is_ascii_hexdigit()).count();
     text[..text.len() - digits].strip_suffix(b"+0x").filter(|_| digits > 0).unwrap_or(text)
@@ -174,7 +202,8 @@ impl<'a> SourceText<'a> {
         let indented =
             line.first().is_some_and(u8::is_ascii_whitespace).then(|| line.trim_ascii())?;
         let stripped = indented.strip_suffix(b" (inlined)");
-        let (text, inlined) = (stripped.unwrap_or(indented), stripped.is_some());
+        let inlined = stripped.is_some();
+        let text = stripped.unwrap_or(indented);
         let text = text.split_once_str(" (discriminator").map_or(text, |(text, _)| text);
         // Without debug information perf prints `libc.so.6[271ca]` or `main+18`.
         let is_placeless = text

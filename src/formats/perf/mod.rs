@@ -1,9 +1,19 @@
+//! The text of `perf script`: a header for each sample, and then its frames, innermost first.
+//!
+//! ```text
+//! app 41/43 [001]  9.500000:     250000 cpu-clock:ppp:
+//!             4011a0 checksum+0x9 (/srv/app/till)
+//!             401100 main+0x1c (/srv/app/till)
+//! ```
+
 mod events;
 mod frames;
 mod header;
 mod layout;
 mod line;
+mod notice;
 mod parser;
+mod trailer;
 
 use self::layout::Layout;
 use self::parser::Parser;

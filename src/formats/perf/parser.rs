@@ -4,13 +4,14 @@ use memchr::memmem::Finder;
 
 use super::events::Events;
 use super::frames::{Frames, Meaning};
-use super::header::{self, Header};
+use super::header::{self, Header, Time};
 use super::layout::{Headers, Layout};
-use super::line::{Line, is_side_band, split_usual_frame};
+use super::line::{Line, is_chain_frame, split_usual_frame};
+use super::notice;
 use crate::base::error::Result;
-use crate::base::limits;
 use crate::base::text::last_open_bracket;
-use crate::base::warning::Warning;
+use crate::base::warning::WarningKind;
+use crate::formats::shared::perf_events::is_tracepoint;
 use crate::input::blocks::{Block, BlockParser, whole_lines};
 use crate::input::lines::{self, first_line};
 use crate::input::memo::{Digest, Memo};
@@ -38,6 +39,7 @@ struct Walk<'a> {
     rest: &'a [u8],
     /// Every line was understood.
     is_clean: bool,
+    /// The input ends within one of them.
     is_cut: bool,
 }
 
@@ -58,15 +60,11 @@ impl BlockParser for Parser {
         while !rest.is_empty() {
             let (line, after) = first_line(rest);
             let in_banner = block.offset + (block.offset_of(line) as u64) < self.layout.start;
-            let (header, body) = match (Line::classify(line, &self.layout), self.layout.headers) {
+            let kind = Line::classify(line, &self.layout);
+            let (header, body) = match (kind, self.layout.headers) {
                 (Line::Blank | Line::Ignored, _) => (None, after),
-                (Line::Header(header), _) if is_side_band(&header) => {
-                    if memchr::memmem::find(line, b"PERF_RECORD_LOST").is_some() {
-                        profile.warn(
-                            Warning::note("perf lost samples while recording")
-                                .at(block.position_of(line)),
-                        );
-                    }
+                _ if kind.is_notice() => {
+                    notice::report_loss(line, || block.position_of(line), profile);
                     (None, after)
                 }
                 (Line::Header(header), _) if !in_banner => (Some(header), after),
@@ -76,8 +74,13 @@ impl BlockParser for Parser {
                 {
                     (Some(Header::bare(line)), after)
                 }
-                _ => {
+                // Its sample's weight is missing even if no good sample follows.
+                (Line::Frame(_), _) if !in_banner && is_chain_frame(line) => {
                     profile.warn(block.bad_line(line, UNKNOWN_LINE));
+                    (None, after)
+                }
+                _ => {
+                    profile.note_stray(block.bad_line(line, UNKNOWN_LINE));
                     (None, after)
                 }
             };
@@ -122,6 +125,7 @@ impl Parser {
         &block.bytes[..self.whole_records(block.bytes)]
     }
 
+    /// Whether a line that could be anything is a header, going by the line after it.
     fn is_bare_header(&self, line: &[u8], after: &[u8]) -> bool {
         match Line::classify(first_line(after).0, &self.layout) {
             Line::Frame(_) => true,
@@ -139,17 +143,23 @@ impl Parser {
         block: &Block<'_>,
         profile: &mut ProfileBuilder,
     ) -> Result<&'a [u8]> {
-        let (stack, rest) = self.stack(header, line, body, block, profile)?;
+        profile.note_record();
+        let (stack, rest) = self.stack(header, line, body, block, profile);
         let Some(stack) = stack else { return Ok(rest) };
         let thread = self
             .threads
             .get_or_insert_with(header.task, || profile.thread(header::thread(header.task)));
         let values =
             self.events.count(header, block.offset + block.offset_of(line) as u64, profile)?;
-        if header.time.is_none() {
-            profile.about().clock = Clock::OrderOnly;
+        let key = SampleKey::new(stack, thread);
+        match header.time {
+            Time::Nanoseconds(time) => profile.add_at(key, time, &values)?,
+            Time::Placeholder => profile.add(key, &values)?,
+            Time::NotPrinted => {
+                profile.about().clock = Clock::OrderOnly;
+                profile.add_at(key, 0, &values)?;
+            }
         }
-        profile.add_at(SampleKey::new(stack, thread), header.time.unwrap_or(0), &values)?;
         Ok(rest)
     }
 
@@ -161,7 +171,7 @@ impl Parser {
         body: &'a [u8],
         block: &Block<'_>,
         profile: &mut ProfileBuilder,
-    ) -> Result<(Option<StackId>, &'a [u8])> {
+    ) -> (Option<StackId>, &'a [u8]) {
         self.frames.clear();
         let (first, after_first) = first_line(body);
         let (leaf, callers) = match self.frames.meaning(first, &self.layout, profile) {
@@ -179,9 +189,9 @@ impl Parser {
             match guess.and_then(|(digest, rest)| Some((self.callers.get(digest)?, rest))) {
                 Some(known) => known,
                 None => {
-                    let walk = self.walk(callers, block, profile)?;
+                    let walk = self.walk(callers, block, profile);
                     if walk.is_cut {
-                        return Ok((None, walk.rest));
+                        return (None, walk.rest);
                     }
                     let stack = self.frames.stack(profile);
                     match guess {
@@ -194,7 +204,7 @@ impl Parser {
                     (stack, walk.rest)
                 }
             };
-        Ok((Some(leaf.map_or(stack, |leaf| profile.stack(stack, leaf))), rest))
+        (Some(leaf.map_or(stack, |leaf| profile.stack(stack, leaf))), rest)
     }
 
     /// Whether `text` starts with a line that modifies the frame before it.
@@ -229,19 +239,21 @@ impl Parser {
         body: &'a [u8],
         block: &Block<'_>,
         profile: &mut ProfileBuilder,
-    ) -> Result<(Option<StackId>, &'a [u8])> {
-        let has_payload = super::events::is_tracepoint(header.event);
+    ) -> (Option<StackId>, &'a [u8]) {
+        let has_payload = is_tracepoint(header.event);
         match self.frames.meaning_in_header(header.rest, has_payload, &self.layout, profile) {
-            Some(Meaning::Unknown) if block.ends_open_with(line) => {
+            None | Some(Meaning::Unknown)
+                if self.layout.has_frames && block.ends_open_with(line) =>
+            {
                 profile.warn(block.bad_line(line, UNKNOWN_LINE));
-                return Ok((None, body));
+                return (None, body);
             }
             Some(meaning) => self.frames.push(meaning, header.rest, &self.layout, profile),
             None => {}
         }
-        let has_frame = self.frames.depth() > 0;
-        let walk = self.walk(body, block, profile)?;
-        Ok(((has_frame || !walk.is_cut).then(|| self.frames.stack(profile)), walk.rest))
+        let has_frame = !self.frames.is_empty();
+        let walk = self.walk(body, block, profile);
+        ((has_frame || !walk.is_cut).then(|| self.frames.stack(profile)), walk.rest)
     }
 
     /// Collects frames line by line, up to the end of the sample.
@@ -250,21 +262,31 @@ impl Parser {
         text: &'a [u8],
         block: &Block<'_>,
         profile: &mut ProfileBuilder,
-    ) -> Result<Walk<'a>> {
+    ) -> Walk<'a> {
         let mut walk = Walk { rest: text, is_clean: true, is_cut: false };
         while !walk.rest.is_empty() {
             let (line, after) = first_line(walk.rest);
             match self.frames.meaning_of_caller(line, &self.layout, profile) {
                 Meaning::End => break,
                 Meaning::Unknown => {
-                    profile.warn(block.bad_line(line, UNKNOWN_LINE));
-                    (walk.is_clean, walk.is_cut) = (false, block.ends_open_with(line));
+                    let warning = block.bad_line(line, UNKNOWN_LINE);
+                    walk.is_clean = false;
+                    walk.is_cut = warning.kind == WarningKind::CutOff;
+                    profile.note_stray(warning);
                 }
-                meaning => self.frames.push(meaning, line, &self.layout, profile),
+                Meaning::Notice => {
+                    walk.is_clean = false;
+                    notice::report_loss(line, || block.position_of(line), profile);
+                }
+                meaning => {
+                    if !walk.is_clean {
+                        profile.note_record();
+                    }
+                    self.frames.push(meaning, line, &self.layout, profile);
+                }
             }
             walk.rest = after;
         }
-        limits::STACK_DEPTH.check(self.frames.depth())?;
-        Ok(walk)
+        walk
     }
 }

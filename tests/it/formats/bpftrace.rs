@@ -36,13 +36,45 @@ fn only_sums_of_stacks_are_weight() {
     assert_eq!(folded(stats, &[]).clean().stacks(), "f 12");
     let leftover = format!("{stats}@start[41]: 998877\n");
     assert_eq!(folded(leftover, &["--strict"]).warns("no stacks").stacks(), "f 12");
-    let histogram = format!("{stats}@h[\n    g+1\n]: \n[2, 4)   5 |@@@@|\n");
-    assert_eq!(folded(histogram, &[]).warns("not a number").stacks(), "f 12");
+    let on_its_own_line = "@[\n    f+1\n]:\n{ .count = 3, .average = 4, .total = 12 }\n";
+    assert_eq!(folded(on_its_own_line, &[]).clean().stacks(), "f 12");
+    folded(format!("{stats}@name[\n    g+1\n]: app\n"), &[]).fails("not a number");
 }
 
 #[test]
-fn damage_costs_only_its_own_lines() {
-    assert_eq!(folded("@[\n    f+1\n]: 2\n@[\n    g+", &[]).warns("cut off").stacks(), "f 2");
-    assert_eq!(folded("@[\n    f+1\nLost 3 events\n]: 2\n", &[]).warns("line 3").stacks(), "f 2");
-    assert_eq!(folded("@[\n    g+1\n@[\n    f+1\n]: 2\n", &[]).warns("line 1").stacks(), "f 2");
+fn a_histogram_counts_its_events() {
+    let entry =
+        "@us[\n    g+1\n]: \n(..., 0)   1 |@   |\n[1]        3 |@@@ |\n[2K, 4K)   5 |@@@@|\n";
+    assert_eq!(folded(format!("{entry}\n{entry}"), &[]).clean().stacks(), "g 18");
+}
+
+#[test]
+fn raw_stacks_are_bare_addresses() {
+    let text = "@[\nffffffff81e3c0aa\nffffffff82000130\n]: 12\n";
+    assert_eq!(folded(text, &[]).clean().stacks(), "ffffffff82000130;ffffffff81e3c0aa 12");
+}
+
+#[test]
+fn an_inlined_frame_is_in_the_module_of_its_host() {
+    let text = "@[\n\t55d0c0a01150 lex (inlined)\n\t55d0c0a01150 parse+16 (/bin/app)\n]: 5\n";
+    assert_eq!(top(text, &[]).clean().function("lex")["module"], "/bin/app");
+}
+
+#[test]
+fn running_totals_are_refused_and_intervals_are_summed() {
+    let printing = |value: fn(u32) -> u32| -> String {
+        (0..20).map(|key| format!("@[\n    f+{key}\n]: {}\n", value(key))).collect()
+    };
+    folded(printing(|_| 2) + &printing(|key| 2 + key), &[]).fails("line 61").fails("clear()");
+    let intervals = printing(|_| 2) + "12:00:01\n" + &printing(|key| 1 + key % 2 * 2);
+    assert_eq!(folded(intervals, &[]).clean().stacks(), "f 80");
+}
+
+#[test]
+fn an_entry_that_is_not_whole_is_damage() {
+    let whole = "@[\n    f+1\n]: 2\n";
+    assert_eq!(folded(format!("{whole}@[\n    g+"), &[]).warns("cut off").stacks(), "f 2");
+    assert_eq!(folded(format!("Lost 3 events\n{whole}"), &[]).warns("3 times").stacks(), "f 2");
+    folded(format!("@[\n    g+1\n{whole}"), &[]).fails("line 1");
+    folded(format!("{whole}    g+1\n]: 9\n"), &[]).fails("--salvage");
 }

@@ -26,7 +26,7 @@ fn notices_are_not_frames() {
     let banner = "dtrace: script 'a.d' matched 1 probe\nCPU     ID    FUNCTION:NAME\n  0  64091     :tick-60s \n^C\n\n";
     assert_eq!(folded(banner.to_owned() + &record(&["app`f"], 1), &[]).clean().stacks(), "f 1");
     let drops = "dtrace: 9 aggregation drops on CPU 0\n".to_owned() + &record(&["app`f"], 1);
-    assert_eq!(folded(drops, &[]).warns("dropped").stacks(), "f 1");
+    assert_eq!(folded(drops, &[]).warns("lost a firing of a probe (9 times").stacks(), "f 1");
     folded(banner, &[]).fails("no samples");
 }
 
@@ -40,7 +40,7 @@ fn program_output_is_no_weight() {
 fn keys_come_before_or_after_the_frames() {
     assert_eq!(folded("              app`f\n  My App   3\n", &[]).clean().stacks(), "My App;f 3");
     let text = "  bash      812\n".to_owned() + &record(&["bash`f"], 2);
-    assert_eq!(folded(text, &[]).clean().stacks(), "bash\u{a0}812;f 2");
+    assert_eq!(folded(text, &[]).clean().stacks(), "bash\u{2800}812;f 2");
 }
 
 #[test]
@@ -83,9 +83,10 @@ fn rust_names_are_decoded_before_they_are_escaped() {
 }
 
 #[test]
-fn a_negative_value_takes_its_stack_along() {
+fn a_sum_may_be_negative() {
     let text = "              app`g\n               -3\n\n".to_owned() + &record(&["app`h"], 4);
-    assert_eq!(folded(text, &[]).warns("negative").stacks(), "h 4");
+    assert_eq!(top(&text, &[]).clean().cost("g", "samples"), (-3, -3));
+    folded(text, &[]).fails("negative");
 }
 
 #[test]
@@ -95,15 +96,16 @@ fn a_stack_that_lost_its_count_does_not_join_the_next() {
     let last = record(&["app`c"], 4);
     for (damaged, kept) in [
         (format!("{stray}\n{last}"), "c 4"),
-        (format!("{stray}               3x\n\n{last}"), "c 4"),
         (format!("{kernel}{stray}\n{last}"), "c 4"),
         (format!("{stray}\n{kernel}{last}"), "c;trap 4"),
     ] {
-        let run = folded(format!("{whole}{damaged}"), &[]).warns("no count (1 time, at line 7)");
+        folded(format!("{whole}{damaged}"), &[]).fails("line 7");
+        let run = folded(format!("{whole}{damaged}"), &["--salvage"])
+            .warns("no count (1 time, at line 7)");
         assert_eq!(run.stacks(), format!("a 1 / b 2 / {kept}"));
     }
     let keyed = format!("  sh\n{last}  vi\n{stray}  cc\n{last}");
-    assert_eq!(folded(keyed, &[]).warns("no count").stacks(), "cc;c 4 / sh;c 4");
+    assert_eq!(folded(keyed, &["--salvage"]).warns("no count").stacks(), "cc;c 4 / sh;c 4");
 }
 
 #[test]
@@ -113,20 +115,18 @@ fn lost_counts_are_found_among_many_records_and_among_pairs_of_stacks() {
         let stray = format!("{kernel}              app`stray\n\n");
         let text = (whole.repeat(5) + &stray + &whole).repeat(3);
         let stack = if kernel.is_empty() { "f 36" } else { "f;read 36" };
-        assert_eq!(folded(text, &[]).warns("no count (3 times").stacks(), stack);
+        assert_eq!(folded(text, &["--salvage"]).warns("no count (3 times").stacks(), stack);
     }
 }
 
 #[test]
-fn two_stacks_are_one_key_if_they_share_no_module_or_if_that_is_usual() {
+fn two_stacks_are_one_key_if_they_share_no_module() {
     for (kernel, name) in [("nt`Trap", "Trap"), ("0xffffff8000123456", "0xffffff8000123456")] {
         let text = record(&["0x10"], 1).repeat(9)
             + &format!("              {kernel}\n\n")
             + &record(&["0x10"], 2);
         assert_eq!(folded(text, &[]).clean().stacks(), format!("0x10 9 / 0x10;{name} 2"));
     }
-    let pair = "              app`g\n\n".to_owned() + &record(&["app`f"], 2);
-    assert_eq!(folded(pair.repeat(2), &[]).clean().stacks(), "f;g 4");
 }
 
 #[test]
@@ -135,10 +135,12 @@ fn program_output_that_looks_like_a_key_or_a_count_is_neither() {
     for text in [
         format!("  requests served  5000\n\n{stacks}"),
         format!("   Compiling shop v0.1.0\n\n{stacks}"),
-        stacks.replacen("app`g\n", "app`g\n42\n", 1),
-        stacks.replacen("app`g\n", "app`g\ntotal   42\n", 1),
+        format!("{stacks}  httpd                                   5000\n"),
     ] {
         assert_eq!(folded(&text, &[]).warns("1 time").stacks(), "f 4 / f;g 3", "{text}");
+    }
+    for line in ["42", "total   42", "               3x"] {
+        folded(stacks.replacen("app`g\n", &format!("app`g\n{line}\n"), 1), &[]).fails("line 2");
     }
     let own_layout = "              app`f\n3\n\n".repeat(2);
     assert_eq!(folded(own_layout, &[]).clean().stacks(), "f 6");
@@ -176,10 +178,42 @@ fn aggregations_in_a_layout_of_their_own_are_no_damage() {
 fn a_bar_at_the_margin_ends_no_block() {
     let text = format!("  httpd\n8 |@@ 3\n\n{}", record(&["app`f"], 2)).repeat(3);
     for size in 1..text.len() {
-        let options = profconv::ReadOptions::new().block_size(size.try_into().unwrap());
+        let options = profconv::ReadOptions::new()
+            .tolerance(profconv::Tolerance::Salvage)
+            .block_size(size.try_into().unwrap());
         let profile = options.read_from(std::io::Cursor::new(text.clone()), "in").unwrap();
         let mut stacks = Vec::new();
         profconv::write(&profile, profconv::OutputFormat::Folded, &mut stacks).unwrap();
         assert_eq!(stacks, b"httpd;f 6\n", "{size}");
     }
+}
+
+#[test]
+fn a_number_that_frames_follow_at_once_is_a_key() {
+    let keyed = |key: u32, count| format!("{key:17}\n{}\n", record(&["app`f"], count).trim_end());
+    let text = keyed(512, 2) + &keyed(64, 5) + &keyed(4096, 1);
+    assert_eq!(folded(text, &[]).clean().stacks(), "4096;f 1 / 512;f 2 / 64;f 5");
+}
+
+#[test]
+fn blank_lines_may_have_been_lost() {
+    let text = (record(&["app`f"], 2) + &record(&["app`g"], 3)).replace("\n\n", "\n");
+    assert_eq!(folded(text, &[]).clean().stacks(), "f 2 / g 3");
+}
+
+#[test]
+fn titled_aggregations_are_not_summed() {
+    let text = format!("Calls:\n\n{}Bytes:\n\n{}", record(&["app`f"], 3), record(&["app`f"], 900));
+    folded(text, &[]).fails("line 6").fails("each aggregation");
+}
+
+#[test]
+fn a_helpers_note_gives_the_interpreters_frame_its_line() {
+    let report = top(record(&["py`Eval+0x1", "  [ shop.py:7 (grow) ]"], 20), &["--lines"]).clean();
+    assert_eq!(
+        [report.cost("Eval", "samples"), report.cost("grow", "samples")],
+        [(20, 20), (0, 20)]
+    );
+    let line = &report.json()["lines"][0];
+    assert_eq!((line["file"].as_str(), line["line"].as_i64()), (Some("shop.py"), Some(7)));
 }

@@ -1,4 +1,4 @@
-use crate::support::{folded, top};
+use crate::support::{folded, run, top};
 
 #[test]
 fn equal_stacks_are_summed_and_lines_are_in_byte_order() {
@@ -9,7 +9,7 @@ fn equal_stacks_are_summed_and_lines_are_in_byte_order() {
 #[test]
 fn only_the_last_field_is_the_weight() {
     let written = folded("worker 7 3\n", &[]).clean();
-    assert_eq!(written.stacks(), "worker\u{a0}7 3");
+    assert_eq!(written.stacks(), "worker\u{2800}7 3");
     assert_eq!(top(written.stdout, &[]).cost("worker 7", "samples"), (3, 3));
     assert_eq!(
         top("m;worker 7 3\nm;worker 8 4\n", &[]).clean().cost("worker 8", "samples"),
@@ -23,9 +23,13 @@ fn comments_are_read_and_not_written() {
 }
 
 #[test]
-fn fractions_are_rounded_last() {
-    let text: String = (0..10).map(|leaf| format!("a;b{leaf} 0.4\n")).collect();
-    assert_eq!(top(text, &[]).warns("10 times").total("samples"), 4);
+fn fractions_keep_their_shares() {
+    let seconds = folded("m;a 0.4\nm;b 0.35\nm;c 5e-05\nm;d 2\n", &[]).warns("in millionths");
+    assert_eq!(seconds.stacks(), "m;a 400000 / m;b 350000 / m;c 50 / m;d 2000000");
+    let tiny = folded("m;a 0.0000004\nm;b 0.0000001\n", &[]).warns("in billionths");
+    assert_eq!(tiny.stacks(), "m;a 400 / m;b 100");
+    let huge = folded("m;a 9000000000000000.5\nm;b 1.5\n", &[]).clean();
+    assert_eq!(huge.stacks(), "m;a 9000000000000001 / m;b 1");
     assert_eq!(top("a;b 2.0\n", &[]).clean().total("samples"), 2);
 }
 
@@ -39,38 +43,70 @@ fn a_label_gives_a_position() {
 }
 
 #[test]
-fn a_banner_that_ends_in_a_number_is_no_stack() {
-    assert_eq!(
-        folded("Listening on port 8080\nSamples: 3\na;b 3\n", &[]).warns("2 times").stacks(),
-        "a;b 3"
-    );
+fn a_shells_line_or_a_logs_is_no_stack() {
+    for line in [
+        "$ ./profile.sh 30",
+        "(venv) me@box:~/app$ sleep 30",
+        "[root@box app]# head -n 30",
+        "PS C:\\app> run 30",
+        "+ sleep 30",
+        "2026-03-04 10:11:12 listening on 30",
+    ] {
+        assert_eq!(folded(format!("{line}\na;b 3\n"), &[]).warns("line 1").stacks(), "a;b 3");
+        assert_eq!(folded(format!("a;b 3\n{line}\n"), &[]).warns("line 2").stacks(), "a;b 3");
+        folded(format!("a;b 3\n{line}\na;b 3\n"), &[]).fails("line 2").fails("--salvage");
+    }
+    let report = run("a;b 3\nme@box:~$ ", &["info", "-", "--json"]).json();
+    assert_eq!(report["warnings"][0]["kind"], "surrounding");
+    assert_eq!(top("$ (jquery.js:9) 2\n", &[]).clean().total("samples"), 2);
 }
 
 #[test]
 fn austin_says_that_its_counts_are_time() {
     let report = top("# austin: 3.3.0\n# mode: wall\n\nP1;T1;a.py:f:1 250\n", &[]).clean();
     assert_eq!(report.json()["metrics"][0]["unit"], "microseconds");
+    let report = top("# austin: 3.7.0\n# mode: memory\n\nP1;T1;a.py:f:1 4096\n", &[]).clean();
+    assert_eq!(report.json()["metrics"][0]["unit"], "bytes");
 }
 
 #[test]
-fn program_output_among_the_stacks_is_never_silent() {
-    assert_eq!(
-        folded("a;b 1\nTotal: 500\nresult = 7\na;b 1\n", &[]).warns("2 times").stacks(),
-        "a;b 2"
-    );
-    for line in ["listening on port 80", "Done in 12", "[INFO] loaded 12", "WARN: retry 3"] {
-        assert_eq!(folded(format!("{line}\na;b 1\n"), &[]).warns("skipped").stacks(), "a;b 1");
+fn any_words_are_a_name() {
+    for text in ["Compile the main module 5\n", "Sign in 5\nTotal: 2\na;b 1\ndrawRect: 4\n"] {
+        assert_eq!(folded(text, &[]).clean().text(), text);
     }
-    let own_output = "A;b 1\nA;c 1\nINFO reply 45\nSign in 5\n";
-    assert_eq!(folded(own_output, &[]).warns("like a sentence (1 time").text(), own_output);
-    let doubtful = top("a;b 1\nParse the input file 80\n", &[]).warns("like a sentence");
-    assert_eq!(doubtful.total("samples"), 81);
 }
 
 #[test]
-fn a_selector_is_no_caption() {
-    let text = "drawRect: 5\nmain;f 2\nsetObject:forKey: 1\n";
-    assert_eq!(folded(text, &[]).clean().text(), text);
+fn a_stack_with_a_broken_count_is_damage_even_at_an_edge() {
+    folded("m;a 4,000\nm;b 1\n", &[]).fails("line 1");
+    folded("m;b 1\nm;a -4\n", &[]).fails("line 2");
+    assert_eq!(folded("m;b 1\nm;a", &[]).warns("cut off").stacks(), "m;b 1");
+}
+
+#[test]
+fn a_table_that_ends_in_numbers_is_not_folded() {
+    top("Version: 3.2.0\n1\t0\tload\t4\t0\n2\t1\t0.0019\t391500\n", &[]).fails("no known format");
+    top("1 2 3\n4 5 6\n", &[]).fails("no known format");
+}
+
+#[test]
+fn the_no_break_space_of_the_first_release_is_a_space() {
+    assert_eq!(top("m;worker\u{a0}7 3\n", &[]).clean().cost("worker 7", "samples"), (3, 3));
+}
+
+#[test]
+fn a_method_is_one_function_in_every_tier() {
+    let text = "M.main_[0];T.trim_[j] 30\nM.main_[j];T.trim_[i] 28\nM.main_[1];read_[k] 7\n";
+    assert_eq!(folded(text, &[]).clean().stacks(), "M.main;T.trim 58 / M.main;read_[k] 7");
+}
+
+#[test]
+fn a_python_function_is_one_at_every_line() {
+    let text = "tid:7;a.py:<module>:9;a.py:price:6 93\ntid:7;a.py:<module>:9;a.py:price:7 46\n";
+    let report = top(text, &["--lines"]).clean();
+    assert_eq!(report.cost("price", "samples"), (139, 139));
+    assert_eq!(report.function("price")["file"], "a.py");
+    assert_eq!(report.json()["lines"][0]["line"], 6);
 }
 
 #[test]

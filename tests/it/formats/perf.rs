@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::support::{folded, project, run, top};
+use crate::support::{Folder, folded, project, run, top};
 
 const FRAMES: &str =
     "\t          40c7e4 f+0x2c (/bin/app)\n\t          401100 main+0x1 (/bin/app)\n\n";
@@ -32,7 +32,7 @@ fn any_field_may_be_absent() {
     for (header, expected) in [
         ("app 41/43 [002] 77.250000: cycles:", "app;main;f 1"),
         ("app    43          5 cycles:", "app;main;f 5"),
-        ("io worker 1 16626 cycles:", "io\u{a0}worker 1;main;f 1"),
+        ("io worker 1 16626 cycles:", "io worker\u{2800}1;main;f 1"),
         ("app    43  9.500000:          5 ", "app;main;f 5"),
         ("app 43 [001] U 9.500000123: 5 cycles:", "app;main;f 5"),
         ("   43  9.500000: 5 cycles:", "main;f 5"),
@@ -42,7 +42,6 @@ fn any_field_may_be_absent() {
         ("app", "app;main;f 1"),
         ("", "main;f 1"),
     ] {
-        let expected = expected.replace("io\u{a0}worker 1", "io worker\u{a0}1");
         assert_eq!(
             folded(format!("{header}\n{FRAMES}"), &[]).clean().stacks(),
             expected,
@@ -186,7 +185,10 @@ fn other_records_are_not_samples() {
     let text = format!(
         "app 7 1.0: PERF_RECORD_COMM: app:7/7\napp 7 1.1: 3 cycles:\n{FRAMES}app 7 1.2: PERF_RECORD_LOST lost 9\n"
     );
-    assert_eq!(folded(text, &[]).warns("lost samples").stacks(), "app;main;f 3");
+    assert_eq!(
+        folded(text, &[]).warns("lost a sample while recording (9 times").stacks(),
+        "app;main;f 3"
+    );
 }
 
 #[test]
@@ -272,9 +274,93 @@ fn samples_need_neither_ids_nor_frames() {
 }
 
 #[test]
-fn a_stray_line_in_the_first_sample_does_not_set_the_layout() {
-    let text = format!("app 7\n{FRAMES}").repeat(4).replacen('\n', "\nstep 3: loss: 12\n", 1);
-    assert_eq!(top(text, &[]).ok().cost("f", "samples"), (4, 4));
+fn other_text_is_damage_only_among_the_samples() {
+    let whole = event("cycles", 5, "g");
+    let around = format!("starting\n{whole}{}\ndone\nme@box:~$ ", whole.trim_end());
+    assert_eq!(folded(around, &[]).warns("3 times").stacks(), "app;g 10");
+    folded(format!("{whole}starting\n{whole}"), &[]).fails("line 4");
+    folded(format!("{whole}app 7 1.0: 5 cycles:\nstarting\n{FRAMES}"), &[]).fails("line 5");
+    folded(format!("{whole}app 7 1.#### cycles\n{FRAMES}"), &[]).fails("--salvage");
+}
+
+#[test]
+fn perfs_own_messages_are_no_damage() {
+    let whole = event("cycles", 5, "g");
+    let text = format!("{whole}Failed to open /lib/a.so, continuing without symbols\n{whole}");
+    assert_eq!(folded(&text, &[]).clean().stacks(), "app;g 10");
+    let lossy = format!("{text}Warning:\nProcessed 800 samples and lost 12.50%!\n\n");
+    folded(lossy, &[]).warns("lost a sample while recording (100 times");
+    let gappy = format!(
+        "{text}Warning:\nProcessed 9 events and lost 1 chunks!\n\nCheck IO/CPU overload!\n"
+    );
+    folded(gappy, &[]).warns("lost chunks");
+}
+
+#[test]
+fn a_hybrid_processors_event_is_the_sum_over_its_cores() {
+    for spelling in ["cpu_KIND/cycles/P", "cpu_KIND/cycles:Pu/"] {
+        let on = |kind, period, leaf| event(&spelling.replace("KIND", kind), period, leaf);
+        let text = (on("atom", 1, "a") + &on("core", 10, "b")).repeat(2);
+        assert_eq!(folded(&text, &[]).clean().stacks(), "app;a 2 / app;b 20");
+        let report = top(&text, &[]).clean();
+        assert_eq!([report.total("samples"), report.total("cpu_atom/cycles/")], [4, 2]);
+    }
+}
+
+#[test]
+fn events_that_count_different_code_are_not_compared() {
+    let [all, user, precise] = ["cycles", "cycles:u", "cycles:ppp"].map(|name| event(name, 5, "a"));
+    let folder = Folder::with(&[("all", &all), ("user", &user), ("precise", &precise)]);
+    folder.run("diff all user").fails("user code alone");
+    folder.run("top all user").fails("user code alone");
+    folder.run("diff all precise").ok();
+}
+
+#[test]
+fn time_off_the_processor_has_no_timestamp() {
+    let text = event("cycles", 5, "a")
+        + &sample("app 7 18446744069.414584: 2000 offcpu-time:", "wait (/a)");
+    let report = top(&text, &["--metric", "offcpu-time"]).clean();
+    assert_eq!(report.json()["metrics"][2]["unit"], "nanoseconds");
+    assert_eq!(report.cost("wait", "offcpu-time"), (2000, 2000));
+    assert_eq!(folded(&text, &["--metric", "offcpu-time"]).clean().stacks(), "app;wait 2000");
+}
+
+#[test]
+fn the_time_of_day_is_no_part_of_the_command() {
+    for time in ["   90.500000:", ""] {
+        let at = |second| {
+            format!(
+                "app    41 2024-05-01 10:00:0{second}.500000 {time}        100 cycles:\n{FRAMES}"
+            )
+        };
+        assert_eq!(folded(at(1) + &at(2), &[]).clean().stacks(), "app;main;f 200");
+    }
+}
+
+#[test]
+fn fields_after_the_frames_are_passed_over() {
+    for trailer in [
+        " 0x401100/0x401200/P/-/-/1/COND/-  0x401300/0x401000/M/-/-/4/CALL/- ",
+        " 0x10(/a)/0x20(/a)/P/-/-/1 ",
+        " ABI:2    AX:0x1    BX:0x7f ",
+        "       1b2a3c000",
+        "       1b2a3c000 4K N/A",
+    ] {
+        for module in [" (/a)", ""] {
+            let flat = format!("app 7 1.0: 5 cycles:            40c7e4 f+0x2c{module}{trailer}\n");
+            assert_eq!(folded(flat.repeat(2), &[]).clean().stacks(), "app;f 10", "{flat}");
+        }
+        let chain = format!("app 7 1.0: 5 cycles:\n{}\n{trailer}\n", FRAMES.trim_end());
+        assert_eq!(folded(chain.repeat(2), &[]).clean().stacks(), "app;main;f 10", "{chain}");
+    }
+}
+
+#[test]
+fn a_sample_of_one_line_is_cut_within_its_address() {
+    let whole = "app 7 1.0: 5 cycles:            40c7e4 f (/a)\n";
+    let cut = format!("{whole}{}", &whole[..whole.find("7e4").unwrap()]);
+    assert_eq!(folded(cut, &[]).warns("cut off").stacks(), "app;f 5");
 }
 
 #[test]

@@ -203,7 +203,7 @@ impl Scanner {
         let count = if is_own { attribute(tag, "fg:w")? } else { count.replace(',', "") };
         Some(Rect {
             // Version 0.1 wrote `worker 7` with a space that does not break.
-            name: if is_own { name.to_owned() } else { name.replace('\u{a0}', " ") },
+            name: if is_own { name.to_owned() } else { name.replace(['\u{a0}', '\u{2800}'], " ") },
             weight: number::integer(count.as_bytes()).filter(|&weight: &i64| weight >= 0)?,
             noun: noun.to_owned(),
             is_marked_whole: share == "100%",
