@@ -32,10 +32,8 @@ pub(crate) const FUNCTIONS: Limit = limit(5_000_000, "functions");
 pub(crate) const FRAMES: Limit = limit(5_000_000, "distinct frames");
 pub(crate) const LABEL_SETS: Limit = limit(5_000_000, "distinct sets of labels");
 pub(crate) const THREADS: Limit = limit(1_000_000, "threads");
-pub(crate) const RECORDINGS: Limit = limit(100_000, "V8 profiles in one trace");
 pub(crate) const LOOK_UPS: Limit = limit(1_000, "bytes looked up for each byte of a JFR chunk");
 pub(crate) const TREE_NODES: Limit = limit(5_000_000, "nodes in one V8 profile");
-pub(crate) const ARRAY_ENTRIES: Limit = limit(100_000_000, "samples or numbers in one JSON array");
 pub(crate) const NAME_BYTES: Limit =
     limit(1 << 30, "bytes of names, counted wherever they are used");
 pub(crate) const METRICS: Limit = limit(4_096, "metrics");

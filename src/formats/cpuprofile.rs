@@ -1,10 +1,20 @@
+//! V8's CPU profiles, as `node --cpu-prof` and the inspector protocol give them.
+//!
+//! ```text
+//! {"nodes":[{"id":1,"callFrame":{"functionName":"(root)"},"children":[2]},...],
+//!  "startTime":5000,"endTime":8000,"samples":[2,2,3],"timeDeltas":[12,1004,998]}
+//! ```
+
+use std::path::Path;
+
 use super::api::{Context, Detail, Format, Match, Reader, Syntax};
-use super::v8::recording::Metrics;
+use super::v8::metrics::Metrics;
+use super::v8::recording::Keep;
 use super::v8::standalone;
 use crate::base::error::Result;
 use crate::input::Probe;
 use crate::input::json::Json;
-use crate::model::ThreadId;
+use crate::model::{Profile, Thread, ThreadId, ThreadRole};
 
 pub(super) const FORMAT: Format = Format {
     name: "cpuprofile",
@@ -33,11 +43,30 @@ fn detect(probe: &Probe<'_>) -> Match {
 }
 
 fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
+    let has_workers_name = input.path().is_some_and(is_named_for_worker);
+    let keep = if profile.keeps_order() { Keep::EachSample } else { Keep::Sums };
     let mut json = Json::new(input);
     let position = json.position();
-    let mut recording = standalone::read(&mut json, position, profile)?;
+    let mut recording = standalone::read(&mut json, keep, position, profile)?;
     json.finish(profile)?;
     recording.close(position, profile)?;
-    let metrics = Metrics::declare([&recording].into_iter(), profile);
-    recording.add_to(profile, ThreadId::default(), metrics, position)
+    profile.about().is_of_one_thread = true;
+    let metrics = Metrics::declare([&recording], recording.has_fractions(), profile);
+    let thread = if has_workers_name || starts_worker(profile.so_far()) {
+        profile.thread(Thread { role: ThreadRole::Worker, ..Thread::named("worker") })
+    } else {
+        ThreadId::default()
+    };
+    recording.add_to(profile, thread, metrics)
+}
+
+/// Node.js names its files `CPU.DATE.TIME.PID.THREAD.N.cpuprofile`, and the main thread is 0.
+fn is_named_for_worker(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let parts: Vec<&str> = name.split('.').collect();
+    matches!(parts[..], ["CPU", _, _, _, thread, _, "cpuprofile", ..] if thread != "0")
+}
+
+fn starts_worker(profile: &Profile) -> bool {
+    profile.symbols().any(|(_, symbol)| symbol.file == "node:internal/main/worker_thread")
 }

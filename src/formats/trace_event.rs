@@ -1,3 +1,10 @@
+//! Traces in the Trace Event format, weighed by their spans or their own samples.
+//!
+//! ```text
+//! [{"name":"parse","ph":"X","pid":1,"tid":1,"ts":2,"dur":3.5},
+//!  {"name":"emit","ph":"B","pid":1,"tid":1,"ts":6},
+//! ```
+
 use super::api::{Context, Detail, Format, Reader, Syntax};
 use super::trace::{self, Weights};
 use crate::base::error::Result;

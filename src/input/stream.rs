@@ -156,6 +156,11 @@ impl Input {
         self.breakage.as_ref()
     }
 
+    /// The path of the input, if it is a regular file.
+    pub(crate) fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
     /// The path of the input, if another program would find the same bytes there.
     pub(crate) fn plain_path(&self) -> Option<&Path> {
         self.path.as_deref().filter(|_| self.packing == Packing::Verbatim && self.cleaner.is_none())

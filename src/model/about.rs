@@ -1,6 +1,7 @@
 //! What is known of a recording beside its weights.
 
 use super::history::History;
+use super::named_range::NamedRange;
 use super::timeline::Clock;
 use crate::base::unit::Unit;
 
@@ -39,6 +40,7 @@ pub(crate) struct About {
     pub(crate) duration: Option<i64>,
     pub(crate) thread_roots: ThreadRoots,
     pub(crate) clock: Clock,
+    pub(crate) named_ranges: Vec<NamedRange>,
     /// The metrics that were sampled apart from each other, if there are several and none has been
     /// chosen.
     pub(crate) events: Vec<String>,
@@ -57,6 +59,7 @@ impl About {
     pub(crate) fn merge(&mut self, other: &Self) {
         unite(&mut self.formats, &other.formats);
         unite(&mut self.events, &other.events);
+        self.named_ranges.extend_from_slice(&other.named_ranges);
         for comment in &other.comments {
             if !self.comments.contains(comment) {
                 self.comments.push(comment.clone());

@@ -16,6 +16,7 @@ mod history;
 pub(crate) mod labels;
 mod mapping;
 mod metric;
+mod named_range;
 mod profile;
 mod redefine;
 mod rounding;

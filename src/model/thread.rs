@@ -14,6 +14,8 @@ pub(crate) enum ThreadRole {
     Unstated,
     /// The thread that `--main-thread` keeps.
     Main,
+    /// A thread that is known not to be the main one, though it may be the only one in its file.
+    Worker,
     /// The kernel's idle task.
     Idle,
 }

@@ -10,6 +10,7 @@ impl Selection {
             threads,
             main_thread,
             window,
+            measure,
             no_idle,
             labels,
             ignored_labels,
@@ -27,6 +28,7 @@ impl Selection {
         phrases.extend(main_thread.then(|| "only the main thread".to_owned()));
         phrases.extend(labels.iter().map(|(key, value)| format!("only {key}=/{value}/")));
         phrases.extend(ignored_labels.iter().map(|(key, value)| format!("no {key}=/{value}/")));
+        phrases.extend(measure.iter().map(|name| format!("only within the measure {name}")));
         phrases.extend(no_idle.then(|| "no idle samples".to_owned()));
         let focus: Vec<String> = focus.iter().map(|pattern| format!("/{pattern}/")).collect();
         if !focus.is_empty() {

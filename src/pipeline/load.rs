@@ -126,10 +126,9 @@ impl Pipeline {
     }
 
     pub(super) fn take_window(&self, profile: Profile) -> Result<Profile> {
-        match &self.selection.window {
-            Some(window) => profile.apply(&Transform::Window(window.clone())),
-            None => Ok(profile),
-        }
+        let window = self.selection.window.clone().map(Transform::Window);
+        let measure = self.selection.measure.clone().map(Transform::Measure);
+        window.iter().chain(&measure).try_fold(profile, Profile::apply)
     }
 
     /// Gives functions the names and places by which they are then selected.
@@ -157,7 +156,8 @@ impl Pipeline {
         let open = files.clamp(1, self.files_at_once());
         let jobs = NonZeroUsize::new(self.read.job_count() / open).unwrap_or(NonZeroUsize::MIN);
         let options = self.read.clone().jobs(jobs);
-        if self.selection.window.is_some() { options.time_order(true) } else { options }
+        let selects_time = self.selection.window.is_some() || self.selection.measure.is_some();
+        if selects_time { options.time_order(true) } else { options }
     }
 }
 

@@ -197,6 +197,7 @@ impl ReadOptions {
             profile.warnings.after_decompression();
         }
         self.tolerance.check(profile.warnings())?;
+        let profile = crate::transform::clean_urls(profile)?;
         if self.demangle { crate::transform::demangle(profile) } else { Ok(profile) }
     }
 }

@@ -20,6 +20,8 @@ pub struct Selection {
     pub main_thread: bool,
     /// See [`Transform::Window`]. It is taken from each input by that input's own clock.
     pub window: Option<Range<Duration>>,
+    /// See [`Transform::Measure`]. Every input must have the name.
+    pub measure: Option<String>,
     /// See [`Transform::NoIdle`].
     pub no_idle: bool,
     /// Keys and patterns. A sample must have a match for every key, by any of that key's patterns.

@@ -4,6 +4,7 @@ mod app_code;
 mod app_code_rules;
 mod baseline;
 pub(crate) mod by_label;
+mod clean_urls;
 mod compare;
 mod demangle;
 mod estimate;
@@ -32,6 +33,7 @@ pub use source_tree::SourceTree;
 
 #[cfg(feature = "svg")]
 pub(crate) use app_code::frames as app_frames;
+pub(crate) use clean_urls::clean_urls;
 pub(crate) use demangle::demangle;
 pub(crate) use estimate::estimate_stacks;
 pub(crate) use reshape::calls_without_callers;
@@ -59,6 +61,9 @@ pub enum Transform {
     /// Keeps a stretch of time, counted from the first sample. The end is not part of it.
     /// The profile must have been read with [`time_order`](crate::ReadOptions::time_order).
     Window(std::ops::Range<Duration>),
+    /// Keeps the stretches of time that the program marked with this name, as a page does with
+    /// `performance.measure`. Like a window, it needs time order.
+    Measure(String),
     /// Drops idle samples.
     NoIdle,
     /// Keeps the samples that have a frame whose function, file or module matches.
@@ -114,6 +119,7 @@ impl Profile {
             Transform::Threads(pattern) => select::threads(self, pattern),
             Transform::MainThread => select::main_thread(self),
             Transform::Window(range) => window::window(self, range),
+            Transform::Measure(name) => window::measure(self, name),
             Transform::NoIdle => select::no_idle(self),
             Transform::Focus(pattern) => select::focus(self, std::slice::from_ref(pattern)),
             Transform::Ignore(pattern) => select::ignore(with_stacks(self)?, pattern),

@@ -87,7 +87,7 @@ pub(crate) fn main_threads(profile: &Profile) -> Table<ThreadId, bool> {
             MAIN_THREAD_NAMES.contains(&thread.name.as_str())
                 || thread.name.ends_with("\"MainThread\"")
         },
-        &|_| profile.threads.len() == 1,
+        &|thread| profile.threads.len() == 1 && thread.role != ThreadRole::Worker,
     ];
     let test = tests.into_iter().find(|test| profile.threads.values().any(test));
     profile.threads.values().map(|thread| test.is_some_and(|test| test(thread))).collect()
@@ -95,7 +95,8 @@ pub(crate) fn main_threads(profile: &Profile) -> Table<ThreadId, bool> {
 
 pub(super) fn main_thread(profile: Profile) -> Result<Profile> {
     let main = main_threads(&profile);
-    if main.len() > 0 && !main.values().any(|&is_main| is_main) {
+    let has_only_workers = profile.threads.values().all(|thread| thread.role == ThreadRole::Worker);
+    if !has_only_workers && !main.values().any(|&is_main| is_main) {
         return Err(Error::unsupported(
             "the input does not say which thread is the main one; select a thread by name or id, \
              or for perf use `perf script -F +pid`",

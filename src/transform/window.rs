@@ -1,25 +1,57 @@
-//! Keeping a stretch of time.
+//! Keeping stretches of time.
 
 use std::ops::Range;
 use std::time::Duration;
 
 use crate::base::error::{Error, Result};
+use crate::base::text::first_few;
 use crate::base::warning::Warning;
 use crate::model::{Clock, Profile, ProfileBuilder, SampleKey};
 
-pub(super) fn window(mut profile: Profile, range: &Range<Duration>) -> Result<Profile> {
+pub(super) fn window(profile: Profile, range: &Range<Duration>) -> Result<Profile> {
+    let mut first = i64::MAX;
+    if let Some(timeline) = &profile.timeline {
+        timeline.for_each(|moment| first = first.min(moment.time));
+    }
+    let instant =
+        |offset: Duration| first.saturating_add(offset.as_nanos().try_into().unwrap_or(i64::MAX));
+    let stretch = instant(range.start)..instant(range.end);
+    keep_stretches(profile, &[stretch])
+}
+
+/// Keeps the ranges that have a name. Where they overlap, the time is kept once.
+pub(super) fn measure(profile: Profile, name: &str) -> Result<Profile> {
+    let all = &profile.about.named_ranges;
+    let named = all.iter().filter(|range| range.name == name);
+    let mut stretches: Vec<Range<i64>> = named.map(|range| range.times.clone()).collect();
+    if stretches.is_empty() {
+        let mut names: Vec<&str> = all.iter().map(|range| range.name.as_str()).collect();
+        names.sort_unstable();
+        names.dedup();
+        let known = if names.is_empty() { "none".to_owned() } else { first_few(&names) };
+        return Err(Error::unsupported(format!(
+            "there is no measure `{name}`; the input has {known}"
+        )));
+    }
+    stretches.sort_by_key(|stretch| stretch.start);
+    stretches.dedup_by(|later, earlier| {
+        let overlaps = later.start <= earlier.end;
+        if overlaps {
+            earlier.end = earlier.end.max(later.end);
+        }
+        overlaps
+    });
+    keep_stretches(profile, &stretches)
+}
+
+/// The stretches are in order, and do not overlap.
+fn keep_stretches(mut profile: Profile, stretches: &[Range<i64>]) -> Result<Profile> {
     let clock = profile.about.clock;
     let Some(mut timeline) = profile.timeline.take().filter(|_| clock != Clock::OrderOnly) else {
         return Err(Error::unsupported(
             "cannot take a window: this profile has no times for its samples",
         ));
     };
-    let mut first = i64::MAX;
-    timeline.for_each(|moment| first = first.min(moment.time));
-    let instant =
-        |offset: Duration| first.saturating_add(offset.as_nanos().try_into().unwrap_or(i64::MAX));
-    let (from, to) = (instant(range.start), instant(range.end));
-
     let mut builder = ProfileBuilder::like(&profile);
     builder.about().duration = None;
     let translation = builder.translate(&profile);
@@ -27,18 +59,23 @@ pub(super) fn window(mut profile: Profile, range: &Range<Duration>) -> Result<Pr
     let mut outcome = Ok(());
     timeline.retain_mut(|moment| {
         let mut end = moment.time;
-        let mut is_inside = (from..to).contains(&moment.time);
+        let ahead = &stretches[stretches.partition_point(|stretch| stretch.end <= moment.time)..];
+        let Some(next) = ahead.first() else { return false };
+        let mut is_inside = next.contains(&moment.time);
         if let Clock::Intervals(metric) = clock
             && let Some((_, length)) = moment.values.iter_mut().find(|(id, _)| *id == metric)
         {
             // An interval is clipped to whole units, so that adjacent windows add up.
             let unit = profile.metrics[metric].unit.nanoseconds().unwrap_or(1);
+            let whole = *length;
             let units_before =
-                |time: i64| (time.saturating_sub(moment.time) / unit).clamp(0, *length);
-            let (skipped, reached) = (units_before(from), units_before(to));
-            (*length, is_inside) = (reached - skipped, reached > skipped);
-            end = moment.time.saturating_add(reached.saturating_mul(unit));
+                |time: i64| (time.saturating_sub(moment.time) / unit).clamp(0, whole);
+            let reached = ahead.iter().take_while(|stretch| units_before(stretch.start) < whole);
+            *length = reached.map(|part| units_before(part.end) - units_before(part.start)).sum();
+            is_inside = *length > 0;
+            let skipped = units_before(next.start);
             moment.time = moment.time.saturating_add(skipped.saturating_mul(unit));
+            end = moment.time.saturating_add(length.saturating_mul(unit));
         }
         if is_inside {
             builder.note_time(moment.time);

@@ -24,5 +24,6 @@ mod reports;
 mod short_names;
 mod support;
 mod transforms;
+mod urls;
 mod usage;
 mod variations;

@@ -7,6 +7,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::json::{self, Heading, PerMetric};
+use super::measures::{self, MeasureRow};
 use super::{Column, Grid, Page, Report, Style, idle_hint, percent, readable};
 use crate::base::error::{Position, Result};
 use crate::base::warning::{Warning, WarningKind};
@@ -22,6 +23,8 @@ pub struct Info<'a> {
     function_count: usize,
     processes: Vec<Worker<'a>>,
     threads: Vec<Worker<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    measures: Vec<MeasureRow<'a>>,
     warnings: Vec<WarningFields<'a>>,
     #[serde(skip)]
     profile: &'a Profile,
@@ -82,6 +85,7 @@ impl<'a> Info<'a> {
             function_count: profile.function_count(),
             processes,
             threads,
+            measures: measures::rows(profile),
             warnings: profile.warnings().iter().map(WarningFields::of).collect(),
             profile,
         })
@@ -197,6 +201,7 @@ impl Info<'_> {
                 metrics,
                 self.workers("Processes", &self.processes),
                 self.workers("Threads", &self.threads),
+                measures::grid(&self.measures),
             ],
         }
     }

@@ -79,6 +79,9 @@ struct SelectArgs {
     /// Keep a stretch of time, in seconds from the first sample
     #[arg(long, num_args = 2, action = clap::ArgAction::Set, value_names = ["FROM", "TO"], value_parser = seconds)]
     window: Vec<Duration>,
+    /// Keep the time within each performance.measure range of this name
+    #[arg(long, value_name = "NAME")]
+    measure: Option<String>,
     /// Keep the samples whose label matches; may be repeated
     #[arg(long, value_name = "KEY=REGEX", value_parser = label_pattern)]
     label: Vec<(String, Pattern)>,
@@ -190,6 +193,7 @@ impl SelectArgs {
         };
         selection.labels.clone_from(&self.label);
         selection.ignored_labels.clone_from(&self.ignore_label);
+        selection.measure.clone_from(&self.measure);
         selection.no_idle = self.no_idle;
         selection.focus.clone_from(&self.focus);
         selection.ignore.clone_from(&self.ignore);

@@ -1,30 +1,45 @@
 //! The Trace Event format, of which a DevTools trace is one kind.
 //!
+//! ```text
+//! {"traceEvents":[
+//! {"name":"Layout","ph":"X","pid":7,"tid":7,"ts":5002000,"dur":3000},
+//! {"name":"Profile","ph":"P","id":"0x1","pid":7,"tid":7,"args":{"data":{"startTime":5000000}}},
+//! ```
+//!
 //! Weights come from the first of these that the trace has, and never from two: V8's profiles,
-//! the format's own samples, spans. Samples come late and spans are most of the bytes, so the
-//! first pass skips spans, and a second reads them only if it has to.
+//! the format's own samples, spans. Samples come late and spans are most of the bytes, so the first
+//! pass keeps only the browser's own spans, and a second reads all spans if it has to.
 
+mod activity;
+mod activity_log;
+mod attribution;
+mod chunks;
 mod document;
 mod event;
+mod measures;
 mod nesting;
+mod pairing;
+mod producers;
 mod profiles;
 mod spans;
 mod stack_samples;
 mod threads;
 
+use self::activity_log::ActivityLogs;
 use self::document::Visitor;
-use self::event::Event;
+use self::event::{Event, Key};
+use self::measures::Measures;
 use self::profiles::Profiles;
 use self::spans::Spans;
 use self::stack_samples::StackSamples;
 use self::threads::Threads;
 use super::api::Match;
 use crate::base::error::{Position, Result};
-use crate::base::warning::Warnings;
 use crate::input::json::Json;
 use crate::input::{Input, Probe};
 use crate::model::ProfileBuilder;
 
+/// Where the weights of a trace come from.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Weights {
     SamplesElseSpans,
@@ -44,65 +59,90 @@ pub(super) fn read(
     profile: &mut ProfileBuilder,
 ) -> Result<()> {
     input.allow_restart()?;
-    let mut pass = FirstPass::new(weights);
-    let warnings = document::walk(&mut Json::new(input), &mut pass, profile)?;
-    let FirstPass { threads, profiles, samples, .. } = pass;
+    let mut pass = FirstPass {
+        weights,
+        threads: Threads::default(),
+        profiles: Profiles::default(),
+        activities: ActivityLogs::new(profile.budget()),
+        samples: StackSamples::default(),
+        measures: Measures::default(),
+    };
+    for warning in document::walk(&mut Json::new(input), &mut pass, profile)?.into_vec() {
+        profile.warn(warning);
+    }
+    let FirstPass { threads, profiles, activities, samples, measures, .. } = pass;
     let has_v8_samples = profiles.has_samples();
     if weights == Weights::WithoutV8 || !has_v8_samples && !threads.are_from_devtools() {
         profile.about().formats = vec![super::trace_event::FORMAT.name];
     }
-    profiles.finish(&threads, profile)?;
-    if has_v8_samples || samples.has_any() {
-        report(warnings, profile);
-        return if has_v8_samples { Ok(()) } else { samples.finish(&threads, profile) };
+    profiles.finish(&threads, activities, profile)?;
+    if !has_v8_samples && samples.has_any() {
+        samples.finish(&threads, profile)?;
+    } else if !has_v8_samples {
+        read_spans(input, &threads, profile)?;
     }
+    measures.finish(profile);
+    Ok(())
+}
+
+fn read_spans(input: &mut Input, threads: &Threads, profile: &mut ProfileBuilder) -> Result<()> {
     input.restart()?;
-    let (spans, scratch) = Default::default();
-    let mut pass = SecondPass { spans, first_again: FirstPass::new(weights), scratch };
-    let warnings = document::walk(&mut Json::new(input), &mut pass, profile)?;
-    report(warnings, profile);
-    input.breakage().into_iter().for_each(|breakage| profile.warn(breakage.clone()));
-    pass.spans.finish(&threads, profile)
+    let mut spans = Spans::default();
+    // The first pass has reported the same damage.
+    document::walk(&mut Json::new(input), &mut spans, profile)?;
+    if let Some(breakage) = input.breakage() {
+        profile.warn(breakage.clone());
+    }
+    spans.finish(threads, profile)
 }
 
-fn report(warnings: Warnings, profile: &mut ProfileBuilder) {
-    warnings.into_vec().into_iter().for_each(|warning| profile.warn(warning));
-}
-
+/// Collects everything but the spans that would be weights.
 struct FirstPass {
     weights: Weights,
     threads: Threads,
     profiles: Profiles,
+    activities: ActivityLogs,
     samples: StackSamples,
+    measures: Measures,
 }
 
 impl FirstPass {
-    fn new(weights: Weights) -> Self {
-        let (threads, profiles, samples) = Default::default();
-        Self { weights, threads, profiles, samples }
+    /// Takes an event other than a sample or a part of a profile.
+    #[inline(always)]
+    fn take_context(&mut self, event: &Event<'_>) -> Result<()> {
+        match event.phase() {
+            b'X' | b'B' | b'E' => self.activities.add(event)?,
+            b'b' | b'e' => self.measures.add(event),
+            b'M' | b'I' | b'i' => self.threads.learn_from(event),
+            _ => {}
+        }
+        Ok(())
     }
 }
 
 impl Visitor for FirstPass {
-    const PHASES: &[u8] = b"PMIi";
+    #[inline(always)]
+    fn quick_event(&mut self, text: &[u8]) -> Result<Option<usize>> {
+        match Event::parse(text) {
+            Some((event, length)) if event.phase() != b'P' && !profiles::is_part(&event) => {
+                self.take_context(&event).map(|()| Some(length))
+            }
+            _ => Ok(None),
+        }
+    }
 
     fn event(
         &mut self,
         event: &Event<'_>,
-        position: Position,
+        at: Position,
         profile: &mut ProfileBuilder,
-    ) -> Result<bool> {
-        match event.name() {
-            "Profile" | "ProfileChunk" | "CpuProfile"
-                if self.weights == Weights::SamplesElseSpans =>
-            {
-                self.profiles.add(event, position, profile)
-            }
-            _ if event.phase() == b'P' && event.sf.is_some() => self.samples.add(event, position),
-            _ => {
-                self.threads.learn_from(event);
-                Ok(true)
-            }
+    ) -> Result<()> {
+        if profiles::is_part(event) && self.weights == Weights::SamplesElseSpans {
+            self.profiles.add(event, at, profile)
+        } else if event.phase() == b'P' && event.stack_frame() != Key::Absent {
+            self.samples.add(event, at, profile)
+        } else {
+            self.take_context(event)
         }
     }
 
@@ -119,38 +159,7 @@ impl Visitor for FirstPass {
         }
     }
 
-    fn needs_second_pass(&self) -> bool {
+    fn needs_another_pass(&self) -> bool {
         !self.profiles.has_samples()
-    }
-}
-
-/// Reads the spans. It also repeats the first pass, to meet each piece of damage exactly once.
-struct SecondPass {
-    spans: Spans,
-    first_again: FirstPass,
-    scratch: ProfileBuilder,
-}
-
-impl Visitor for SecondPass {
-    const PHASES: &[u8] = b"BEXPMIi";
-
-    fn event(
-        &mut self,
-        event: &Event<'_>,
-        position: Position,
-        profile: &mut ProfileBuilder,
-    ) -> Result<bool> {
-        match event.phase() {
-            b'B' | b'E' | b'X' => self.spans.add(event, position, profile),
-            _ => self.first_again.event(event, position, &mut self.scratch),
-        }
-    }
-
-    fn member(&mut self, key: &str, json: &mut Json<'_>, _: &mut ProfileBuilder) -> Result<()> {
-        self.first_again.member(key, json, &mut self.scratch)
-    }
-
-    fn needs_second_pass(&self) -> bool {
-        false
     }
 }

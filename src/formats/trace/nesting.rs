@@ -32,6 +32,7 @@ impl PartialOrd for Span {
     }
 }
 
+/// Gives each moment to the spans that are open then.
 pub(super) fn add(
     mut spans: Vec<Span>,
     thread: ThreadId,
@@ -42,7 +43,9 @@ pub(super) fn add(
     let mut calls = OpenCalls::new(profile, thread, time, None);
     spans.sort_unstable_by(|first, second| second.cmp(first));
     // A span that outlasts its parent is split there, and its remainder waits its turn.
-    let (mut remainders, mut splits) = (BinaryHeap::<Reverse<Span>>::new(), 0_u64);
+    let mut remainders = BinaryHeap::<Reverse<Span>>::new();
+    let mut splits = 0_u64;
+    // The ends of the open spans, outermost first.
     let mut ends: Vec<i64> = Vec::new();
     loop {
         let is_remainder = remainders

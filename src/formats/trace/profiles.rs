@@ -1,74 +1,41 @@
 //! V8's profiles within a trace: a `Profile` event and its chunks, or one `CpuProfile` event.
+//!
+//! ```text
+//! {"name":"ProfileChunk","ph":"P","id":"0x1","pid":7,"tid":9,"ts":5011000,
+//!  "args":{"data":{"cpuProfile":{"nodes":[...],"samples":[3,3,2]},"timeDeltas":[990,1010,1000]}}}
+//! ```
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 
-use serde::de::{self, Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
-use super::event::{Event, Key, ThreadKey, nanoseconds};
+use super::activity_log::{ActivityLog, ActivityLogs};
+use super::attribution::Attribution;
+use super::chunks::{ChunkData, ChunkedProfile};
+use super::event::{self, Event, Key, ThreadKey};
 use super::threads::Threads;
 use crate::base::error::{Position, Result};
-use crate::base::limits;
 use crate::base::warning::Warning;
-use crate::formats::v8::node::Node;
-use crate::formats::v8::recording::{Metrics, Recording};
-use crate::formats::v8::standalone::{self, unequal_lengths};
+use crate::formats::v8::metrics::Metrics;
+use crate::formats::v8::recording::{Keep, Recording};
+use crate::formats::v8::sample_log::Sample;
+use crate::formats::v8::standalone;
 use crate::input::Input;
-use crate::input::json::Json;
-use crate::model::ProfileBuilder;
+use crate::input::json::{Json, most_objects};
+use crate::model::{ProfileBuilder, ThreadId};
 
-/// Events are not sorted, so chunks with up to this many samples wait for an earlier one.
-const HELD_BACK: usize = 64 << 10;
-/// The node, and its call frame.
-const OBJECTS_PER_NODE: usize = 2;
+/// The most that an object of a profile takes in memory, while it is parsed and afterwards.
+const BYTES_PER_OBJECT: usize = 100;
+/// What a profile takes in memory before it has any nodes.
+const BYTES_PER_PROFILE: usize = 4 << 10;
 
 #[derive(Default)]
 pub(super) struct Profiles {
     /// By process and id, since neither is unique alone: a page and its workers are one process.
-    chunked: BTreeMap<(Key, Key), Chunked>,
+    running: BTreeMap<(Key, Key), ChunkedProfile>,
     /// Those that can get no more chunks.
-    ended: Vec<Chunked>,
+    ended: Vec<ChunkedProfile>,
     has_samples: bool,
-    /// In all profiles together.
-    nodes: usize,
-}
-
-struct Chunked {
-    recording: Recording,
-    /// From the `Profile` event; chunks come from the sampler's thread.
-    thread: Option<ThreadKey>,
-    position: Position,
-    /// By time.
-    waiting: VecDeque<Chunk>,
-    waiting_samples: usize,
-    samples: u64,
-}
-
-struct Chunk {
-    time: Option<i64>,
-    nodes: Vec<i64>,
-    deltas: Vec<Delta>,
-    lines: Vec<i64>,
-}
-
-#[derive(Default, serde::Deserialize)]
-#[serde(rename_all = "camelCase", default)]
-struct ChunkData<'a> {
-    #[serde(borrow)]
-    cpu_profile: Increment<'a>,
-    time_deltas: Vec<Delta>,
-    /// The running line of each sample, counted from 1.
-    lines: Vec<i64>,
-    start_time: Option<&'a RawValue>,
-    end_time: Option<&'a RawValue>,
-}
-
-#[derive(Default, serde::Deserialize)]
-#[serde(default)]
-struct Increment<'a> {
-    #[serde(borrow)]
-    nodes: Vec<Node<'a>>,
-    samples: Vec<i64>,
 }
 
 #[derive(Default, serde::Deserialize)]
@@ -78,19 +45,13 @@ struct WholeData<'a> {
     cpu_profile: Option<&'a RawValue>,
 }
 
-/// Nanoseconds, read from microseconds.
-#[derive(Clone, Copy)]
-struct Delta(i64);
-
-impl<'de> Deserialize<'de> for Delta {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        // Exact for any delta under 100 days.
-        let nanoseconds = (f64::deserialize(deserializer)? * 1e3).round();
-        if nanoseconds.abs() < 9e18 {
-            Ok(Self(nanoseconds as i64))
-        } else {
-            Err(de::Error::custom("too large"))
-        }
+/// Whether an event belongs to a profile. A program's own span may have one of their names.
+#[inline]
+pub(super) fn is_part(event: &Event<'_>) -> bool {
+    match event.raw_name() {
+        b"Profile" | b"ProfileChunk" => event.phase() == b'P' || event.id() != Key::Absent,
+        b"CpuProfile" => event.arg("data").is_some(),
+        _ => false,
     }
 }
 
@@ -99,142 +60,146 @@ impl Profiles {
         self.has_samples
     }
 
-    /// Returns false if the event's data has the wrong shape.
+    /// Takes an event for which [`is_part`] holds.
     pub(super) fn add(
         &mut self,
         event: &Event<'_>,
+        at: Position,
+        profile: &mut ProfileBuilder,
+    ) -> Result<()> {
+        let args = event.args_text();
+        profile.budget().hold(most_objects(&args).saturating_mul(BYTES_PER_OBJECT))?;
+        let added = if event.raw_name() == b"CpuProfile" {
+            event::data_of(&args).map(|data| self.add_whole(event, data, at, profile))
+        } else {
+            event::data_of(&args).map(|data| self.add_chunk(event, data, at, profile))
+        };
+        added.unwrap_or_else(|| {
+            profile.warn(event::unusable(at));
+            Ok(())
+        })
+    }
+
+    fn add_chunk(
+        &mut self,
+        event: &Event<'_>,
+        data: ChunkData<'_>,
         position: Position,
         profile: &mut ProfileBuilder,
-    ) -> Result<bool> {
-        limits::RECORDINGS.check(self.chunked.len() + self.ended.len())?;
-        // A node takes many times its text, so they are counted before they are parsed.
-        let objects = event.objects_in_args();
-        self.nodes += objects / OBJECTS_PER_NODE;
-        limits::TREE_NODES
-            .check(objects / OBJECTS_PER_NODE)
-            .and(limits::STACKS.check(self.nodes))?;
-        if event.name() == "CpuProfile" {
-            return self.add_whole(event, position, profile);
+    ) -> Result<()> {
+        let thread = event.thread();
+        let id = Some(event.id()).filter(|id| *id != Key::Absent).unwrap_or(thread.tid.clone());
+        let key = (thread.pid.clone(), id);
+        let starts = event.raw_name() == b"Profile";
+        if starts && self.running.get(&key).is_some_and(|earlier| earlier.thread.is_some()) {
+            self.ended.extend(self.running.remove(&key));
         }
-        // A program's own span may have either name.
-        if event.phase() != b'P' && event.id.is_none() {
-            return Ok(true);
+        if !self.running.contains_key(&key) {
+            profile.budget().hold(BYTES_PER_PROFILE)?;
         }
-        let Some(data) = event.data::<ChunkData<'_>>() else { return Ok(false) };
-        let (thread, starts) = (event.thread(), event.name() == "Profile");
-        let key = (
-            thread.pid.clone(),
-            if event.id.is_some() { Key::of(event.id) } else { thread.tid.clone() },
-        );
-        if starts && self.chunked.get(&key).is_some_and(|earlier| earlier.thread.is_some()) {
-            self.ended.extend(self.chunked.remove(&key));
-        }
-        let chunked = self
-            .chunked
-            .entry(key)
-            .or_insert_with(|| Chunked::new(Recording::new(profile), position));
+        let new = || ChunkedProfile::new(Recording::new(Keep::EachSample), position);
+        let chunked = self.running.entry(key).or_insert_with(new);
         if starts {
-            chunked.thread = Some(thread);
-            chunked.recording.start = nanoseconds(data.start_time).or(event.time()).unwrap_or(0);
+            chunked.start(thread, data.start_time().or(event.time()).unwrap_or(0));
         }
-        chunked.recording.end = chunked.recording.end.max(nanoseconds(data.end_time));
-        for node in &data.cpu_profile.nodes {
-            chunked.recording.tree.add(node, node.call_frame.intern(profile));
-        }
-        profile.warn(
-            unequal_lengths(data.cpu_profile.samples.len(), data.time_deltas.len()).at(position),
-        );
-        chunked.add(Chunk {
-            time: event.time(),
-            nodes: data.cpu_profile.samples,
-            deltas: data.time_deltas,
-            lines: data.lines,
-        });
-        self.has_samples |= chunked.thread.is_some() && chunked.samples > 0;
-        Ok(true)
+        chunked.add(data, event.time(), position, profile)?;
+        self.has_samples |= chunked.thread.is_some() && chunked.sample_count > 0;
+        Ok(())
     }
 
     fn add_whole(
         &mut self,
         event: &Event<'_>,
+        data: WholeData<'_>,
         position: Position,
         profile: &mut ProfileBuilder,
-    ) -> Result<bool> {
-        let Some(WholeData { cpu_profile }) = event.data() else { return Ok(false) };
-        let Some(text) = cpu_profile else { return Ok(true) };
+    ) -> Result<()> {
+        let Some(text) = data.cpu_profile else { return Ok(()) };
+        profile.budget().hold(BYTES_PER_PROFILE)?;
         let mut input = Input::from_bytes(text.get().into());
-        let Ok(recording) = standalone::read(&mut Json::new(&mut input), position, profile) else {
-            return Ok(false);
-        };
-        self.has_samples |= recording.has_samples();
-        self.ended
-            .push(Chunked { thread: Some(event.thread()), ..Chunked::new(recording, position) });
-        Ok(true)
+        match standalone::read(&mut Json::new(&mut input), Keep::EachSample, position, profile) {
+            Ok(recording) => {
+                self.has_samples |= recording.has_samples();
+                let mut whole = ChunkedProfile::new(recording, position);
+                whole.thread = Some(event.thread());
+                self.ended.push(whole);
+            }
+            Err(_) => profile.warn(event::unusable(position)),
+        }
+        Ok(())
     }
 
-    pub(super) fn finish(self, threads: &Threads, profile: &mut ProfileBuilder) -> Result<()> {
-        let mut started = Vec::new();
-        for mut chunked in self.ended.into_iter().chain(self.chunked.into_values()) {
-            chunked.release_all_but(0);
-            chunked.recording.close(chunked.position, profile)?;
-            let orphans = Warning::skipped("skipped a sample of a profile that never starts")
-                .at(chunked.position);
-            match chunked.thread {
-                Some(thread) => started.push((
-                    chunked.recording,
-                    threads.intern(&thread, profile)?,
-                    chunked.position,
-                )),
-                None => profile.warn(orphans.times(chunked.samples)),
+    pub(super) fn finish(
+        self,
+        threads: &Threads,
+        mut activities: ActivityLogs,
+        profile: &mut ProfileBuilder,
+    ) -> Result<()> {
+        let mut by_thread: BTreeMap<ThreadKey, Vec<Recording>> = BTreeMap::new();
+        for chunked in self.ended.into_iter().chain(self.running.into_values()) {
+            match chunked.thread.clone() {
+                Some(thread) => by_thread.entry(thread).or_default().push(chunked.close(profile)?),
+                None => {
+                    let message = "left out a sample of a profile that never starts";
+                    let orphans = Warning::repaired(message).times(chunked.sample_count);
+                    profile.warn(orphans.at(chunked.position));
+                }
             }
         }
         if !self.has_samples {
             return Ok(());
         }
-        let metrics = Metrics::declare(started.iter().map(|(recording, ..)| recording), profile);
-        started.into_iter().try_for_each(|(recording, thread, position)| {
-            recording.add_to(profile, thread, metrics, position)
-        })
+        let logs = by_thread.keys().map(|thread| activities.take(thread));
+        let logs: Vec<ActivityLog> = logs.collect::<Result<_>>()?;
+        let recordings = || by_thread.values().flatten();
+        let has_fractions = logs.iter().any(|log| log.has_fractions)
+            || recordings().any(|one| one.has_fractions() || one.times().start % 1_000 != 0);
+        let metrics = Metrics::declare(recordings(), has_fractions, profile);
+        for ((key, recordings), log) in by_thread.into_iter().zip(logs) {
+            add_thread(recordings, &log, threads.intern(&key, profile), metrics, profile)?;
+        }
+        Ok(())
     }
 }
 
-impl Chunked {
-    fn new(recording: Recording, position: Position) -> Self {
-        Self {
-            recording,
-            thread: None,
-            position,
-            waiting: VecDeque::new(),
-            waiting_samples: 0,
-            samples: 0,
+/// Adds the recordings of one thread. `console.profile()` samples a thread that is being sampled
+/// already, so any moment counts only in the first recording that covers it.
+fn add_thread(
+    mut recordings: Vec<Recording>,
+    activities: &ActivityLog,
+    thread: ThreadId,
+    metrics: Metrics,
+    profile: &mut ProfileBuilder,
+) -> Result<()> {
+    recordings.sort_by_key(|recording| (recording.times().start, !recording.times().end));
+    let mut timed = Vec::new();
+    for recording in recordings {
+        if recording.has_each_sample() {
+            timed.push(recording.into_placed_log(profile)?);
+        } else {
+            recording.add_to(profile, thread, metrics)?;
         }
     }
-
-    fn add(&mut self, chunk: Chunk) {
-        if !chunk.nodes.is_empty() {
-            self.samples += chunk.nodes.len() as u64;
-            self.waiting_samples += chunk.nodes.len();
-            let at = self
-                .waiting
-                .partition_point(|earlier| chunk.time.is_none() || earlier.time <= chunk.time);
-            self.waiting.insert(at, chunk);
-            self.release_all_but(HELD_BACK);
+    let mut attribution = Attribution::new(profile, thread, metrics, activities.intervals());
+    let mut last_counted: Option<Sample> = None;
+    for log in &timed {
+        let earlier = last_counted;
+        let mut samples = log.samples().filter_map(|sample| part_after(earlier, sample)).peekable();
+        while let Some(sample) = samples.next() {
+            attribution.add(sample, samples.peek())?;
+            last_counted = Some(sample);
         }
     }
+    Ok(())
+}
 
-    fn release_all_but(&mut self, samples: usize) {
-        while self.waiting_samples > samples
-            && let Some(chunk) = self.waiting.pop_front()
-        {
-            self.waiting_samples -= chunk.nodes.len();
-            for (at, &node) in chunk.nodes.iter().enumerate() {
-                let line = chunk.lines.get(at).map(|&line| line.try_into().unwrap_or(0));
-                self.recording.add_after(
-                    chunk.deltas.get(at).map_or(0, |delta| delta.0),
-                    node,
-                    line,
-                );
-            }
+/// What a sample adds to a recording whose last sample was `earlier`.
+fn part_after(earlier: Option<Sample>, sample: Sample) -> Option<Sample> {
+    match earlier {
+        Some(earlier) if sample.time < earlier.end() || sample.time == earlier.time => {
+            let length = sample.end().saturating_sub(earlier.end());
+            (length > 0).then_some(Sample { time: earlier.end(), length, count: 0, ..sample })
         }
+        _ => Some(sample),
     }
 }

@@ -1,4 +1,9 @@
-//! The format's own samples, each of which names an entry of `stackFrames`.
+//! The format's own samples, each of which names an entry of `stackFrames`. Hermes writes these.
+//!
+//! ```text
+//! "samples":[{"ts":"1000","pid":5,"tid":"5","weight":"1","sf":2}],
+//! "stackFrames":{"2":{"name":"main(app.js:5:6)","funcLine":"3","funcColumn":"1","parent":1}}
+//! ```
 
 use std::collections::BTreeMap;
 
@@ -6,61 +11,87 @@ use hashbrown::HashMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::event::{Event, Key, ThreadKey};
+use super::event::{self, Event, Key, ThreadKey};
 use super::threads::Threads;
-use crate::base::error::{Position, Result};
-use crate::base::limits;
-use crate::base::warning::Warning;
+use super::{document, producers};
+use crate::base::error::{Error, Position, Result};
 use crate::formats::v8::node::{Text, or_empty};
-use crate::formats::v8::recording::{Metrics, Recording};
-use crate::formats::v8::tree::Tree;
+use crate::formats::v8::tree::{self, Slot, Tree};
 use crate::input::json::Json;
-use crate::model::{FrameKind, ProfileBuilder, Site, Symbol, Table};
+use crate::model::{
+    FrameId, Measure, Metric, ProfileBuilder, SampleKey, Symbol, Unit, round_keeping_total,
+};
+
+/// Weights are read in thousandths.
+const WHOLE_WEIGHT: i64 = 1_000;
 
 #[derive(Default)]
 pub(super) struct StackSamples {
-    /// Frames have ids of any type, and the tree takes numbers.
-    numbers: HashMap<Key, i64>,
+    /// Frames have ids of any type.
+    slots: HashMap<Key, Slot>,
     tree: Tree,
-    /// Each thread's times and frame numbers.
-    samples: BTreeMap<ThreadKey, Vec<(i64, i64)>>,
-    count: usize,
-    first: Option<Position>,
+    threads: BTreeMap<ThreadKey, Vec<Sample>>,
+    first_position: Option<Position>,
+}
+
+struct Sample {
+    time: i64,
+    frame: Slot,
+    weight: i64,
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct StackFrame<'a> {
     #[serde(borrow)]
     name: Option<Text<'a>>,
     parent: Option<&'a RawValue>,
+    func_line: Option<&'a RawValue>,
+    func_column: Option<&'a RawValue>,
+}
+
+impl StackFrame<'_> {
+    /// Hermes writes `name(url:line:column)` with the running position, and the definition apart.
+    fn intern(&self, profile: &mut ProfileBuilder) -> FrameId {
+        let label = Symbol::as_written(or_empty(&self.name));
+        if label.file.is_empty() {
+            return producers::frame_of(Symbol::native(label.name), 0, profile);
+        }
+        let number = |json: Option<&RawValue>| json?.get().trim_matches('"').parse().ok();
+        let (line, column, running_line) = match number(self.func_line) {
+            Some(line) => (line, number(self.func_column).unwrap_or(0), label.line),
+            None => (label.line, label.column, 0),
+        };
+        let symbol = Symbol { column, ..Symbol::script(label.bare_name(), label.file, line) };
+        producers::frame_of(symbol, running_line, profile)
+    }
 }
 
 impl StackSamples {
     pub(super) fn has_any(&self) -> bool {
-        !self.samples.is_empty()
+        !self.threads.is_empty()
     }
 
-    fn number(&mut self, key: Key) -> i64 {
-        let next = self.numbers.len() as i64;
-        *self.numbers.entry(key).or_insert(next)
+    fn slot(&mut self, id: Key) -> Slot {
+        *self.slots.entry(id).or_insert_with(|| self.tree.unnamed_slot())
     }
 
-    /// Returns false if the sample has no time.
-    pub(super) fn add(&mut self, sample: &Event<'_>, position: Position) -> Result<bool> {
-        let Some(time) = sample.time() else { return Ok(false) };
-        let number = self.number(Key::of(sample.sf));
-        self.first.get_or_insert(position);
-        self.samples.entry(sample.thread()).or_default().push((time, number));
-        self.count += 1;
-        self.check_limits(position).map(|()| true)
-    }
-
-    fn check_limits(&self, position: Position) -> Result<()> {
-        limits::ARRAY_ENTRIES
-            .check(self.count)
-            .and(limits::THREADS.check(self.samples.len()))
-            .and(limits::TREE_NODES.check(self.numbers.len()))
-            .map_err(|error| error.at(position))
+    pub(super) fn add(
+        &mut self,
+        sample: &Event<'_>,
+        at: Position,
+        profile: &mut ProfileBuilder,
+    ) -> Result<()> {
+        let (Some(time), Some(weight)) = (sample.time(), sample.weight()) else {
+            profile.warn(event::unusable(at));
+            return Ok(());
+        };
+        let frame = self.slot(sample.stack_frame());
+        self.first_position.get_or_insert(at);
+        let samples = self.threads.entry(sample.thread()).or_default();
+        profile.budget().reserve(samples, 1)?;
+        samples.push(Sample { time, frame, weight });
+        self.tree.check_size()
     }
 
     pub(super) fn read_samples(
@@ -71,12 +102,9 @@ impl StackSamples {
         json.expect(b'[')?;
         while json.next_element()? {
             let position = json.position();
-            let mut add = |text: &str| {
-                serde_json::from_str(text).map_or(Ok(false), |sample| self.add(&sample, position))
-            };
-            if !json.with_record(|record| Ok(add(&record.text())))?? {
-                profile.warn(Warning::skipped("skipped a sample that has no time").at(position));
-            }
+            let added = json
+                .with_record(|record| Ok(self.add(&document::parse(record)?, position, profile)))?;
+            added.map_err(|error| error.at(position))?;
         }
         Ok(())
     }
@@ -89,61 +117,56 @@ impl StackSamples {
         json.expect(b'{')?;
         while let Some(id) = json.next_key()? {
             json.with_record(|record| {
-                serde_json::from_str(&record.text())
-                    .map(|frame| self.add_frame(&id, &frame, profile))
+                self.add_frame(&id, &serde_json::from_str(&record.text())?, profile);
+                Ok(())
             })?;
-            self.check_limits(json.position())?;
+            self.tree.check_size().map_err(|error| error.at(json.position()))?;
         }
         Ok(())
     }
 
     fn add_frame(&mut self, id: &str, frame: &StackFrame<'_>, profile: &mut ProfileBuilder) {
-        // Hermes writes `name(url:line:column)`.
-        let label = Symbol::as_written(or_empty(&frame.name));
-        let symbol = match label.file {
-            "" => Symbol::native(label.name),
-            file => Symbol {
-                column: label.column,
-                ..Symbol::script(label.bare_name(), file, label.line)
-            },
-        };
-        let function = profile.function(symbol);
-        let site = Site {
-            kind: symbol.name.starts_with("[GC").then_some(FrameKind::Gc),
-            ..Site::default()
-        };
-        let number = self.number(Key::from_text(id));
-        let slot = self.tree.slot(number);
-        self.tree.define(slot, Some(profile.frame_at(function, site)));
-        if frame.parent.is_some() {
-            let number = self.number(Key::of(frame.parent));
-            let parent = self.tree.slot(number);
+        let slot = self.slot(Key::from_text(id));
+        self.tree.define(slot, Some(frame.intern(profile)));
+        if let Some(parent) = frame.parent {
+            let parent = self.slot(Key::of(parent.get().as_bytes()));
             self.tree.link(parent, slot);
         }
     }
 
+    /// Each sample lasts until the next on its thread. Weights that differ are the first metric.
     pub(super) fn finish(mut self, threads: &Threads, profile: &mut ProfileBuilder) -> Result<()> {
-        let position = self.first.unwrap_or(Position::Line(1));
-        let mut recordings = Vec::new();
-        for (thread, mut samples) in self.samples {
-            samples.sort_by_key(|&(time, _)| time);
-            let mut recording = Recording::new(profile);
-            // A recording has a row for each node of its tree, so each gets only the nodes it uses.
-            let (mut own_numbers, mut shared_slots) = (HashMap::new(), Table::default());
-            for (time, number) in samples {
-                let next = own_numbers.len() as i64;
-                let own = *own_numbers.entry(number).or_insert(next);
-                *shared_slots.grown_to(recording.tree.slot(own)) = self.tree.slot(number);
-                recording.add_at(time, own);
-            }
-            recording.close(position, profile)?;
-            recordings.push((recording, shared_slots, threads.intern(&thread, profile)?));
-        }
+        let position = self.first_position.unwrap_or(Position::Line(1));
         let placed = self.tree.place(profile).map_err(|error| error.at(position))?;
-        let metrics = Metrics::declare(recordings.iter().map(|(recording, ..)| recording), profile);
-        recordings.into_iter().try_for_each(|(recording, shared_slots, thread)| {
-            let placed = shared_slots.values().map(|&slot| placed[slot]).collect();
-            recording.add_placed(&placed, profile, thread, metrics, position)
-        })
+        self.threads.values_mut().for_each(|samples| samples.sort_by_key(|sample| sample.time));
+        let all = || self.threads.values().flatten();
+        let has_weights = all().any(|sample| sample.weight != WHOLE_WEIGHT);
+        let weight = has_weights.then(|| profile.metric("weight", Unit::Count));
+        let has_fractions = all().any(|sample| sample.time % 1_000 != 0);
+        let unit = if has_fractions { Unit::Nanoseconds } else { Unit::Microseconds };
+        let has_lengths = self.threads.values().any(|samples| samples.len() > 1);
+        let time = has_lengths.then(|| profile.declare(Metric::time(unit, Measure::WallTime)));
+        let count = profile.declare(Metric::samples());
+        let thousandths: Vec<i128> = all().map(|sample| sample.weight.into()).collect();
+        let mut weights = round_keeping_total(&thousandths, WHOLE_WEIGHT.into()).into_iter();
+
+        let mut values = Vec::new();
+        for (key, samples) in &self.threads {
+            let thread = threads.intern(key, profile);
+            for (index, sample) in samples.iter().enumerate() {
+                let end = samples.get(index + 1).unwrap_or(sample).time;
+                let length = end.checked_sub(sample.time).ok_or_else(Error::overflow)?;
+                values.clear();
+                values.extend(weight.zip(weights.next()));
+                values.extend(time.map(|time| (time, length / unit.nanoseconds().unwrap_or(1))));
+                values.push((count, 1));
+                let node = placed[sample.frame];
+                profile.add_at(SampleKey::new(node.stack, thread), sample.time, &values)?;
+                if !node.is_whole {
+                    profile.warn(tree::missing_node().at(position));
+                }
+            }
+        }
+        Ok(())
     }
 }

@@ -2,8 +2,8 @@
 
 use super::node::{CallFrame, Text};
 use super::tree::{Slot, Tree};
+use crate::base::budget::Budget;
 use crate::base::error::{Error, Result};
-use crate::base::limits;
 use crate::input::json::Json;
 use crate::model::ProfileBuilder;
 
@@ -11,19 +11,24 @@ use crate::model::ProfileBuilder;
 struct NestedNode {
     id: Option<i64>,
     parent: Option<usize>,
-    depth: u32,
     frame: CallFrame<'static>,
     has_call_frame: bool,
     own_weight: i64,
 }
 
-/// Reads the root node and all below it, at any depth.
+/// Reads the root node and all below it, at any depth. After an error the tree has those read so far.
 pub(in crate::formats) fn read(
     json: &mut Json<'_>,
     tree: &mut Tree,
     profile: &mut ProfileBuilder,
 ) -> Result<()> {
     let mut nodes = vec![NestedNode::default()];
+    let outcome = read_nodes(json, &mut nodes, profile.budget());
+    add_nodes(nodes, tree, profile).and(outcome)
+}
+
+/// Fills in the root, which is the first of `nodes`, and appends the others, parents first.
+fn read_nodes(json: &mut Json<'_>, nodes: &mut Vec<NestedNode>, budget: &Budget) -> Result<()> {
     let mut open = Some(0);
     json.expect(b'{')?;
     while let Some(at) = open {
@@ -42,15 +47,15 @@ pub(in crate::formats) fn read(
         open = parent;
         if parent.is_some() && json.next_element()? {
             json.expect(b'{')?;
-            let depth = parent.map_or(0, |parent| nodes[parent].depth + 1);
-            let within_limits =
-                limits::TREE_NODES.check(nodes.len()).and(limits::STACK_DEPTH.check(depth));
-            within_limits.map_err(|error| error.at(json.position()))?;
+            budget.reserve(nodes, 1).map_err(|error| error.at(json.position()))?;
             open = Some(nodes.len());
-            nodes.push(NestedNode { parent, depth, ..NestedNode::default() });
+            nodes.push(NestedNode { parent, ..NestedNode::default() });
         }
     }
+    Ok(())
+}
 
+fn add_nodes(nodes: Vec<NestedNode>, tree: &mut Tree, profile: &mut ProfileBuilder) -> Result<()> {
     // V8's old interface counts lines from 1, and gives the root 0 for "none" rather than -1.
     let counts_from_one = !nodes[0].has_call_frame && nodes[0].frame.line_number == Some(0);
     let mut slots: Vec<Slot> = Vec::with_capacity(nodes.len());

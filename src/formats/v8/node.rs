@@ -1,4 +1,9 @@
 //! A node of a V8 profile as JSON has it.
+//!
+//! ```text
+//! {"id":2,"callFrame":{"functionName":"load","url":"file:///app.js","lineNumber":4,"columnNumber":13},
+//!  "hitCount":3,"children":[5],"positionTicks":[{"line":6,"ticks":3}]}
+//! ```
 
 use std::borrow::Cow;
 
@@ -54,7 +59,8 @@ impl CallFrame<'_> {
         let from_one = |number: Option<i64>| {
             number.and_then(|number| u32::try_from(number).ok()?.checked_add(1)).unwrap_or(0)
         };
-        let (name, url) = (or_empty(&self.function_name), or_empty(&self.url));
+        let name = or_empty(&self.function_name);
+        let url = or_empty(&self.url);
         let symbol = Symbol {
             column: from_one(self.column_number),
             ..Symbol::script(name, url, from_one(self.line_number))
@@ -67,6 +73,7 @@ impl CallFrame<'_> {
 pub(super) struct NodeParser {
     frame_key: Finder<'static>,
     frames: Memo<Option<FrameId>>,
+    /// The text of the node without its call frame.
     remainder: Vec<u8>,
 }
 
@@ -81,7 +88,7 @@ impl Default for NodeParser {
 }
 
 impl NodeParser {
-    /// The node without its call frame, and what that means.
+    /// The node without its call frame, and the frame that stands for that.
     pub(super) fn parse(
         &mut self,
         record: &Record<'_>,

@@ -2,7 +2,8 @@
 
 use super::nested;
 use super::node::NodeParser;
-use super::recording::Recording;
+use super::recording::{Keep, Recording};
+use crate::base::budget::Budget;
 use crate::base::error::{Error, Position, Result};
 use crate::base::warning::Warning;
 use crate::input::json::Json;
@@ -23,6 +24,8 @@ struct Members {
     start: Option<i128>,
     end: Option<i128>,
     is_nested: bool,
+    /// The tree has been read to its end.
+    has_tree: bool,
 }
 
 /// Four bytes a number, with the few that need more on the side.
@@ -33,16 +36,21 @@ struct Numbers {
 }
 
 impl Numbers {
+    /// Stands in `small` for the next number of `large`.
     const LARGE: i32 = i32::MIN;
 
-    fn read(&mut self, json: &mut Json<'_>, shift: u32) -> Result<()> {
-        json.numbers(shift, |number| {
+    fn read(&mut self, json: &mut Json<'_>, shift: u32, budget: &Budget) -> Result<()> {
+        json.numbers(shift, budget, |number| {
             let small = number.try_into().unwrap_or(Self::LARGE);
             self.small.push(small);
             if small == Self::LARGE {
                 self.large.push(number);
             }
         })
+    }
+
+    fn truncate(&mut self, length: usize) {
+        self.small.truncate(length);
     }
 
     fn len(&self) -> usize {
@@ -60,32 +68,19 @@ impl Numbers {
 /// Reads the object that `json` stands at. The recording is not closed yet.
 pub(in crate::formats) fn read(
     json: &mut Json<'_>,
+    keep: Keep,
     position: Position,
     profile: &mut ProfileBuilder,
 ) -> Result<Recording> {
-    let (mut recording, mut members, mut depth) =
-        (Recording::new(profile), Members::default(), 1_u64);
-    let exact =
-        |json: &mut Json<'_>| json.with_record(|record| Ok(number::shifted(record.bytes, 9)));
-    json.expect(b'{')?;
-    while depth > 0 {
-        match json.next_key()?.as_deref() {
-            None => depth -= 1,
-            Some(_) if json.peek()? == Some(b'n') => json.skip()?,
-            // The inspector protocol's reply, saved as it came.
-            Some("result" | "profile") if json.take(b'{')? => depth += 1,
-            Some("nodes") => read_nodes(json, &mut recording, profile)?,
-            Some("head") => {
-                members.is_nested = true;
-                nested::read(json, &mut recording.tree, profile)?;
-            }
-            Some("samples") => members.samples.read(json, 0)?,
-            Some("timeDeltas") => members.deltas.read(json, 3)?,
-            Some("timestamps") => json.numbers(3, |time| members.timestamps.push(time))?,
-            Some("startTime") => members.start = exact(json)?,
-            Some("endTime") => members.end = exact(json)?,
-            Some(_) => json.skip()?,
+    let mut recording = Recording::new(keep);
+    let mut members = Members::default();
+    match members.read(json, &mut recording, profile) {
+        Err(_) if json.ended_early() && members.has_tree && members.samples.len() > 0 => {
+            members.keep_whole_samples();
+            let message = "the profile is cut off; every whole sample is kept";
+            profile.warn(Warning::cut_off(message).at(json.position()));
         }
+        outcome => outcome?,
     }
     members.add_to(&mut recording, position, profile)?;
     Ok(recording)
@@ -106,6 +101,58 @@ fn read_nodes(
 }
 
 impl Members {
+    fn read(
+        &mut self,
+        json: &mut Json<'_>,
+        recording: &mut Recording,
+        profile: &mut ProfileBuilder,
+    ) -> Result<()> {
+        let billionths =
+            |json: &mut Json<'_>| json.with_record(|record| Ok(number::shifted(record.bytes, 9)));
+        let mut open_objects = 1_u64;
+        json.expect(b'{')?;
+        while open_objects > 0 {
+            match json.next_key()?.as_deref() {
+                None => open_objects -= 1,
+                // A member that is `null` is as good as absent.
+                Some(_) if json.peek()? == Some(b'n') => json.skip()?,
+                // The inspector protocol's reply, saved as it came.
+                Some("result" | "profile") if json.take(b'{')? => open_objects += 1,
+                Some("nodes") => {
+                    read_nodes(json, recording, profile)?;
+                    self.has_tree = true;
+                }
+                Some("head") => {
+                    nested::read(json, &mut recording.tree, profile)?;
+                    self.is_nested = true;
+                    self.has_tree = true;
+                }
+                Some("samples") => self.samples.read(json, 0, profile.budget())?,
+                Some("timeDeltas") => self.deltas.read(json, 3, profile.budget())?,
+                Some("timestamps") => {
+                    json.numbers(3, profile.budget(), |time| self.timestamps.push(time))?
+                }
+                Some("startTime") => self.start = billionths(json)?,
+                Some("endTime") => self.end = billionths(json)?,
+                Some(_) => json.skip()?,
+            }
+        }
+        Ok(())
+    }
+
+    /// After a cut, keeps the samples that have their times, or all if none has one.
+    fn keep_whole_samples(&mut self) {
+        let times = self.deltas.len().max(self.timestamps.len());
+        if times != self.samples.len() {
+            self.end = None;
+        }
+        if times > 0 {
+            self.samples.truncate(times);
+            self.deltas.truncate(self.samples.len());
+            self.timestamps.truncate(self.samples.len());
+        }
+    }
+
     fn add_to(
         mut self,
         recording: &mut Recording,
@@ -113,14 +160,11 @@ impl Members {
         profile: &mut ProfileBuilder,
     ) -> Result<()> {
         let unit = self.unit_of_start_and_end();
-        let in_nanoseconds = |time: Option<i128>| {
-            time.map(|time| {
-                i64::try_from(time / (SECOND / unit)).map_err(|_| Error::overflow().at(position))
-            })
-            .transpose()
+        let in_nanoseconds = |time: i128| {
+            i64::try_from(time / (SECOND / unit)).map_err(|_| Error::overflow().at(position))
         };
-        (recording.start, recording.end) =
-            (in_nanoseconds(self.start)?.unwrap_or(0), in_nanoseconds(self.end)?);
+        recording.start = self.start.map_or(Ok(0), in_nanoseconds)?;
+        recording.end = self.end.map(in_nanoseconds).transpose()?;
         let samples = self.samples.iter();
         let times = if self.samples.len() == 0 {
             for (slot, &hits) in std::mem::take(&mut recording.tree.own_weights).iter() {
@@ -165,8 +209,14 @@ impl Members {
     }
 }
 
-/// Occurs no times if the lengths are equal.
+/// The warning for arrays that should be equally long, which occurs no times if they are.
+///
+/// A profiler that is stopped between a sample and its time leaves them one apart. Any more means
+/// that a stretch of one is gone, and that all after it would be paired wrongly.
 pub(in crate::formats) fn unequal_lengths(samples: usize, times: usize) -> Warning {
-    Warning::repaired("a sample has no time, or a time has no sample")
-        .times(samples.abs_diff(times) as u64)
+    let warning = match samples.abs_diff(times) {
+        0 | 1 => Warning::repaired("a sample has no time, or a time has no sample"),
+        _ => Warning::skipped("skipped the time of a sample, as the two arrays differ in length"),
+    };
+    warning.times(samples.abs_diff(times) as u64)
 }

@@ -5,9 +5,13 @@ use hashbrown::HashMap;
 use super::node::{Node, Ticks};
 use crate::base::error::{Error, Result};
 use crate::base::limits;
+use crate::base::warning::Warning;
 use crate::model::{FrameId, ProfileBuilder, StackId, Symbol, Table, UNKNOWN, id};
 
-id!(pub(in crate::formats) Slot);
+id!(
+    /// A node's place in its tree's tables.
+    pub(in crate::formats) Slot
+);
 
 /// Ids are nearly always 1, 2, 3, so those not far beyond the number of nodes index a vector.
 const DENSE_SLACK: usize = 1 << 10;
@@ -43,10 +47,16 @@ pub(in crate::formats) struct Tree {
 pub(in crate::formats) struct Placed {
     pub(in crate::formats) stack: StackId,
     /// Neither the node nor any of its ancestors is missing.
-    pub(super) is_whole: bool,
+    pub(in crate::formats) is_whole: bool,
+}
+
+/// The warning for a sample whose stack is not whole.
+pub(in crate::formats) fn missing_node() -> Warning {
+    Warning::repaired("a sample names a node that is missing, which stands as [unknown]")
 }
 
 impl Tree {
+    /// The slot of the node with an id, which is made when the id is first seen.
     #[inline(always)]
     pub(in crate::formats) fn slot(&mut self, id: i64) -> Slot {
         match usize::try_from(id).ok().and_then(|at| self.dense.get(at)?.checked_sub(1)) {
@@ -59,7 +69,7 @@ impl Tree {
     fn sparse_or_new_slot(&mut self, id: i64) -> Slot {
         let known = self.sparse.get(&id).copied();
         // The tree stops growing here, and is refused when it is placed.
-        if known.is_none() && limits::TREE_NODES.check(self.links.len()).is_err() {
+        if known.is_none() && self.check_size().is_err() {
             return Slot::default();
         }
         let slot = known.unwrap_or_else(|| self.unnamed_slot());
@@ -74,8 +84,14 @@ impl Tree {
         slot
     }
 
-    pub(super) fn unnamed_slot(&mut self) -> Slot {
+    /// A slot for a node that has no id, or whose id the caller looks up itself.
+    pub(in crate::formats) fn unnamed_slot(&mut self) -> Slot {
         self.links.push(Link::default())
+    }
+
+    /// A sample can name a new node in two bytes, so the budget for input does not bound a tree.
+    pub(in crate::formats) fn check_size(&self) -> Result<()> {
+        limits::TREE_NODES.check(self.links.len())
     }
 
     /// `frame` is `None` for the root.
@@ -111,11 +127,11 @@ impl Tree {
     /// Takes up to `most` of a node's ticks that share a line. The line is 0 once they run out.
     #[inline(always)]
     pub(super) fn take_ticks(&mut self, slot: Slot, most: i64) -> (u32, i64) {
-        let entries = if self.ticks.is_empty() { None } else { self.ticks.get_mut(&slot) };
-        let Some((entry, entries)) = entries.and_then(|entries| Some((entries.pop()?, entries)))
-        else {
+        if self.ticks.is_empty() {
             return (0, most);
-        };
+        }
+        let Some(entries) = self.ticks.get_mut(&slot) else { return (0, most) };
+        let Some(entry) = entries.pop() else { return (0, most) };
         if entry.ticks > most {
             entries.push(Ticks { ticks: entry.ticks - most, ..entry });
         }
@@ -128,7 +144,7 @@ impl Tree {
         profile: &mut ProfileBuilder,
     ) -> Result<Table<Slot, Placed>> {
         const AT_ROOT: Placed = Placed { stack: StackId::ROOT, is_whole: true };
-        limits::TREE_NODES.check(self.links.len())?;
+        self.check_size()?;
         let mut placed: Table<Slot, Option<Placed>> = Table::filled(None, self.links.len());
         let mut unplaced = Vec::new();
         for start in self.links.ids() {

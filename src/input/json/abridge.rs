@@ -1,23 +1,21 @@
 //! Copying a huge value without the strings that make it so.
 
-use crate::base::error::Result;
-use crate::base::limits;
-
 /// A longer string is a screenshot or a source file, not a name.
 const STRING_BYTES: usize = 1 << 20;
 
+/// Whether the bytes seen so far end within a string.
 #[derive(Default)]
 pub(super) struct StringState {
-    inside: bool,
-    escaped: bool,
+    is_inside: bool,
+    follows_backslash: bool,
 }
 
 impl StringState {
     /// Whether a string is still open after this byte.
     pub(super) fn step(&mut self, byte: u8) -> bool {
-        self.inside ^= byte == b'"' && !self.escaped;
-        self.escaped = byte == b'\\' && !self.escaped;
-        self.inside
+        self.is_inside ^= byte == b'"' && !self.follows_backslash;
+        self.follows_backslash = byte == b'\\' && !self.follows_backslash;
+        self.is_inside
     }
 }
 
@@ -26,15 +24,20 @@ impl StringState {
 pub(super) struct AbridgedCopy {
     pub(super) bytes: Vec<u8>,
     string: StringState,
+    /// Where the opening quote of the present or next string is in `bytes`.
     string_start: usize,
     string_length: usize,
+    /// A NUL is damage even in a string that is left out.
+    pub(super) has_nul: bool,
 }
 
 impl AbridgedCopy {
-    pub(super) fn extend(&mut self, piece: &[u8]) -> Result<()> {
+    pub(super) fn extend(&mut self, piece: &[u8]) {
+        self.has_nul |= piece.contains(&0);
         for &byte in piece {
             if !self.string.step(byte) {
-                (self.string_start, self.string_length) = (self.bytes.len() + 1, 0);
+                self.string_start = self.bytes.len() + 1;
+                self.string_length = 0;
             } else if self.string_length == STRING_BYTES {
                 self.bytes.truncate(self.string_start + 1);
                 continue;
@@ -43,6 +46,5 @@ impl AbridgedCopy {
             }
             self.bytes.push(byte);
         }
-        limits::RECORD_BYTES.check(self.bytes.len())
     }
 }

@@ -4,31 +4,34 @@ use std::borrow::Cow;
 
 use serde::Deserialize;
 
+use super::mend::as_text;
+use super::trailer::Trailer;
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Position, Result};
-use crate::base::warning::Warning;
 use crate::input::Input;
 use crate::model::ProfileBuilder;
 
 /// A whole document in memory, for formats whose tables refer to each other in any order.
 pub(crate) struct Document {
     text: String,
+    /// The line and column of the input at which the text starts.
     origin: (u64, u64),
 }
 
 impl Document {
     pub(crate) fn read(input: &mut Input, budget: &Budget) -> Result<Self> {
-        let (origin, bytes) = (input.line_and_column(), input.read_whole(budget)?);
+        let origin = input.line_and_column();
+        let bytes = input.read_whole(budget)?;
         // A value of two bytes can take eight or more once it is parsed.
         crate::base::limits::DOCUMENT_VALUES.check(memchr::memchr_iter(b',', &bytes).count())?;
-        let text = match repaired(&bytes) {
+        let text = match as_text(&bytes) {
             Cow::Owned(text) => text,
             Cow::Borrowed(_) => String::from_utf8(bytes).unwrap_or_default(),
         };
         Ok(Self { text, origin })
     }
 
-    /// At most this many.
+    /// Counts every opening brace, even inside strings.
     pub(crate) fn objects(&self) -> usize {
         most_objects(&self.text)
     }
@@ -40,7 +43,10 @@ impl Document {
         let mut parser = serde_json::Deserializer::from_str(&self.text);
         let value = T::deserialize(&mut parser).map_err(|error| bad_json(&error, self.origin))?;
         if let Err(error) = parser.end() {
-            profile.warn(text_after_the_end(position(&error, self.origin)));
+            let end = parser.into_iter::<serde::de::IgnoredAny>().byte_offset();
+            let mut trailer = Trailer::default();
+            trailer.extend(&self.text.as_bytes()[end..]);
+            profile.warn(trailer.warning().at(position(&error, self.origin)));
         }
         Ok(value)
     }
@@ -49,10 +55,6 @@ impl Document {
 /// The most objects that JSON text can hold, found without parsing it.
 pub(crate) fn most_objects(json: &str) -> usize {
     memchr::memchr_iter(b'{', json.as_bytes()).count()
-}
-
-pub(super) fn text_after_the_end(position: Position) -> Warning {
-    Warning::surrounding("skipped text after the end of the JSON").at(position)
 }
 
 /// serde_json counts from the start of the text that it was given, which was at `origin`.
@@ -69,26 +71,4 @@ pub(super) fn bad_json(error: &serde_json::Error, origin: (u64, u64)) -> Error {
     // A complaint about a type quotes the value, which may be huge.
     let cause: String = cause.chars().take(200).collect();
     Error::malformed(format!("bad JSON: {cause}")).at(position(error, origin))
-}
-
-/// Replaces what serde_json refuses in a name: bytes that are not UTF-8, and lone surrogates.
-pub(super) fn repaired(bytes: &[u8]) -> Cow<'_, str> {
-    let mut text =
-        std::str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
-    let mut at = 0;
-    while let Some(skipped) = text.as_bytes().get(at..).and_then(|rest| memchr::memchr(b'\\', rest))
-    {
-        at += skipped;
-        let unit =
-            |at: usize| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
-        at += match (unit(at), unit(at + 6)) {
-            (Some(0xd800..=0xdbff), Some(0xdc00..=0xdfff)) => 12,
-            (Some(0xd800..=0xdfff), _) => {
-                text.to_mut().replace_range(at..at + 6, "\\ufffd");
-                6
-            }
-            _ => 2,
-        };
-    }
-    text
 }

@@ -4,6 +4,7 @@
 /// Returns how far it got.
 ///
 /// Their lengths vary at random, so each is read as one word, with no branch on its length.
+/// `docs/performance.md` compares the reader that this makes with a general parser.
 #[inline]
 pub(super) fn plain_integers(text: &[u8], scale: i64, take: &mut impl FnMut(i64)) -> usize {
     const EACH_BYTE: u64 = u64::MAX / 0xff;

@@ -1,15 +1,20 @@
 //! Finding the end of a JSON object or array, 64 bytes at a time.
+//!
+//! Passing over a trace's events this way is what makes it several times as fast to read as it is
+//! to parse: `docs/performance.md` has the measurement.
 
 use wide::u8x16;
 
-/// Follows brackets and strings from the first byte of an object or array. It checks no syntax.
+/// Follows brackets and strings from the first byte of an object or array. It checks no syntax,
+/// but notices the bytes that damage leaves.
 #[derive(Default)]
 pub(super) struct Scanner {
     depth: u64,
     in_string: bool,
     /// The next byte follows a backslash.
     escaped: bool,
-    pub(super) saw_line_feed: bool,
+    /// There was a control byte, or outside strings anything but numbers and punctuation.
+    pub(super) saw_unusual_byte: bool,
 }
 
 /// One bit per byte of a chunk.
@@ -19,7 +24,9 @@ struct Masks {
     backslashes: u64,
     openers: u64,
     closers: u64,
-    line_feeds: u64,
+    controls: u64,
+    /// Digits, spaces, and the punctuation from `,` to `:`.
+    separators_and_digits: u64,
 }
 
 impl Masks {
@@ -35,7 +42,9 @@ impl Masks {
             };
             masks.quotes |= bits(bytes, b'"');
             masks.backslashes |= bits(bytes, b'\\');
-            masks.line_feeds |= bits(bytes, b'\n');
+            masks.controls |= bits(bytes.min(u8x16::splat(0x1f)) ^ bytes, 0);
+            let nearest_digit = bytes.max(u8x16::splat(b',')).min(u8x16::splat(b':'));
+            masks.separators_and_digits |= bits(nearest_digit ^ bytes, 0) | bits(bytes, b' ');
             masks.openers |= bits(curled, b'{');
             masks.closers |= bits(curled, b'}');
         }
@@ -60,7 +69,8 @@ impl Scanner {
 
     #[inline(always)]
     fn feed_chunk(&mut self, chunk: &[u8; 64], length: u32) -> Option<usize> {
-        let Masks { mut quotes, backslashes, openers, closers, line_feeds } = Masks::of(chunk);
+        let Masks { mut quotes, backslashes, openers, closers, controls, separators_and_digits } =
+            Masks::of(chunk);
         if backslashes != 0 || self.escaped {
             quotes &= !self.escaped_bytes(backslashes, length);
         }
@@ -68,20 +78,22 @@ impl Scanner {
         let inside = [1, 2, 4, 8, 16, 32].iter().fold(quotes, |mask, shift| mask ^ (mask << shift));
         let inside = if self.in_string { !inside } else { inside };
         self.in_string = inside >> 63 == 1;
+        let unusual = controls | !(inside | quotes | openers | closers | separators_and_digits);
         let mut brackets = (openers | closers) & !inside;
         while brackets != 0 {
             let at = brackets.trailing_zeros();
             self.depth = (self.depth + (openers >> at & 1) * 2).saturating_sub(1);
             if self.depth == 0 {
-                self.saw_line_feed |= line_feeds.trailing_zeros() < at;
+                self.saw_unusual_byte |= unusual.trailing_zeros() < at;
                 return Some(at as usize + 1);
             }
             brackets &= brackets - 1;
         }
-        self.saw_line_feed |= line_feeds != 0;
+        self.saw_unusual_byte |= unusual != 0;
         None
     }
 
+    /// Marks the bytes that follow a backslash which is not itself escaped.
     fn escaped_bytes(&mut self, mut backslashes: u64, length: u32) -> u64 {
         let mut escaped = u128::from(self.escaped);
         while backslashes != 0 {
@@ -126,7 +138,7 @@ mod tests {
                 let mut scanner = Scanner::default();
                 assert_eq!(scanner.feed(&text.as_bytes()[..split]), None);
                 assert_eq!(scanner.feed(&text.as_bytes()[split..]), Some(value.len() - split));
-                assert!(!scanner.saw_line_feed);
+                assert!(!scanner.saw_unusual_byte);
             }
         }
     }

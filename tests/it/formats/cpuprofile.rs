@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::support::{folded, top};
+use crate::support::{Folder, folded, top};
 
 pub fn frame(name: &str) -> Value {
     json!({"functionName": name, "url": "", "lineNumber": -1, "columnNumber": -1})
@@ -172,4 +172,44 @@ fn a_banner_with_an_open_bracket_is_no_array() {
         after_banner.warns("before the JSON").json(),
         crate::support::top(profile, &[]).json()
     );
+}
+
+#[test]
+fn a_stretch_missing_from_either_array_is_damage() {
+    for (samples, deltas) in [(vec![2; 9], vec![10; 4]), (vec![2; 4], vec![10; 9])] {
+        let text = profile(json!({"endTime": 100, "samples": samples, "timeDeltas": deltas}));
+        folded(text, &[]).fails("differ in length");
+    }
+    let text = profile(json!({"endTime": 9, "samples": [2, 3, 4], "timeDeltas": [1, 1, 1]}));
+    folded(text.replace("[2,3,4]", "[2   4]"), &[]).fails("expected `,`");
+}
+
+#[test]
+fn a_cut_keeps_the_samples_that_have_their_times() {
+    let text = profile(json!({"endTime": 900, "samples": [2, 3, 4], "timeDeltas": [10, 20, 345]}));
+    let cut = &text[..text.find("345").unwrap() + 1];
+    assert_eq!(folded(cut, &[]).warns("cut off").stacks(), "a 20");
+    folded(&text[..text.find("(idle)").unwrap()], &[]).fails("cut off");
+}
+
+#[test]
+fn a_second_document_is_refused_and_a_prompt_is_not() {
+    let text = profile(json!({"endTime": 5, "samples": [2], "timeDeltas": [0]}));
+    for between in ["", "\n", "\nsecond run:\n"] {
+        folded(format!("{text}{between}{text}"), &[]).fails("second document");
+    }
+    let prompted = folded(format!("{text}\n[ann@host ~]$ "), &[]);
+    assert_eq!(prompted.warns("after the end").stacks(), "a 5");
+}
+
+#[test]
+fn a_worker_of_node_is_not_the_main_thread() {
+    let of = |node| profile(json!({"endTime": 5, "samples": [node], "timeDeltas": [0]}));
+    let by_its_stack = of(4).replace(r#""url":"""#, r#""url":"node:internal/main/worker_thread""#);
+    let folder = Folder::with(&[
+        ("d/CPU.20260101.120000.41.0.001.cpuprofile", &of(2)),
+        ("d/CPU.20260101.120000.41.1.002.cpuprofile", &of(3)),
+        ("d/renamed.cpuprofile", &by_its_stack),
+    ]);
+    assert_eq!(folder.run("d -t folded --main-thread").clean().stacks(), "a 5");
 }

@@ -11,8 +11,7 @@ fn sizes_come_from_the_tree_and_not_from_the_samples() {
     let text =
         json!({"head": head, "samples": [{"size": 999, "nodeId": 8, "ordinal": 1}]}).to_string();
     assert_eq!(folded(&text, &[]).clean().stacks(), "a 16 / a;b 64");
-    assert_eq!(
-        top(&text, &[]).json()["metrics"],
-        json!([{"name": "size", "unit": "bytes", "total": 80}])
-    );
+    assert_eq!(top(&text, &[]).total("size"), 80);
+    let cut = &text[..text.len() - 9];
+    assert_eq!(folded(cut, &[]).warns("cut off").stacks(), "a 16 / a;b 64");
 }

@@ -5,6 +5,7 @@ mod bpftrace;
 mod callgrind;
 mod cpuprofile;
 mod devtools;
+mod devtools_time;
 mod dtrace;
 mod dtrace_flow;
 mod dtrace_report;

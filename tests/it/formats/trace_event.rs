@@ -90,7 +90,8 @@ fn an_argument_named_ph_is_not_the_phase() {
 #[test]
 fn the_first_event_may_be_the_broken_one() {
     let text = trace(&["X a 0 5"]).replace('[', "[\n{\"ph\":\"X\",\"name\":\"b\"\n");
-    assert_eq!(folded(text, &[]).warns("bad JSON").stacks(), "a 5");
+    folded(&text, &[]).fails("--salvage");
+    assert_eq!(folded(text, &["--salvage"]).warns("bad JSON").stacks(), "a 5");
 }
 
 #[test]
@@ -100,17 +101,14 @@ fn a_cut_that_leaves_spans_open_is_one_warning() {
 }
 
 #[test]
-fn a_bad_first_event_costs_only_itself() {
+fn a_bad_first_event_is_all_that_salvage_loses() {
     let events = trace(&["X a 0 5", "X b 10 7"]).replace(['[', ']'], "");
     for bad in
         [r#"{"name":"x"#, r#"{"cat":"x",oops},"#, r#"{"args":{"#, "two\nlines", r#""a","ts":0},"#]
     {
-        for (before, after) in [("", ""), (r#"{"traceEvents":"#, "}")] {
-            let text = format!("{before}[\n{bad}\n{events}\n]{after}");
-            let run = folded(text, &[]).ok();
-            assert!(run.stderr.contains("bad JSON (1 time"), "{}", run.stderr);
-            assert_eq!(run.stacks(), "a 5 / b 7", "{bad}");
-        }
+        let text = format!("{{\"traceEvents\":[\n{bad}\n{events}\n]}}");
+        folded(&text, &[]).fails("--salvage");
+        assert_eq!(folded(text, &["--salvage"]).warns("bad JSON (1 time").stacks(), "a 5 / b 7");
     }
 }
 
@@ -119,4 +117,71 @@ fn an_id_may_be_written_as_a_float() {
     let text = r#"{"stackFrames":{"1":{"name":"a"},"2":{"name":"b","parent":1.0}},
         "samples":[{"ts":0,"sf":2.0},{"ts":5,"sf":1}]}"#;
     assert_eq!(folded(text, &[]).clean().stacks(), "a;b 5");
+}
+
+#[test]
+fn a_prompt_may_follow_an_open_array() {
+    let open = trace(&["X a 0 5"]).replace(']', ",\n");
+    assert_eq!(folded(format!("{open}Killed\n$ "), &[]).warns("after the end").stacks(), "a 5");
+    folded(format!("{open}{open}"), &[]).fails("--salvage");
+}
+
+#[test]
+fn a_span_that_never_ends_lasts_as_long_as_the_trace() {
+    let text = trace(&["B a 0", "i tick 9"]).replace(r#""tid":1,"ts":9"#, r#""tid":2,"ts":9"#);
+    assert_eq!(folded(text, &[]).warns("never ends").stacks(), "a 9");
+}
+
+#[test]
+fn sums_and_copies_are_no_weight() {
+    for summary in [
+        r#""name":"Total a","pid":1,"args":{"count":1,"avg ms":0}"#,
+        r#""name":"PyTorch Profiler (0)","cat":"Trace","pid":"Spans""#,
+        r#""name":"step","cat":"gpu_user_annotation","pid":0"#,
+        r#""name":"action 'a'","cat":"critical path component","pid":1"#,
+    ] {
+        let event = format!(r#",{{"ph":"X","tid":2,"ts":0,"dur":7,{summary}}}]"#);
+        let text = trace(&["X a 0 5"]).replace(']', &event);
+        assert_eq!(folded(text, &[]).clean().stacks(), "a 5", "{summary}");
+    }
+    let own = trace(&["X a 0 5"]).replace(r#""a""#, r#""Total price""#);
+    assert_eq!(folded(own, &[]).clean().stacks(), "Total price 5");
+}
+
+#[test]
+fn a_name_that_was_written_raw_is_kept() {
+    let name = "\"torch\\nn\\linear.py(4): go\t\",\"cat\":\"python_function\"";
+    let report = top(trace(&["X a 0 5"]).replace(r#""a""#, name), &[]).clean();
+    assert_eq!(report.function("go\t")["file"], r"torch\nn\linear.py");
+}
+
+#[test]
+fn async_events_alone_are_refused_as_such() {
+    folded(trace(&["b a 0", "e a 5"]), &[]).fails("only async events");
+}
+
+#[test]
+fn the_spans_of_py_spy_have_files_and_running_lines() {
+    let events = trace(&["B a 0", "E a 2", "B a 2", "E a 5"]);
+    let with_line =
+        |line| format!(r#"{{"cat":"py-spy","args":{{"filename":"x.py","line":{line}}},"ph""#);
+    let text = events.replacen(r#"{"ph""#, &with_line(3), 2).replace(r#"{"ph""#, &with_line(4));
+    assert_eq!(folded(&text, &[]).clean().stacks(), "a (x.py) 5");
+    assert_eq!(top(&text, &["--lines"]).json()["lines"][0]["line"], 4);
+}
+
+#[test]
+fn a_function_of_hermes_is_one_at_all_its_call_sites() {
+    let text = r#"{"samples":[{"ts":0,"sf":1},{"ts":2,"sf":2},{"ts":5,"sf":2}],"stackFrames":{
+        "1":{"name":"f(a.js:5:6)","funcLine":"3","funcColumn":"1"},
+        "2":{"name":"f(a.js:6:2)","funcLine":"3","funcColumn":"1"}}}"#;
+    assert_eq!(folded(text, &[]).clean().stacks(), "f (a.js:3) 5");
+}
+
+#[test]
+fn the_weights_of_samples_come_before_their_times() {
+    let text = r#"{"stackFrames":{"1":{"name":"a"},"2":{"name":"b"}},
+        "samples":[{"ts":0,"sf":1,"weight":2},{"ts":5,"sf":2,"weight":"90"}]}"#;
+    assert_eq!(folded(text, &[]).clean().stacks(), "a 2 / b 90");
+    assert_eq!(folded(text, &["--metric", "time"]).clean().stacks(), "a 5");
 }
