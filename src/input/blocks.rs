@@ -24,6 +24,8 @@ pub(crate) struct Block<'a> {
     pub(crate) bytes: &'a [u8],
     /// The offset of its first byte in the input.
     pub(crate) offset: u64,
+    /// Whether the input ends where the block does.
+    is_last: bool,
     /// The last offset in the block that was asked about, and its line.
     counted: Cell<(usize, u64)>,
 }
@@ -56,6 +58,11 @@ impl Block<'_> {
             Warning::skipped(message)
         };
         warning.at(self.position_of(line))
+    }
+
+    /// Whether `line` is the last of the input, with or without a line feed.
+    pub(crate) fn is_last_line(&self, line: &[u8]) -> bool {
+        self.is_last && self.offset_of(line) + line.len() + 1 >= self.bytes.len()
     }
 
     /// Whether `part` runs to the end of the input with no line feed after it.
@@ -105,7 +112,8 @@ impl Dispenser<'_> {
         if self.input.has_nuls() {
             super::lines::blank_lines_with_nuls(bytes);
         }
-        Some(Block { bytes, offset, counted: Cell::new((0, line)) })
+        let is_last = self.input.is_finished() && self.input.buffered().is_empty();
+        Some(Block { bytes, offset, is_last, counted: Cell::new((0, line)) })
     }
 
     fn next_length(&mut self, parser: &impl BlockParser) -> Result<usize> {

@@ -38,7 +38,8 @@ pub(crate) fn shifted(text: &[u8], shift: i32) -> Option<i128> {
         None => (text, 0),
     };
     let point = mantissa.iter().position(|&byte| byte == b'.').unwrap_or(mantissa.len());
-    let (whole, fraction) = (&mantissa[..point], mantissa.get(point + 1..).unwrap_or_default());
+    let whole = &mantissa[..point];
+    let fraction = mantissa.get(point + 1..).unwrap_or_default();
     let mut digits = whole.iter().chain(fraction);
     if whole.len() + fraction.len() == 0 || !digits.clone().all(u8::is_ascii_digit) {
         return None;

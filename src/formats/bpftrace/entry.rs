@@ -21,8 +21,14 @@ pub(super) struct Entry {
 
 impl Entry {
     pub(super) fn new(map: &str, indent: usize, position: Position) -> Self {
-        let (keys, frames, stack_starts) = Default::default();
-        Self { map: map.to_owned(), indent, position, keys, frames, stack_starts }
+        Self {
+            map: map.to_owned(),
+            indent,
+            position,
+            keys: Vec::new(),
+            frames: Vec::new(),
+            stack_starts: Vec::new(),
+        }
     }
 
     /// Reads what stands before, between or after the stacks. Gives the value, if that follows.

@@ -101,8 +101,14 @@ impl BlockParser for Parser {
 impl Parser {
     pub(super) fn new(layout: Layout, samples: MetricId) -> Self {
         let record_end = Finder::new(&[b"\n", &layout.blank_line[..], b"\n"].concat()).into_owned();
-        let (records, frames, record) = Default::default();
-        Self { layout, samples, record_end, records, frames, record }
+        Self {
+            layout,
+            samples,
+            record_end,
+            records: Memo::default(),
+            frames: Memo::default(),
+            record: Record::default(),
+        }
     }
 
     /// Reads one record line by line, and adds it.

@@ -94,8 +94,10 @@ impl Record {
     pub(super) fn intern(&mut self, profile: &mut ProfileBuilder) -> SampleKey {
         let split = self.stack_ends.first().map_or(0, |end| end.frames);
         let (first, second) = self.frames.split_at_mut(split);
+        let first_is_kernel = mark_kernel(first, profile);
+        let second_is_kernel = mark_kernel(second, profile);
         // The kernel runs on top of the process, whichever stack the key has first.
-        if let (false, true) = (mark_kernel(first, profile), mark_kernel(second, profile)) {
+        if second_is_kernel && !first_is_kernel {
             self.frames.rotate_left(split);
         }
         let stack = profile.extend_stack(StackId::ROOT, self.frames.iter().rev().copied());

@@ -4,6 +4,7 @@ use crate::base::text;
 use crate::input::{lines, log_prefix, number};
 use crate::model::labels::{SPACE_STAND_IN, is_count};
 use crate::model::{FrameId, FrameKind, ProfileBuilder, Site, Symbol};
+use crate::symbols::hidden_classes::without_run_numbers;
 
 /// What version 0.1 wrote in place of [`SPACE_STAND_IN`].
 const NO_BREAK_SPACE: char = '\u{a0}';
@@ -51,6 +52,7 @@ pub(super) fn is_stack(text: &[u8]) -> bool {
 /// The frame that a label stands for.
 pub(super) fn frame(label: &[u8], profile: &mut ProfileBuilder) -> FrameId {
     let label = with_spaces(&text::from_bytes(label));
+    let label = without_run_numbers(&label);
     let (symbol, site) = python_frame(&label)
         .or_else(|| jvm_frame(&label))
         .unwrap_or_else(|| (Symbol::as_written(&label), Site::default()));

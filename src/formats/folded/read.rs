@@ -61,8 +61,7 @@ impl BlockParser for Parser {
             if self.add_line(line, profile).map_err(|error| error.at(block.position_of(line)))? {
                 profile.note_record();
             } else if has_several_frames(line) && !log_prefix::is_prompt(line) {
-                // Its weight is missing even if it is the first line or the last.
-                profile.warn(block.bad_line(raw, "skipped a stack whose count is unreadable"));
+                profile.warn(broken_stack(raw, block));
             } else {
                 profile.note_stray(
                     block.bad_line(raw, "skipped a line that is not a stack and a count"),
@@ -89,6 +88,18 @@ impl Parser {
         let Some(stack) = stack else { return Ok(false) };
         profile.add(stack, &self.values)?;
         Ok(true)
+    }
+}
+
+/// The warning for frames with no count after them, whose weight is missing wherever they are.
+fn broken_stack(line: &[u8], block: &Block<'_>) -> Warning {
+    // An editor adds a line feed to a file that is cut. `4,000` is whole, and is no count.
+    let is_cut =
+        block.is_last_line(line) && !line.trim_ascii_end().last().is_some_and(u8::is_ascii_digit);
+    if is_cut {
+        Warning::cut_off("skipped the last record, which is cut off").at(block.position_of(line))
+    } else {
+        block.bad_line(line, "skipped a stack whose count is unreadable")
     }
 }
 

@@ -6,6 +6,7 @@ use crate::base::text::from_bytes;
 use crate::formats::shared::perf_symbols;
 use crate::input::memo::{Digest, Memo};
 use crate::model::{FrameId, FrameKind, Interner, ProfileBuilder, Site, StackId, Table, id};
+use crate::symbols::hidden_classes::without_run_numbers;
 
 id!(pub(super) GroupId);
 
@@ -133,7 +134,8 @@ impl Frames {
         let site =
             Site { inlined, kind: in_kernel.then_some(FrameKind::Kernel), ..Site::default() };
         let mut frame = |name: &str, site| {
-            let function = profile.function(perf_symbols::symbol(name, module));
+            let function =
+                profile.function(perf_symbols::symbol(&without_run_numbers(name), module));
             profile.frame_at(function, site)
         };
         if let Some(parts) = perf_symbols::inlined_methods(&name, module) {

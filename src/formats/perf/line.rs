@@ -59,8 +59,14 @@ impl<'a> Line<'a> {
         if lines::is_binary(line) {
             return Self::Unknown;
         }
-        if first.text == b"#" || trailer::starts_with(first.text) {
+        if first.text == b"#" {
             return Self::Ignored;
+        }
+        // After a call graph, these fields are printed on the line that is otherwise blank.
+        if trailer::starts_with(first.text)
+            || trailer::is_page_size(first.text) && trailer::is_physical_address(line)
+        {
+            return Self::Blank;
         }
         if first.text.starts_with(b"PERF_RECORD_") {
             return Self::Notice;
@@ -82,11 +88,8 @@ impl<'a> Line<'a> {
         if notice::is_message(line) {
             return Self::Notice;
         }
-        if layout.has_modules
-            && layout.headers == Headers::Marked
-            && trailer::is_physical_address(line)
-        {
-            return Self::Ignored;
+        if layout.has_modules && trailer::is_physical_address(line) {
+            return Self::Blank;
         }
         // A bare header such as `4817 1001001` would pass for a frame that has lost its padding.
         let frame = frame.filter(|frame| {

@@ -22,6 +22,7 @@ const MESSAGE_STARTS: &[&str] = &[
     "addr2line ",
     "addr2line: ",
     "BFD: ",
+    "libtraceevent: ",
 ];
 const MESSAGE_ENDS: &[&str] = &[" out of order events recorded.", ", continuing without symbols"];
 
@@ -30,6 +31,7 @@ pub(super) fn is_message(line: &[u8]) -> bool {
     let line = line.trim_ascii();
     line == b"Warning:"
         || line.starts_with(b"Processed ") && line.contains_str(" and lost ")
+        || line.starts_with(b"[") && line.ends_with(b" not defined")
         || MESSAGE_STARTS.iter().any(|start| line.starts_with_str(start))
         || MESSAGE_ENDS.iter().any(|end| line.ends_with_str(end))
 }

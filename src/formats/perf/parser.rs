@@ -98,8 +98,15 @@ impl BlockParser for Parser {
 impl Parser {
     pub(super) fn new(layout: Layout) -> Self {
         let sample_end = Finder::new(&[b"\n", &layout.blank_line[..], b"\n"].concat()).into_owned();
-        let (frames, callers, threads, events) = Default::default();
-        Self { layout, sample_end, unseparated_until: 0, frames, callers, threads, events }
+        Self {
+            layout,
+            sample_end,
+            unseparated_until: 0,
+            frames: Frames::default(),
+            callers: Memo::default(),
+            threads: Memo::default(),
+            events: Events::default(),
+        }
     }
 
     pub(super) fn into_events(self) -> Events {

@@ -23,7 +23,7 @@ fn is_branch(word: &[u8]) -> bool {
 }
 
 /// `4K`, `2M` or `N/A`.
-fn is_page_size(word: &[u8]) -> bool {
+pub(super) fn is_page_size(word: &[u8]) -> bool {
     word == b"N/A" || matches!(word, [size @ .., b'K' | b'M' | b'G'] if is_digits(size))
 }
 

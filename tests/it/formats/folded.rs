@@ -80,7 +80,9 @@ fn any_words_are_a_name() {
 fn a_stack_with_a_broken_count_is_damage_even_at_an_edge() {
     folded("m;a 4,000\nm;b 1\n", &[]).fails("line 1");
     folded("m;b 1\nm;a -4\n", &[]).fails("line 2");
-    assert_eq!(folded("m;b 1\nm;a", &[]).warns("cut off").stacks(), "m;b 1");
+    for cut in ["m;b 1\nm;a", "m;b 1\nm;a\n"] {
+        assert_eq!(folded(cut, &[]).warns("cut off").stacks(), "m;b 1");
+    }
 }
 
 #[test]
@@ -98,6 +100,8 @@ fn the_no_break_space_of_the_first_release_is_a_space() {
 fn a_method_is_one_function_in_every_tier() {
     let text = "M.main_[0];T.trim_[j] 30\nM.main_[j];T.trim_[i] 28\nM.main_[1];read_[k] 7\n";
     assert_eq!(folded(text, &[]).clean().stacks(), "M.main;T.trim 58 / M.main;read_[k] 7");
+    let runs = "m;A$$Lambda$7/0x00007f3c.run 1\nm;A$$Lambda$9/0x00007f99.run 2\n";
+    assert_eq!(folded(runs, &[]).clean().stacks(), "m;A$$Lambda.run 3");
 }
 
 #[test]

@@ -354,6 +354,8 @@ fn fields_after_the_frames_are_passed_over() {
         let chain = format!("app 7 1.0: 5 cycles:\n{}\n{trailer}\n", FRAMES.trim_end());
         assert_eq!(folded(chain.repeat(2), &[]).clean().stacks(), "app;main;f 10", "{chain}");
     }
+    let bare = "app\n\t          40c7e4 f\n ABI:2    AX:0x1 \n";
+    assert_eq!(folded(bare.repeat(2), &[]).clean().stacks(), "app;f 2");
 }
 
 #[test]
