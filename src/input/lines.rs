@@ -34,7 +34,7 @@ impl<'a> Lines<'a> {
     }
 
     /// The next line. One that a broken compressed stream cut short is withheld, and one that has
-    /// NULs is given as empty.
+    /// NULs or other binary data is given as empty.
     pub(crate) fn next_line(&mut self) -> Result<Option<Line<'_>>> {
         self.number += 1;
         let position = Position::Line(self.number);
@@ -49,7 +49,7 @@ impl<'a> Lines<'a> {
                 }
             }
         };
-        let is_damaged = self.input.has_nuls() && self.input.buffered()[..length].contains(&0);
+        let is_damaged = self.input.is_overwritten(length, position);
         let bytes = self.input.advance(length).trim_ascii_end();
         Ok(Some(Line { bytes: if is_damaged { b"" } else { bytes }, position, terminated }))
     }

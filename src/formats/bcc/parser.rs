@@ -5,7 +5,7 @@ use super::{Banner, COUNT_INDENTS};
 use crate::base::error::{Position, Result};
 use crate::base::warning::{Warning, WarningKind};
 use crate::formats::shared::bpf_stack::{self, HeldLines};
-use crate::input::lines::{self, Line};
+use crate::input::lines::Line;
 use crate::input::number;
 use crate::model::ProfileBuilder;
 
@@ -47,8 +47,6 @@ impl Parser {
             self.banner = banner.or(self.banner);
         } else if let Some(count) = missing_stacks(content) {
             self.report_missing_stacks(count, position, profile);
-        } else if lines::is_binary(line.bytes) {
-            profile.note_stray(stray(position));
         } else if !bpf_stack::report_notice(content, position, profile) {
             let follows_stack = self.pending.last().is_some_and(|it| record::ends_stack(&it.text));
             if follows_stack && line.terminated {

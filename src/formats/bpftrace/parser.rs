@@ -7,7 +7,7 @@ use super::reprints::Reprints;
 use crate::base::error::{Error, Position, Result};
 use crate::base::warning::Warning;
 use crate::formats::shared::bpf_stack::{self, FrameLine, HeldLines};
-use crate::input::lines::{self, Line};
+use crate::input::lines::Line;
 use crate::input::log_prefix;
 use crate::model::{Metric, MetricId, ProfileBuilder, SampleKey, StackId, Thread, Unit};
 
@@ -76,7 +76,7 @@ impl Parser {
             State::InKeys(mut entry) => {
                 let is_frame =
                     indent > entry.indent || FrameLine::parse(content).is_plainly_frame();
-                if is_frame && !content.is_empty() && !lines::is_binary(line.bytes) {
+                if is_frame && !content.is_empty() {
                     self.held.add(content, profile.budget())?;
                     entry.frames.push(content.to_owned());
                 } else if !content.is_empty() {

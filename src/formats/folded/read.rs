@@ -60,7 +60,9 @@ impl BlockParser for Parser {
             }
             if self.add_line(line, profile).map_err(|error| error.at(block.position_of(line)))? {
                 profile.note_record();
-            } else if has_several_frames(line) && !log_prefix::is_prompt(line) {
+            } else if has_several_frames(line) && !log_prefix::is_prompt(line)
+                || lines::is_binary(line)
+            {
                 profile.warn(broken_stack(raw, block));
             } else {
                 profile.note_stray(
