@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::saved_idle::SavedIdle;
 use super::saved_labels::FramesByLabel;
 use crate::base::error::Result;
 use crate::model::labels;
@@ -41,8 +42,9 @@ pub(super) fn without_ids(name: &str) -> Option<String> {
 pub(crate) fn restore_baseline(folded: Profile, other: &Profile) -> Result<Profile> {
     let mut builder = ProfileBuilder::like(&folded);
     builder.about().thread_roots = ThreadRoots::ByCommand;
-    let (frames, threads) =
-        (restore_frames(&folded, other, &mut builder), root_threads(&folded, other));
+    let idle = SavedIdle::of(other);
+    let frames = restore_frames(&folded, other, &idle, &mut builder);
+    let threads = root_threads(&folded, other);
     let mut places = Table::filled((StackId::ROOT, ThreadId::default()), folded.stacks.len());
     for (stack, node) in folded.stacks.iter() {
         let (parent, thread) = places[node.parent];
@@ -51,8 +53,14 @@ pub(crate) fn restore_baseline(folded: Profile, other: &Profile) -> Result<Profi
             None => (builder.stack(parent, frames[node.frame]), thread),
         };
     }
-    for (row, metric, value) in folded.samples.values() {
+    let mut shares = idle.shares(builder.so_far(), other);
+    for (row, metric, mut value) in folded.samples.values() {
         let (stack, thread) = places[folded.samples.key(row).stack];
+        let idle_part = shares.as_mut().and_then(|it| it.split(stack, value, &mut builder));
+        if let Some((idle_stack, idle_value)) = idle_part {
+            builder.add_sample(idle_stack, thread, &[(metric, idle_value)])?;
+            value -= idle_value;
+        }
         builder.add_sample(stack, thread, &[(metric, value)])?;
     }
     builder.finish()
@@ -61,6 +69,7 @@ pub(crate) fn restore_baseline(folded: Profile, other: &Profile) -> Result<Profi
 fn restore_frames(
     folded: &Profile,
     other: &Profile,
+    idle: &SavedIdle,
     builder: &mut ProfileBuilder,
 ) -> Table<FrameId, FrameId> {
     let namesakes = FramesByLabel::of(other);
@@ -71,7 +80,7 @@ fn restore_frames(
             written.name.starts_with(['t', 'T']).then(|| without_ids(written.name)).flatten();
         let (symbol, kind) = match (&plain, namesakes.find(&written)) {
             (Some(name), _) => (Symbol::as_written(name), frame.kind),
-            (None, Some(id)) => (other.symbol(other.frames[id].function), other.frames[id].kind),
+            (None, Some(id)) => (other.symbol(other.frames[id].function), idle.kind_of(id, other)),
             (None, None) => (written, frame.kind),
         };
         let function = builder.function(symbol);
