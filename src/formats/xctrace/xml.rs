@@ -2,15 +2,19 @@
 
 use std::io::{Read, Take};
 
+use bstr::ByteSlice;
 use quick_xml::events::{BytesStart, Event};
 
 use crate::base::error::{Error, Position, Result};
 use crate::base::limits;
+use crate::base::text::from_bytes;
 use crate::input::{Input, number};
 
+/// The elements that are read.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Tag {
     Root,
+    Schema,
     Row,
     SampleTime,
     Weight,
@@ -32,9 +36,10 @@ pub(super) enum Tag {
 }
 
 impl Tag {
-    fn named(name: &[u8]) -> Self {
+    pub(super) fn named(name: &[u8]) -> Self {
         match name {
             b"trace-query-result" => Self::Root,
+            b"schema" => Self::Schema,
             b"row" => Self::Row,
             b"sample-time" => Self::SampleTime,
             b"weight" => Self::Weight,
@@ -92,6 +97,8 @@ pub(super) enum Item {
     Start(Element),
     Text(String),
     End(Tag),
+    /// Markup that is never closed or makes no sense, and may have swallowed rows.
+    Damage,
 }
 
 pub(super) struct Xml<'a> {
@@ -117,7 +124,7 @@ impl<'a> Xml<'a> {
         Position::LineColumn(line, column)
     }
 
-    /// `None` at the end, and at markup that never closes.
+    /// `None` at the end, and at a last tag that is cut off.
     pub(super) fn next(&mut self) -> Result<Option<Item>> {
         loop {
             self.buffer.clear();
@@ -127,23 +134,31 @@ impl<'a> Xml<'a> {
                 return Err(limits::RECORD_BYTES.error());
             }
             return Ok(Some(match event {
+                Ok(Event::Start(start)) if start.contains(&b'<') => Item::Damage,
                 Ok(Event::Start(start)) => Item::Start(Element::new(&start)),
                 Ok(Event::End(end)) => Item::End(Tag::named(end.name().as_ref())),
-                Ok(Event::Text(text)) => Item::Text(String::from_utf8_lossy(&text).into_owned()),
+                Ok(Event::Text(text)) => Item::Text(from_bytes(&text).into_owned()),
                 Ok(Event::GeneralRef(name)) => {
                     Item::Text(unescaped(&[b"&", &*name, b";"].concat()))
                 }
                 Err(quick_xml::Error::Io(error)) => {
                     return Err(Error::from(std::io::Error::new(error.kind(), error)));
                 }
-                Ok(Event::Eof) | Err(_) => return Ok(None),
-                Ok(_) => continue,
+                Ok(Event::Eof) => return Ok(None),
+                Ok(Event::Decl(_)) => continue,
+                // xctrace writes no comments or other such markup.
+                Ok(_) => Item::Damage,
+                Err(_) => {
+                    let has_more = !self.reader.get_mut().get_mut().peek(1)?.is_empty();
+                    let is_damage = has_more || self.buffer.contains_str("</row>");
+                    return Ok(is_damage.then_some(Item::Damage));
+                }
             }));
         }
     }
 }
 
 fn unescaped(bytes: &[u8]) -> String {
-    let text = String::from_utf8_lossy(bytes);
+    let text = from_bytes(bytes);
     quick_xml::escape::unescape(&text).map_or_else(|_| text.to_string(), Into::into)
 }
