@@ -13,8 +13,6 @@ pub(super) struct Ledger {
     stopwatch: Stopwatch,
     /// The sum of the deltas so far, in nanoseconds.
     now: i64,
-    /// Whether any record has had a delta.
-    is_timed: bool,
 }
 
 impl Ledger {
@@ -25,7 +23,6 @@ impl Ledger {
             nanoseconds: unit.factor_to(Unit::Nanoseconds),
             stopwatch: Stopwatch::new(unit),
             now: 0,
-            is_timed: false,
         }
     }
 
@@ -45,10 +42,6 @@ impl Ledger {
         ticks: u32,
         profile: &mut ProfileBuilder,
     ) -> Result<()> {
-        self.is_timed = true;
-        if ticks == 0 {
-            return Ok(());
-        }
         let elapsed = self.stopwatch.elapse(ticks)?;
         // Time that passes while no call is open is not weight.
         if stack != StackId::ROOT {
@@ -63,14 +56,14 @@ impl Ledger {
         profile.add_at(stack, self.now, &[(self.calls, 1)])
     }
 
-    pub(super) fn close(self, profile: &mut ProfileBuilder) -> Result<()> {
-        if self.is_timed {
-            profile.about().clock = Clock::Intervals(self.time);
-            profile.note_time(0);
-            profile.note_time(self.now);
-            return Ok(());
-        }
-        // A coverage log measures no time, which is not the same as measuring zero.
+    pub(super) fn close(self, profile: &mut ProfileBuilder) {
+        profile.about().clock = Clock::Intervals(self.time);
+        profile.note_time(0);
+        profile.note_time(self.now);
+    }
+
+    /// Ends a coverage log, which measures no time. That is not the same as measuring zero.
+    pub(super) fn close_untimed(self, profile: &mut ProfileBuilder) -> Result<()> {
         profile.about().clock = Clock::OrderOnly;
         let calls_alone = MetricSum { metric: Metric::calls(), sources: vec![self.calls] };
         profile.redefine_metrics(&[calls_alone])

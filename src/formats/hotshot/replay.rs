@@ -23,8 +23,13 @@ pub(super) struct Replay {
     ledger: Ledger,
     /// The open calls, each at the line that it is running.
     stack: StackId,
+    /// The line that the innermost call has moved to, if `stack` does not show that yet. Most lines
+    /// take no time and make no call, and so need no stack of their own.
+    pending_line: Option<u32>,
     depth: usize,
     lines: Lines,
+    /// Whether any record has had a delta.
+    is_timed: bool,
 }
 
 impl Replay {
@@ -33,8 +38,10 @@ impl Replay {
             frames: Frames::default(),
             ledger,
             stack: StackId::ROOT,
+            pending_line: None,
             depth: 0,
             lines: Lines::Absent,
+            is_timed: false,
         }
     }
 
@@ -48,6 +55,7 @@ impl Replay {
         match record {
             Record::Enter { code, delta } => {
                 self.spend(delta, profile)?;
+                self.settle_line(profile);
                 self.depth += 1;
                 let frame = match self.frames.of_function(code) {
                     Some(frame) => frame,
@@ -55,13 +63,12 @@ impl Replay {
                 };
                 self.stack = profile.stack(self.stack, frame);
                 self.ledger.count_call(self.stack, profile)?;
-                if self.lines == Lines::Timed {
-                    // Until its first statement, a function is on the line of its definition.
-                    self.stack = self.frames.move_to_line(self.stack, code.line, profile);
-                }
+                // Until its first statement, a function is on the line of its definition.
+                self.pending_line = (self.lines == Lines::Timed).then_some(code.line);
             }
             Record::Exit { delta } => {
                 self.spend(delta, profile)?;
+                self.pending_line = None;
                 if self.depth > 0 {
                     self.depth -= 1;
                     self.stack = profile.so_far().stacks.node(self.stack).parent;
@@ -73,7 +80,7 @@ impl Replay {
             Record::Line { line, delta } => {
                 self.lines = if delta.is_some() { Lines::Timed } else { Lines::Untimed };
                 self.spend(delta, profile)?;
-                self.stack = self.frames.move_to_line(self.stack, line, profile);
+                self.pending_line = Some(line);
             }
             Record::File { number, path } => self.frames.define_file(number, path, profile)?,
             Record::Function { code, name } => {
@@ -88,18 +95,35 @@ impl Replay {
 
     pub(super) fn finish(self, profile: &mut ProfileBuilder, end: Position) -> Result<()> {
         profile.warn(still_open(self.depth).at(end));
-        self.ledger.close(profile)
+        if self.is_timed {
+            self.ledger.close(profile);
+            return Ok(());
+        }
+        self.ledger.close_untimed(profile)
     }
 
     #[inline(always)]
     fn spend(&mut self, delta: Option<u32>, profile: &mut ProfileBuilder) -> Result<()> {
         let Some(ticks) = delta else { return Ok(()) };
-        let mut running = self.stack;
-        // Where lines have no deltas of their own, this one spans any number of them.
-        if self.lines == Lines::Untimed {
-            running = self.frames.move_to_line(running, NO_LINE, profile);
+        self.is_timed = true;
+        if ticks == 0 {
+            return Ok(());
         }
+        let running = if self.lines == Lines::Untimed {
+            // Where lines have no deltas of their own, this one spans any number of them.
+            self.frames.move_to_line(self.stack, NO_LINE, profile)
+        } else {
+            self.settle_line(profile);
+            self.stack
+        };
         self.ledger.spend(running, ticks, profile)
+    }
+
+    #[inline(always)]
+    fn settle_line(&mut self, profile: &mut ProfileBuilder) {
+        if let Some(line) = self.pending_line.take() {
+            self.stack = self.frames.move_to_line(self.stack, line, profile);
+        }
     }
 
     /// hotshot defines each function before its first call, so this call is damage. A run of zero
@@ -122,6 +146,7 @@ impl Replay {
         let warning = Warning::repaired("a call was still open where the next log starts");
         profile.warn(warning.at(position).times(self.depth as u64));
         self.stack = StackId::ROOT;
+        self.pending_line = None;
         self.depth = 0;
         self.lines = Lines::Absent;
         self.frames = Frames::default();
