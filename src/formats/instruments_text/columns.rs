@@ -42,6 +42,10 @@ impl Columns {
     /// `17.0ms    0.3%⇥1⇥ ⇥    parse()`
     pub(super) fn split(self, line: &str) -> Option<Cells<'_>> {
         let (cells, symbol) = line.trim_start().rsplit_once('\t')?;
+        // No name has control characters, and bytes that overwrote a line break often do.
+        if symbol.contains(char::is_control) {
+            return None;
+        }
         let cell = |column| cells.split('\t').nth(column);
         let own = match self.own {
             Some((column, unit)) => Some(Amount::parse(cell(column)?, unit)?),

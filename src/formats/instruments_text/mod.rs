@@ -15,7 +15,7 @@ use self::amount::Quantity;
 use self::columns::{Cells, Columns};
 use self::shape::ShapeCheck;
 use super::api::{Context, Detail, Format, Match, Reader, Syntax};
-use super::shared::indented_tree::{IndentedTree, Node, Row, skip_line};
+use super::shared::indented_tree::{IndentedTree, Node, Row, skip_line, text_of};
 use crate::base::error::Result;
 use crate::input::Probe;
 use crate::input::lines::{Line, Lines};
@@ -78,7 +78,7 @@ fn coarsest_unit(weights: &[(SampleKey, i64)]) -> Unit {
 
 impl Parser {
     fn read_line(&mut self, line: Line<'_>, profile: &mut ProfileBuilder) -> Result<()> {
-        let text = line.text();
+        let text = text_of(line);
         if let Some(columns) = Columns::of_heading(&text) {
             self.columns = Some(columns);
             self.shape = ShapeCheck::default();

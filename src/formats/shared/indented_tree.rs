@@ -6,6 +6,8 @@
 //!     4 read
 //! ```
 
+use std::borrow::Cow;
+
 use crate::base::error::{Position, Result};
 use crate::base::warning::{Warning, WarningKind};
 use crate::input::lines::Line;
@@ -110,6 +112,14 @@ impl IndentedTree {
             let message = "rows are missing from the tree; their weight is [unlisted]";
             profile.warn(Warning::new(kind, message).at(row.position));
         }
+    }
+}
+
+/// A line as text. A tree that was pasted through a web page has no-break spaces for plain ones.
+pub(crate) fn text_of(line: Line<'_>) -> Cow<'_, str> {
+    match line.text() {
+        text if text.contains('\u{a0}') => text.replace('\u{a0}', " ").into(),
+        text => text,
     }
 }
 

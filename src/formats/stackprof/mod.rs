@@ -61,7 +61,6 @@ enum Mode {
     Cpu,
     Object,
     #[default]
-    #[serde(other)]
     Custom,
 }
 

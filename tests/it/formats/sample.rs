@@ -63,3 +63,9 @@ fn the_progress_that_sample_prints_is_part_of_its_format() {
     let text = format!("Sampling completed, processing symbols...\n{REPORT}");
     assert_eq!(top(text, &[]).clean().total("samples"), 20);
 }
+
+#[test]
+fn no_break_spaces_from_a_web_page_indent_as_spaces_do() {
+    let pasted = REPORT.replace("  ", "\u{a0} ");
+    assert_eq!(top(pasted, &[]).clean().json(), top(REPORT, &[]).json());
+}
