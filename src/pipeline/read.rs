@@ -198,6 +198,7 @@ impl ReadOptions {
         }
         self.tolerance.check(profile.warnings())?;
         let profile = crate::transform::clean_urls(profile)?;
+        let profile = crate::transform::stable_functions(profile)?;
         if self.demangle { crate::transform::demangle(profile) } else { Ok(profile) }
     }
 }

@@ -14,6 +14,7 @@ mod metric_matching;
 mod pattern;
 mod rename;
 mod reshape;
+mod saved_idle;
 mod saved_labels;
 mod scale;
 mod select;
@@ -21,6 +22,7 @@ mod short_names;
 #[cfg(feature = "source-maps")]
 mod source_map;
 mod source_tree;
+mod stable_functions;
 mod window;
 
 use std::num::NonZeroU64;
@@ -37,6 +39,7 @@ pub(crate) use clean_urls::clean_urls;
 pub(crate) use demangle::demangle;
 pub(crate) use estimate::estimate_stacks;
 pub(crate) use reshape::calls_without_callers;
+pub(crate) use stable_functions::stable_functions;
 pub(crate) use {
     baseline::restore_baseline,
     compare::{Overlay, align_metrics},

@@ -109,6 +109,9 @@ pub(super) struct Provenance {
     /// Whether the source did not say what its counts are.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(super) has_no_unit: bool,
+    /// Whether the source records its main thread alone.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(super) is_of_one_thread: bool,
     /// Whether folded stacks start with the command name.
     pub(super) command_roots: bool,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -21,6 +21,7 @@ mod instruments_text;
 mod jfr;
 mod jfr_samplers;
 mod luau;
+mod markers;
 mod otlp;
 mod perf;
 mod perf_data;
