@@ -18,6 +18,9 @@ const MOST_BYTES: usize = 64 << 10;
 const FREE_GROWTH: usize = 16;
 /// What all the names of one profile may together have beyond that.
 const SPARE_BYTES: usize = 32 << 20;
+/// In a conversion operator, the C++ demangler parses the arguments of a template parameter twice,
+/// so each level of them doubles its time.
+const MOST_AMBIGUOUS_LEVELS: usize = 6;
 
 /// Demangles the symbols of one profile.
 pub(crate) struct Demangler {
@@ -50,6 +53,7 @@ impl Demangler {
         let mut name = BoundedText { text: String::new(), room, is_full: false };
         let outcome = match rustc_demangle::try_demangle(symbol) {
             Ok(rust) => fmt::write(&mut name, format_args!("{rust:#}")),
+            Err(_) if is_slow_to_parse(symbol) => return None,
             Err(_) => {
                 let cpp = cpp_demangle::BorrowedSymbol::new(symbol.as_bytes()).ok()?;
                 cpp.structured_demangle(&mut name, &Default::default())
@@ -60,6 +64,14 @@ impl Demangler {
         self.too_long += u64::from(name.is_full);
         (outcome.is_ok() && !name.is_full).then_some(name.text)
     }
+}
+
+/// Counts each `T_I`, `T0_I` and so on after the `cv` of a conversion operator.
+fn is_slow_to_parse(symbol: &str) -> bool {
+    let Some((_, conversion)) = symbol.split_once("cv") else { return false };
+    let is_parameter =
+        |before: &&str| before.trim_end_matches(|c: char| c.is_ascii_digit()).ends_with('T');
+    conversion.split("_I").filter(is_parameter).count() > MOST_AMBIGUOUS_LEVELS
 }
 
 /// A C++ demangler joins the parts of a legacy Rust symbol, but leaves its escapes and its hash.
@@ -129,6 +141,12 @@ mod tests {
         assert!(matches!(lengths, [Some(5_000..), None, Some(..100)]), "{lengths:?}");
         assert_eq!(demangler.too_long, 1);
         assert_eq!(plain_name(&doubling(30)), None);
+    }
+
+    #[test]
+    fn nested_conversions_are_refused_at_once() {
+        assert_eq!(plain_name(&format!("_ZN1Acv{}E", "T_I".repeat(60))), None);
+        assert_eq!(plain_name("_ZN1AcvT_IiEEv").as_deref(), Some("A::operator int<int>()"));
     }
 
     #[test]

@@ -2,6 +2,9 @@
 
 use std::path::Path;
 
+use unicode_width::UnicodeWidthStr;
+
+use super::captions::cut_to;
 use crate::analysis::report::Diff;
 use crate::base::amount::readable;
 use crate::base::redact;
@@ -10,6 +13,10 @@ use crate::base::warning::{Warning, WarningKind};
 use crate::formats::api::{DiffJob, Job};
 use crate::model::{Measure, Metric, Profile, Unit};
 
+/// What stands before each caveat.
+pub(crate) const CAVEAT_START: &str = "Note: ";
+/// A longer paragraph is cut, since it can only be quoting a very long name.
+const MOST_COLUMNS: usize = 600;
 /// More caveats than this are counted, not listed.
 const MOST_CAVEATS: usize = 6;
 
@@ -88,6 +95,18 @@ pub(crate) fn share(part: i64, whole: i64) -> String {
     } else {
         format!("{percent:.1}%")
     }
+}
+
+/// Breaks text at spaces, since neither SVG nor Graphviz does. A longer word has a line to itself.
+pub(crate) fn wrap(text: &str, columns: usize) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in cut_to(text, MOST_COLUMNS).split(' ') {
+        match lines.last_mut() {
+            Some(line) if line.width() + 1 + word.width() <= columns => line.extend([" ", word]),
+            _ => lines.push(word.to_owned()),
+        }
+    }
+    lines
 }
 
 fn total(metric: &Metric) -> String {

@@ -1,23 +1,17 @@
 //! The markup above the bars: title, facts, caveats, legend and buttons.
 
 use quick_xml::escape::partial_escape;
-use unicode_width::UnicodeWidthStr;
 
 use super::draw::{MARGIN, Picture};
 use crate::base::text::printable;
 use crate::base::warning::WarningKind;
-use crate::formats::shared::captions::cut_to;
-use crate::formats::shared::heading::share;
-
-pub(super) const CAVEAT_START: &str = "Note: ";
+use crate::formats::shared::heading::{CAVEAT_START, share, wrap};
 
 const TITLE_BASELINE: usize = 26;
 const LINE_HEIGHT: usize = 17;
 /// The mean width of a character, in the widest of the usual sans-serif fonts.
 const TEXT_CHARACTER: f64 = 6.6;
 const TITLE_CHARACTER: f64 = 10.6;
-/// A longer fact or caveat is cut, since it can only be quoting a very long name.
-const MOST_COLUMNS: usize = 600;
 
 /// The top of a picture, laid out from the title down.
 pub(super) struct Banner {
@@ -60,7 +54,7 @@ impl Banner {
 
     fn add_paragraph(&mut self, class: &str, text: &str) {
         self.markup += &format!("<g class=\"{class}\">");
-        for line in wrap(&cut_to(text, MOST_COLUMNS), (self.width / TEXT_CHARACTER) as usize) {
+        for line in wrap(text, (self.width / TEXT_CHARACTER) as usize) {
             self.baseline += LINE_HEIGHT;
             self.add_line("line", &line);
         }
@@ -111,16 +105,4 @@ impl Banner {
         *x += length;
         (MARGIN + *x - length, self.baseline)
     }
-}
-
-/// Breaks text at spaces, since SVG does not. A longer word has a line to itself.
-fn wrap(text: &str, columns: usize) -> Vec<String> {
-    let mut lines: Vec<String> = Vec::new();
-    for word in text.split(' ') {
-        match lines.last_mut() {
-            Some(line) if line.width() + 1 + word.width() <= columns => line.extend([" ", word]),
-            _ => lines.push(word.to_owned()),
-        }
-    }
-    lines
 }

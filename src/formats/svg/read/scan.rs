@@ -9,7 +9,7 @@ use quick_xml::events::{BytesStart, Event};
 use crate::base::error::{Error, ErrorKind, Position, Result};
 use crate::base::text::from_bytes;
 use crate::base::warning::Warning;
-use crate::formats::svg::banner::CAVEAT_START;
+use crate::formats::shared::heading::CAVEAT_START;
 use crate::formats::svg::colors::Category;
 use crate::input::number;
 use crate::model::ProfileBuilder;
