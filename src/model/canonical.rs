@@ -128,6 +128,7 @@ pub(super) fn sorted(mut old: Profile) -> Result<Profile> {
     let new_call = |call: Call| Call {
         site: frames.new_ids[call.site],
         callee: functions.new_ids[call.callee],
+        ..call
     };
     Ok(Profile {
         functions: functions.table(|id| old.functions[id]),

@@ -1,7 +1,8 @@
 //! Costs for the calls of a graph, such that those into each function add up to its inclusive cost.
 //!
 //! Given costs do not: under recursion they count the same weight several times, and some inputs
-//! only count their calls. After fitting, a call costs what it would under the first-entry rule.
+//! only count their calls. After fitting, a call has the weight with which it entered a function
+//! that was not yet on the stack.
 
 use super::metric::MetricId;
 use super::rounding::apportion;
@@ -14,33 +15,34 @@ use super::topology::{EdgeId, Topology, saturating_sum};
 const ROUNDING: i64 = 100;
 
 /// The fitted costs in one metric, none of them negative. For `calls` they are the counts.
+#[derive(Clone)]
 pub(crate) struct Fit {
     pub(crate) calls: Table<EdgeId, i64>,
     /// What reaches each function from no known caller.
     pub(crate) entries: Table<FunctionId, i64>,
-    /// Some call had no cost, and was given one by its count.
-    pub(crate) is_estimated: bool,
 }
 
 impl Topology<'_> {
     /// How often each call was made, and how often each function was called beyond that.
     /// Zero where nobody counted.
-    pub(crate) fn counts(&self) -> Fit {
-        let mut counts = self.empty_fit();
-        let Some(metric) = self.profile.calls_metric() else { return counts };
-        counts.entries = self.own_costs(metric);
-        counts.entries.values_mut().for_each(|count| *count = (*count).max(0));
-        for &(edge, count) in self.given[metric].calls.iter().filter(|(_, count)| *count > 0) {
-            counts.calls[edge] = count;
-            let uncounted = &mut counts.entries[self.edges[edge].callee];
-            *uncounted = (*uncounted - count).max(0);
-        }
-        counts
+    pub(crate) fn counts(&self) -> &Fit {
+        self.counts.get_or_init(|| {
+            let mut counts = self.empty_fit();
+            let Some(metric) = self.profile.calls_metric() else { return counts };
+            counts.entries = self.own_costs(metric);
+            counts.entries.values_mut().for_each(|count| *count = (*count).max(0));
+            for &(edge, count) in self.given[metric].calls.iter().filter(|(_, count)| *count > 0) {
+                counts.calls[edge] = count;
+                let uncounted = &mut counts.entries[self.edges[edge].callee];
+                *uncounted = (*uncounted - count).max(0);
+            }
+            counts
+        })
     }
 
     pub(crate) fn fit(&self, metric: MetricId) -> Fit {
         if self.profile.metrics[metric].counts_calls() {
-            return self.counts();
+            return self.counts().clone();
         }
         let mut inclusive = Table::filled(None, self.profile.function_count());
         for &(function, cost) in &self.given[metric].inclusive {
@@ -50,20 +52,45 @@ impl Topology<'_> {
             graph: self,
             own: self.own_costs(metric),
             inclusive,
-            given: self.call_costs(metric),
+            given: self.entry_costs(metric),
             counts: self.counts(),
             fit: self.empty_fit(),
         };
-        self.groups.iter().for_each(|group| fitter.fit_group(group));
+        self.groups().for_each(|group| fitter.fit_group(group));
         fitter.fit
+    }
+
+    /// All that reaches each function: its inclusive cost, or for counts all its calls.
+    pub(crate) fn sums_by_callee(&self, fit: &Fit) -> Table<FunctionId, i64> {
+        let mut sums = fit.entries.clone();
+        for (id, edge) in self.edges.iter() {
+            sums[edge.callee] = sums[edge.callee].saturating_add(fit.calls[id]);
+        }
+        sums
     }
 
     fn empty_fit(&self) -> Fit {
         Fit {
             calls: Table::filled(0, self.edges.len()),
             entries: Table::filled(0, self.profile.function_count()),
-            is_estimated: false,
         }
+    }
+}
+
+/// The cost of a call that has none, if every such call into a group costs the same.
+#[derive(Clone, Copy)]
+struct EvenShare {
+    /// What the calls with a cost leave of the group's.
+    cost: i64,
+    count: i64,
+}
+
+impl EvenShare {
+    fn of(self, count: i64) -> i64 {
+        if self.cost == 0 {
+            return 0;
+        }
+        (i128::from(self.cost) * i128::from(count) / i128::from(self.count.max(1))) as i64
     }
 }
 
@@ -72,7 +99,7 @@ struct Fitter<'a> {
     own: Table<FunctionId, i64>,
     inclusive: Table<FunctionId, Option<i64>>,
     given: Table<EdgeId, Option<i64>>,
-    counts: Fit,
+    counts: &'a Fit,
     fit: Fit,
 }
 
@@ -87,74 +114,82 @@ impl Fitter<'_> {
             Some(stated) if group.len() == 1 => stated,
             stated => within.max(stated.unwrap_or(0)),
         };
-        // What the calls with a cost leave of the whole is shared evenly by all other calls.
         let entering = || members().flat_map(|id| graph.entering(id));
         let explained = saturating_sum(entering().filter_map(|edge| self.cost(edge)));
         let costless = entering().filter(|&edge| self.given[edge].is_none());
         let uncounted = members().map(|id| self.counts.entries[id]);
-        let calls = saturating_sum(costless.map(|edge| self.count(edge)).chain(uncounted));
-        let unexplained = i128::from((whole - explained).max(0));
-        let cost_of =
-            |count: i64| (unexplained * i128::from(count) / i128::from(calls.max(1))) as i64;
+        let share = EvenShare {
+            cost: (whole - explained).max(0),
+            count: saturating_sum(costless.map(|edge| self.count(edge)).chain(uncounted)),
+        };
         for function in members() {
-            self.fit_function(function, self.inclusive[function].unwrap_or(whole), cost_of);
+            self.fit_function(function, self.inclusive[function].unwrap_or(whole), share);
         }
     }
 
     /// Hands out an inclusive cost, first to the callers that cannot have been re-entries.
-    fn fit_function(&mut self, function: FunctionId, inclusive: i64, cost_of: impl Fn(i64) -> i64) {
+    fn fit_function(&mut self, function: FunctionId, inclusive: i64, share: EvenShare) {
         let graph = self.graph;
-        let callers = &graph.incoming[function];
-        let uncounted = self.counts.entries[function];
+        let outer = graph.entering(function);
+        let inner =
+            graph.incoming[function].iter().copied().filter(|&edge| graph.is_in_cycle(edge));
         let mut left = inclusive;
-        let (inner, outer): (Vec<_>, Vec<_>) =
-            callers.iter().partition(|&&edge| graph.is_in_cycle(edge));
-
-        left -= self.grant(&outer, left, Self::cost);
-        left -= self.grant(&outer, left, |fitter, edge| {
-            fitter.given[edge].is_none().then(|| cost_of(fitter.count(edge)))
+        left -= self.grant(outer.clone(), left, Self::cost);
+        left -= self.grant(outer, left, |fitter, edge| {
+            fitter.given[edge].is_none().then(|| share.of(fitter.count(edge)))
         });
-        let from_outside = cost_of(uncounted).min(left);
+        let from_outside = share.of(self.counts.entries[function]).min(left);
         left -= from_outside;
-        left -= self.grant(&inner, left, Self::cost);
-
-        let costless = |edges: &[EdgeId]| -> Vec<EdgeId> {
-            edges.iter().copied().filter(|&edge| self.given[edge].is_none()).collect()
-        };
-        let takers = match costless(&inner) {
-            inner if inner.is_empty() && uncounted == 0 => costless(&outer),
-            inner => inner,
-        };
-        if left > 0 && !takers.is_empty() {
-            let counts: Vec<i64> = takers.iter().map(|&edge| self.count(edge)).collect();
-            self.add(&takers, &apportion(std::mem::take(&mut left), &counts));
-        } else if left > 0 && uncounted == 0 && left <= inclusive / ROUNDING {
-            let costs: Vec<i64> = callers.iter().map(|&edge| self.fit.calls[edge]).collect();
-            self.add(callers, &apportion(std::mem::take(&mut left), &costs));
+        left -= self.grant(inner, left, Self::cost);
+        if left > 0 && self.spread_rest(function, left, inclusive) {
+            left = 0;
         }
         self.fit.entries[function] = from_outside + left;
+    }
+
+    /// Gives what no call has asked for to those without a cost, or to all if rounding left it.
+    /// Returns false if it must have come from an unknown caller.
+    fn spread_rest(&mut self, function: FunctionId, rest: i64, inclusive: i64) -> bool {
+        let graph = self.graph;
+        let callers = &graph.incoming[function];
+        let has_unknown_callers = self.counts.entries[function] > 0;
+        let costless = callers.iter().copied().filter(|&edge| self.given[edge].is_none());
+        let (inner, outer): (Vec<_>, Vec<_>) = costless.partition(|&edge| graph.is_in_cycle(edge));
+        let takers = if inner.is_empty() && !has_unknown_callers { outer } else { inner };
+        if !takers.is_empty() {
+            let counts: Vec<i64> = takers.iter().map(|&edge| self.count(edge)).collect();
+            self.add(takers, apportion(rest, &counts));
+        } else if !has_unknown_callers && rest <= inclusive / ROUNDING {
+            let costs: Vec<i64> = callers.iter().map(|&edge| self.fit.calls[edge]).collect();
+            self.add(callers.iter().copied(), apportion(rest, &costs));
+        } else {
+            return false;
+        }
+        true
     }
 
     /// Gives calls what they ask for, scaled down if that is above `most`. Returns the sum.
     fn grant(
         &mut self,
-        edges: &[EdgeId],
+        edges: impl Iterator<Item = EdgeId> + Clone,
         most: i64,
         ask: impl Fn(&Self, EdgeId) -> Option<i64>,
     ) -> i64 {
-        let mut costs: Vec<i64> = edges.iter().map(|&edge| ask(self, edge).unwrap_or(0)).collect();
-        if costs.iter().map(|&cost| i128::from(cost)).sum::<i128>() > i128::from(most) {
-            costs = apportion(most, &costs);
+        let asked = edges.clone().map(|edge| ask(self, edge).unwrap_or(0));
+        let sum: i128 = asked.clone().map(i128::from).sum();
+        if sum > i128::from(most) {
+            let costs = apportion(most, &asked.collect::<Vec<_>>());
+            self.add(edges, costs);
+            return most;
         }
-        self.add(edges, &costs);
-        costs.iter().sum()
+        for edge in edges {
+            self.fit.calls[edge] += ask(self, edge).unwrap_or(0);
+        }
+        sum as i64
     }
 
-    fn add(&mut self, edges: &[EdgeId], costs: &[i64]) {
-        for (&edge, &cost) in edges.iter().zip(costs) {
-            self.fit.calls[edge] += cost;
-            self.fit.is_estimated |= cost > 0 && self.given[edge].is_none();
-        }
+    fn add(&mut self, edges: impl IntoIterator<Item = EdgeId>, costs: Vec<i64>) {
+        edges.into_iter().zip(costs).for_each(|(edge, cost)| self.fit.calls[edge] += cost);
     }
 
     fn cost(&self, edge: EdgeId) -> Option<i64> {

@@ -13,11 +13,26 @@ use crate::base::limits;
 pub(crate) struct Call {
     pub(crate) site: FrameId,
     pub(crate) callee: FunctionId,
+    pub(crate) entry: Entry,
+}
+
+/// Whether a call is known to be recursive.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Entry {
+    /// It is a first entry, or the input does not say.
+    #[default]
+    Unmarked,
+    /// The callee was on the stack already, so the cost is part of an earlier call's.
+    Again,
 }
 
 impl Call {
     pub(crate) fn new(site: FrameId, callee: FunctionId) -> Self {
-        Self { site, callee }
+        Self { site, callee, entry: Entry::Unmarked }
+    }
+
+    pub(crate) fn as_re_entry(self) -> Self {
+        Self { entry: Entry::Again, ..self }
     }
 }
 

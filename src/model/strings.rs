@@ -34,13 +34,13 @@ impl Index<StringId> for Strings {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct StringInterner {
+pub(crate) struct StringInterner {
     ids: HashTable<StringId>,
     hasher: DefaultHashBuilder,
 }
 
 impl StringInterner {
-    pub(super) fn intern(&mut self, strings: &mut Strings, text: &str) -> StringId {
+    pub(crate) fn intern(&mut self, strings: &mut Strings, text: &str) -> StringId {
         if text.is_empty() {
             return StringId::default();
         }

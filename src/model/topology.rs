@@ -1,17 +1,25 @@
 //! A call graph indexed for walking: who calls whom, and which functions form cycles.
 
+use std::cell::OnceCell;
+
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use super::graph::Call;
+use super::fit::Fit;
+use super::graph::{Call, Entry};
 use super::metric::MetricId;
 use super::profile::Profile;
+use super::stacks::Children;
 use super::symbol::{FrameId, FunctionId};
 use super::table::{Id, Table, id};
 use crate::base::error::Result;
 use crate::base::limits;
 
 id!(pub(crate) EdgeId);
+id!(
+    /// A cycle of mutually recursive functions, or one function that is in no cycle.
+    GroupId
+);
 
 /// A call, with the function that makes it.
 #[derive(Clone, Copy)]
@@ -19,6 +27,7 @@ pub(crate) struct Edge {
     pub(crate) caller: FunctionId,
     pub(crate) site: FrameId,
     pub(crate) callee: FunctionId,
+    pub(crate) entry: Entry,
 }
 
 /// What the graph states in one metric.
@@ -33,14 +42,16 @@ pub(crate) struct Given {
 pub(crate) struct Topology<'a> {
     pub(crate) profile: &'a Profile,
     pub(crate) edges: Table<EdgeId, Edge>,
-    /// Without a function's calls of itself, which carry no weight that it does not have already.
-    pub(crate) incoming: Table<FunctionId, Vec<EdgeId>>,
-    /// Likewise without them.
-    pub(crate) outgoing: Table<FunctionId, Vec<EdgeId>>,
-    /// Each cycle, and each function that is in none. Callees come before their callers.
-    pub(crate) groups: Vec<Vec<FunctionId>>,
-    group_of: Table<FunctionId, usize>,
+    /// The calls of each function, less direct recursion, which adds no cost.
+    pub(crate) incoming: Children<FunctionId, EdgeId>,
+    /// The calls that each function makes, less direct recursion.
+    pub(crate) outgoing: Children<FunctionId, EdgeId>,
     pub(crate) given: Table<MetricId, Given>,
+    members: Children<GroupId, FunctionId>,
+    group_of: Table<FunctionId, GroupId>,
+    group_count: usize,
+    /// Every metric's fit needs the call counts, so they are worked out once.
+    pub(super) counts: OnceCell<Fit>,
 }
 
 impl<'a> Topology<'a> {
@@ -49,26 +60,37 @@ impl<'a> Topology<'a> {
         let functions = profile.function_count();
         limits::OUTPUT_VALUES.check((functions + edges.len()).saturating_mul(given.len()))?;
 
-        let mut incoming: Table<FunctionId, Vec<EdgeId>> = Table::filled(Vec::new(), functions);
-        let mut outgoing = incoming.clone();
+        let links = edges.iter().filter(|(_, edge)| edge.caller != edge.callee);
+        let incoming = Children::new(functions, links.clone().map(|(id, edge)| (edge.callee, id)));
+        let outgoing = Children::new(functions, links.clone().map(|(id, edge)| (edge.caller, id)));
         let mut graph = DiGraph::<(), ()>::with_capacity(functions, edges.len());
         let nodes: Table<FunctionId, NodeIndex> =
             (0..functions).map(|_| graph.add_node(())).collect();
-        for (id, edge) in edges.iter().filter(|(_, edge)| edge.caller != edge.callee) {
-            incoming[edge.callee].push(id);
-            outgoing[edge.caller].push(id);
+        for (_, edge) in links {
             graph.add_edge(nodes[edge.caller], nodes[edge.callee], ());
         }
-        let function = |node: NodeIndex| FunctionId::from_index(node.index());
-        let groups: Vec<Vec<FunctionId>> = kosaraju_scc(&graph)
-            .into_iter()
-            .map(|group| group.into_iter().map(function).collect())
-            .collect();
-        let mut group_of = Table::filled(0, functions);
-        for (at, group) in groups.iter().enumerate() {
-            group.iter().for_each(|&member| group_of[member] = at);
-        }
-        Ok(Self { profile, edges, incoming, outgoing, groups, group_of, given })
+        let groups: Table<GroupId, Vec<NodeIndex>> = kosaraju_scc(&graph).into_iter().collect();
+        let memberships = groups.iter().flat_map(|(group, nodes)| {
+            nodes.iter().map(move |node| (group, FunctionId::from_index(node.index())))
+        });
+        let mut group_of = Table::filled(GroupId::default(), functions);
+        memberships.clone().for_each(|(group, member)| group_of[member] = group);
+        Ok(Self {
+            profile,
+            edges,
+            incoming,
+            outgoing,
+            given,
+            members: Children::new(groups.len(), memberships),
+            group_of,
+            group_count: groups.len(),
+            counts: OnceCell::new(),
+        })
+    }
+
+    /// Each cycle, and each function that is in none. Callees come before their callers.
+    pub(crate) fn groups(&self) -> impl DoubleEndedIterator<Item = &[FunctionId]> {
+        (0..self.group_count).map(|group| self.members.of(GroupId::from_index(group)))
     }
 
     pub(crate) fn is_in_cycle(&self, edge: EdgeId) -> bool {
@@ -76,7 +98,7 @@ impl<'a> Topology<'a> {
     }
 
     /// The calls of a function from outside its cycle.
-    pub(crate) fn entering(&self, function: FunctionId) -> impl Iterator<Item = EdgeId> {
+    pub(crate) fn entering(&self, function: FunctionId) -> impl Iterator<Item = EdgeId> + Clone {
         self.incoming[function].iter().copied().filter(|&edge| !self.is_in_cycle(edge))
     }
 
@@ -98,13 +120,23 @@ impl<'a> Topology<'a> {
         costs
     }
 
+    /// The cost of each call, where the graph states one.
     pub(crate) fn call_costs(&self, metric: MetricId) -> Table<EdgeId, Option<i64>> {
         let mut costs = Table::filled(None, self.edges.len());
         self.given[metric].calls.iter().for_each(|&(edge, cost)| costs[edge] = Some(cost));
         costs
     }
+
+    /// What each call may add to its callee's inclusive cost. A stated re-entry adds nothing.
+    pub(crate) fn entry_costs(&self, metric: MetricId) -> Table<EdgeId, Option<i64>> {
+        let mut costs = self.call_costs(metric);
+        let re_entries = self.edges.iter().filter(|(_, edge)| edge.entry == Entry::Again);
+        re_entries.for_each(|(edge, _)| costs[edge] = Some(0));
+        costs
+    }
 }
 
+/// Numbers the calls, and sorts the graph's figures by metric.
 fn by_metric(profile: &Profile) -> (Table<EdgeId, Edge>, Table<MetricId, Given>) {
     let mut edges = Table::default();
     let mut given: Table<MetricId, Given> = Table::filled(Given::default(), profile.metrics.len());
@@ -113,8 +145,8 @@ fn by_metric(profile: &Profile) -> (Table<EdgeId, Edge>, Table<MetricId, Given>)
         let edge = match last {
             Some((same, edge)) if same == call => edge,
             _ => {
-                let caller = profile.frames[call.site].function;
-                edges.push(Edge { caller, site: call.site, callee: call.callee })
+                let Call { site, callee, entry } = call;
+                edges.push(Edge { caller: profile.frames[site].function, site, callee, entry })
             }
         };
         given[metric].calls.push((edge, cost));

@@ -44,7 +44,7 @@ impl Translation {
     }
 
     pub(crate) fn call(&self, call: Call) -> Call {
-        Call { site: self.frames[call.site], callee: self.functions[call.callee] }
+        Call { site: self.frames[call.site], callee: self.functions[call.callee], ..call }
     }
 
     fn value(&self, metric: MetricId, value: i64) -> Result<(MetricId, i64)> {

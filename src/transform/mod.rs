@@ -8,6 +8,7 @@ mod clean_urls;
 mod compare;
 mod demangle;
 mod estimate;
+mod flat_table;
 mod matching;
 mod merge;
 mod metric_matching;
@@ -47,8 +48,8 @@ pub(crate) use {
     select::{focus, main_threads},
 };
 
+use self::flat_table::{Inclusive, through_stacks};
 use crate::base::error::Result;
-use crate::base::warning::Warning;
 use crate::model::Profile;
 
 /// A way of selecting from a profile or reshaping it. See [`Profile::apply`].
@@ -125,7 +126,9 @@ impl Profile {
             Transform::Measure(name) => window::measure(self, name),
             Transform::NoIdle => select::no_idle(self),
             Transform::Focus(pattern) => select::focus(self, std::slice::from_ref(pattern)),
-            Transform::Ignore(pattern) => select::ignore(with_stacks(self)?, pattern),
+            Transform::Ignore(pattern) => {
+                through_stacks(self, Inclusive::Unknown, |stacks| select::ignore(stacks, pattern))
+            }
             Transform::Label(key, pattern) => {
                 by_label::keep(self, key, std::slice::from_ref(pattern))
             }
@@ -134,15 +137,25 @@ impl Profile {
             Transform::Rename(pattern, text) => rename::rename(self, pattern, text),
             Transform::Sources(tree) => source_tree::localise(self, tree),
             Transform::EstimateStacks => with_stacks(self),
-            Transform::Hide(pattern) => reshape::hide(with_stacks(self)?, pattern),
-            Transform::AppOnly => reshape::app_only(with_stacks(self)?, None),
-            Transform::App(pattern) => reshape::app_only(with_stacks(self)?, Some(pattern)),
+            Transform::Hide(pattern) => {
+                through_stacks(self, Inclusive::Kept, |stacks| reshape::hide(stacks, pattern))
+            }
+            Transform::AppOnly => {
+                through_stacks(self, Inclusive::Kept, |stacks| reshape::app_only(stacks, None))
+            }
+            Transform::App(pattern) => through_stacks(self, Inclusive::Kept, |stacks| {
+                reshape::app_only(stacks, Some(pattern))
+            }),
             Transform::ShortNames => short_names::shorten(self),
-            Transform::CollapseRecursion => reshape::collapse_recursion(with_stacks(self)?),
-            Transform::Invert => reshape::invert(with_stacks(self)?),
+            Transform::CollapseRecursion => {
+                through_stacks(self, Inclusive::Kept, reshape::collapse_recursion)
+            }
+            Transform::Invert => through_stacks(self, Inclusive::Kept, reshape::invert),
             Transform::MinPercent(percent) => {
                 let metrics = [self.default_metric];
-                reshape::min_percent(with_stacks(self)?, *percent, &metrics)
+                through_stacks(self, Inclusive::Kept, |stacks| {
+                    reshape::min_percent(stacks, *percent, &metrics)
+                })
             }
             Transform::MergeThreads => reshape::merge_threads(self),
             Transform::Divide(divisor) => scale::scale(self, 1, divisor.get()),
@@ -158,11 +171,6 @@ pub(crate) fn with_stacks(mut profile: Profile) -> Result<Profile> {
         return Ok(profile);
     }
     let mut warnings = std::mem::take(&mut profile.warnings);
-    if profile.graph.calls.is_empty() {
-        warnings.push(Warning::note(
-            "the input is a flat table, so each function stands alone, without what it calls",
-        ));
-    }
     let mut estimated = estimate_stacks(&profile, &mut warnings)?;
     estimated.warnings = warnings;
     Ok(estimated)

@@ -44,9 +44,10 @@ fn sorting() {
 #[test]
 fn callers_and_callees_count_recursion_once() {
     let report = top("m;f;f;f;g 4\nm;f 1\nn;f;f 2\n", &["--function", "^f$"]).clean().json();
+    let recursion = json!({"name": "f", "weight": 0, "recursive": true});
     let expected = json!([{"name": "f",
-        "callers": [{"name": "f", "weight": 6}, {"name": "m", "weight": 5}, {"name": "n", "weight": 2}],
-        "callees": [{"name": "f", "weight": 6}, {"name": "g", "weight": 4}]}]);
+        "callers": [{"name": "m", "weight": 5}, {"name": "n", "weight": 2}, recursion],
+        "callees": [{"name": "g", "weight": 4}, recursion]}]);
     assert_eq!(report["matches"], expected);
     top(LUAU, &["--function", "absent"]).fails("no function matches");
 }

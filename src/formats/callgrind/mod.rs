@@ -1,3 +1,16 @@
+//! Callgrind's format: the self cost of each line, and the count and cost of each call.
+//!
+//! ```text
+//! events: Ir
+//! fl=(1) app.c
+//! fn=(1) main
+//! 20 4
+//! cfn=(2) parse
+//! calls=1 5
+//! 21 90
+//! ```
+
+mod marks;
 mod read;
 mod write;
 
@@ -12,7 +25,7 @@ pub(super) const FORMAT: Format = Format {
     writer: Some(Writer {
         write: write::write,
         write_diff: None,
-        file_names: &["*.callgrind", "callgrind.out*", "cachegrind.out*"],
+        file_names: &["*.callgrind", "*.cachegrind", "callgrind.out*", "cachegrind.out*"],
         has_mark: Some(|probe| {
             probe.lines().take(4).any(|line| line.starts_with(b"creator: profconv"))
         }),
@@ -25,14 +38,3 @@ pub(super) const FORMAT: Format = Format {
         uses_time_order: |_| false,
     }),
 };
-
-/// How the `creator:` line of our own files begins.
-const CREATOR: &str = "profconv";
-/// The added function that calls whatever has no other caller.
-const ROOT: &str = "(root)";
-/// The added function below [`ROOT`] whose calls overlap, and so may add up to more than the total.
-const UNKNOWN_CALLER: &str = "(unknown caller)";
-/// Stands for a file or an object that is not known.
-const NO_NAME: &str = "???";
-/// A `desc:` line that is followed by the name of an event.
-const SELF_ONLY_NOTE: &str = "Note: only self costs were measured for ";

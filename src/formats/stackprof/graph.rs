@@ -47,7 +47,7 @@ pub(super) fn read(
 
         let site = profile.frame_at(function, Site::default());
         for (&callee, &samples) in &method.edges {
-            let call = Call { site, callee: functions.get(callee, profile) };
+            let call = Call::new(site, functions.get(callee, profile));
             for (metric, cost) in metrics.of(samples)? {
                 profile.add_call_cost(call, metric, cost)?;
             }

@@ -26,18 +26,18 @@ impl Flows {
         for &(frame, cost) in &graph.given[metric].own {
             own[profile.frames[frame].function] += cost.abs();
         }
-        let (fit, counts) = (graph.fit(metric), graph.counts());
+        let fit = graph.fit(metric);
         let mut flows = Self {
             entries: Table::filled(0, own.len()),
             first: Table::filled(0, graph.edges.len()),
             again: Table::filled(0, graph.edges.len()),
         };
         let mut router = Router::new(graph);
-        for group in &graph.groups {
+        for group in graph.groups() {
             let leaving = group.iter().flat_map(|&id| graph.leaving(id));
             let width = group.iter().map(|&id| own[id]).sum::<i64>()
                 + leaving.map(|edge| flows.first[edge]).sum::<i64>();
-            flows.enter(graph, group, width, [&fit, &counts]);
+            flows.enter(graph, group, width, &fit);
             if group.len() > 1 {
                 // Counts say nothing about how much passes from one member to the next.
                 let most = if profile.metrics[metric].counts_calls() { 0 } else { width };
@@ -51,16 +51,18 @@ impl Flows {
     }
 
     /// Divides the width of a group among the ways into it: by cost, or failing that by count.
-    fn enter(&mut self, graph: &Topology<'_>, group: &[FunctionId], width: i64, by: [&Fit; 2]) {
+    fn enter(&mut self, graph: &Topology<'_>, group: &[FunctionId], width: i64, costs: &Fit) {
+        if width == 0 {
+            return;
+        }
         let edges: Vec<EdgeId> = group.iter().flat_map(|&id| graph.entering(id)).collect();
         let shares = |fit: &Fit, least: i64| -> Vec<i64> {
             let calls = edges.iter().map(|&edge| fit.calls[edge].max(least));
             calls.chain(group.iter().map(|&id| fit.entries[id])).collect()
         };
-        let [costs, counts] = by;
         let shares = match shares(costs, 0) {
             shares if saturating_sum(shares.iter().copied()) > 0 => shares,
-            _ => shares(counts, 1),
+            _ => shares(graph.counts(), 1),
         };
         let mut parts = apportion(width, &shares).into_iter();
         edges.iter().zip(&mut parts).for_each(|(&edge, part)| self.first[edge] = part);
@@ -82,10 +84,12 @@ struct Router<'a> {
 impl<'a> Router<'a> {
     fn new(graph: &'a Topology<'a>) -> Self {
         let functions = graph.profile.function_count();
-        let (surplus, reached) = (Table::filled(0, functions), Table::filled(None, functions));
+        let surplus = Table::filled(0, functions);
+        let reached = Table::filled(None, functions);
         Self { graph, surplus, reached, steps_left: 0 }
     }
 
+    /// Adds the re-entries that let each member of a cycle spend just what enters it.
     fn balance(&mut self, cycle: &[FunctionId], own: &Table<FunctionId, i64>, flows: &mut Flows) {
         let graph = self.graph;
         let sum =
@@ -124,6 +128,7 @@ impl<'a> Router<'a> {
         }
     }
 
+    /// Moves what the target lacks along the calls by which the search reached it.
     fn transfer(&mut self, source: FunctionId, target: FunctionId, flows: &mut Flows) {
         let amount = self.surplus[source].min(-self.surplus[target]);
         if amount <= 0 {

@@ -12,6 +12,9 @@ use crate::base::error::Result;
 use crate::base::warning::{Warning, Warnings};
 use crate::model::{Profile, ProfileBuilder, SampleKey, Topology};
 
+const FLAT_TABLE: &str = "the input is a flat table, so this shows self time only: each function \
+                          stands alone, without what it calls";
+
 /// The same profile with its call graph turned into stacks.
 pub(crate) fn estimate_stacks(source: &Profile, warnings: &mut Warnings) -> Result<Profile> {
     let mut builder = ProfileBuilder::like(source);
@@ -32,6 +35,11 @@ pub(crate) fn estimate_stacks(source: &Profile, warnings: &mut Warnings) -> Resu
         warnings.push(Warning::estimated(
             "the input is a call graph, so its stacks are estimated, and so is any part that they select",
         ));
+    } else if !source.default_metric().counts_calls() {
+        let mut known = source.warnings().iter().chain(warnings.as_slice());
+        if known.all(|warning| warning.message != FLAT_TABLE) {
+            warnings.push(Warning::note(FLAT_TABLE));
+        }
     }
     builder.finish()
 }

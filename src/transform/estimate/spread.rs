@@ -80,7 +80,7 @@ pub(super) fn spread(
         homes: Table::filled(None, outlets.len()),
         outlets,
     };
-    graph.groups.iter().rev().try_for_each(|group| match group[..] {
+    graph.groups().rev().try_for_each(|group| match group[..] {
         [function] => spreader.through_function(function),
         _ => spreader.through_cycle(group),
     })
@@ -137,7 +137,8 @@ impl Spreader<'_> {
         let mut outlets = take(&mut self.outlets[function]);
         let shares: Vec<i64> = outlets.iter().map(|outlet| outlet.width).collect();
         for path in &mut paths {
-            let (whole, total) = (i128::from(path.width), i128::from(total));
+            let whole = i128::from(path.width);
+            let total = i128::from(total);
             for (outlet, &share) in outlets.iter_mut().zip(&shares) {
                 let part = ((whole * i128::from(share) + total / 2) / total) as i64;
                 if part < self.grain {
@@ -220,6 +221,7 @@ impl Spreader<'_> {
                 let edge = self.graph.edges[edge];
                 let callers = self.builder.stack(path.callers, self.frames[edge.site]);
                 self.arrived[edge.callee].push(Path { width, callers });
+                // Paths pile up beside the builder, so they must stop when it is full.
                 self.builder.check_limits()
             }
         }

@@ -2,8 +2,9 @@ use std::collections::BTreeMap;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use serde_json::Value;
 
-use crate::support::{Folder, convert, golden_inputs, run, top};
+use crate::support::{Folder, convert, folded, golden_inputs, run, top};
 
 const VALGRIND: &str = include_str!("../../../golden/callgrind/valgrind.out");
 const XDEBUG: &str = include_str!("../../../golden/callgrind/xdebug.out");
@@ -77,16 +78,104 @@ fn the_layout_is_the_one_that_viewers_accept() {
 }
 
 #[test]
-fn recursion_counts_once() {
-    let view = View::of(&written("main;f;f 10\n"));
-    assert_eq!((view.cost("f"), view.call("f", "f")), ((10, 10), (1, 0)));
+fn recursion_counts_once_and_shows_as_a_call_of_a_stand_in() {
+    let view = View::of(&written("main;f;f;f 10\nmain;f 1\n"));
+    assert_eq!((view.cost("f"), view.call("f", "f'2")), ((11, 11), (1, 10)));
     let view = View::of(&written("a;b;a;b 10\n"));
     assert_eq!([view.cost("(root)"), view.cost("a"), view.cost("b")], [(0, 10), (0, 10), (10, 10)]);
+    assert_eq!([view.call("b", "a'2"), view.call("a", "b'2")], [(1, 10), (1, 10)]);
+}
+
+#[test]
+fn a_recursive_call_within_another_shows_and_no_stand_in_exceeds_its_function() {
+    let view = View::of(&written("f;f;g;f 10\n"));
+    assert_eq!([view.call("f", "f'2"), view.call("g", "f'3")], [(1, 10), (1, 10)]);
+}
+
+#[test]
+fn a_name_that_looks_like_a_level_stays_a_name() {
+    let stacks = "f;f'2;f'2;f 3\nf 4\n";
+    assert_eq!(top(written(stacks), &[]).json()["functions"], top(stacks, &[]).json()["functions"]);
+    let released = "creator: profconv 0.1.0\nevents: E\nfn=f\n1 4\nfn=f'2\n1 3\ntotals: 7\n";
+    assert_eq!(top(released, &[]).clean().cost("f'2", "E"), (3, 3));
+}
+
+#[test]
+fn recursive_calls_keep_their_counts_and_costs_through_callgrind() {
+    for text in [written(VALGRIND), written(written(VALGRIND))] {
+        let view = View::of(&text);
+        assert_eq!([view.call("main", "even"), view.call("odd", "even'2")], [(1, 90), (1, 60)]);
+    }
+}
+
+#[test]
+fn callers_add_up_to_their_function() {
+    let stacks = "main;f;f;g;f 10\nmain;g;f 5\n";
+    for input in [stacks.to_owned(), written(stacks)] {
+        let report = top(input, &["--function", "^f$"]).clean().json();
+        let caller = |it: &Value| (it["name"].to_string(), it["weight"].as_i64().unwrap());
+        let callers = report["matches"][0]["callers"].as_array().unwrap().iter().map(caller);
+        let expected = [("\"main\"", 10), ("\"g\"", 5), ("\"f\"", 0)];
+        assert_eq!(callers.collect::<Vec<_>>(), expected.map(|(name, it)| (name.to_owned(), it)));
+    }
+}
+
+#[test]
+fn namesakes_have_just_the_end_of_the_path_that_differs() {
+    let files = ["/srv/a/x/i.py", "/srv/b/x/i.py", "/srv/b/y/i.py", "/srv/b/y/t.py"];
+    let input: String = files.iter().map(|file| format!("fl={file}\nfn=f\n1 1\n")).collect();
+    let input = format!("events: E\n{input}");
+    let view = View::of(&written(&input));
+    for name in ["f [a/x/i.py]", "f [b/x/i.py]", "f [y/i.py]", "f [t.py]"] {
+        assert_eq!(view.cost(name), (1, 1), "{name}");
+    }
+    assert_eq!(top(written(&input), &[]).json()["functions"], top(input, &[]).json()["functions"]);
+}
+
+#[test]
+fn a_file_url_is_written_as_its_path() {
+    for (url, path) in [
+        ("file:///srv/my%20app/a.js", "/srv/my app/a.js"),
+        ("file:///C:/app/a.js", "C:/app/a.js"),
+        ("file://localhost/a.js", "/a.js"),
+    ] {
+        let text = written(format!("f ({url}:3) 1\n"));
+        assert!(text.contains(&format!(") {path}\n")), "{text}");
+    }
+}
+
+#[test]
+fn idle_time_comes_back_exactly() {
+    let stacks = "a;wait;(idle) 90\nb;wait;copy 6\na;wait 1\nb 3\n";
+    for args in [&[][..], &["--no-idle"]] {
+        let expected = top(stacks, args).ok().json()["functions"].clone();
+        for text in [written(stacks), written(written(stacks))] {
+            assert_eq!(top(text, args).clean().json()["functions"], expected);
+        }
+    }
+    let view = View::of(&written(stacks));
+    assert_eq!([view.cost("a"), view.cost("wait")], [(0, 91), (1, 97)]);
+}
+
+#[test]
+fn caveats_and_measures_travel_with_the_file() {
+    let cut = &VALGRIND[..VALGRIND.rfind("5 4\n").unwrap()];
+    let text = convert(cut, "callgrind", &[]).warns("cut off").text();
+    assert!(text.contains("desc: profconv: incomplete: "), "{text}");
+    top(text, &[]).warns("cut off");
+
+    let table = |clock| {
+        format!(
+            "Exclusive function {clock} times (us),\nFILE TYPE NAME TOTAL\na func f 5\n- total - 5\n"
+        )
+    };
+    let folder = Folder::with(&[("cpu", &written(table("on-CPU"))), ("wall", &table("elapsed"))]);
+    folder.run("top cpu wall").fails("CPU time");
 }
 
 #[test]
 fn names_stay_names() {
-    let text = written("(7) y;a\0b\x1b 1\n(root) 2\n");
+    let text = written("(7) y;a\x01b\x1b 1\n(root) 2\n");
     assert!(text.contains("fn=(1) (7) y\n") && text.contains(" a\u{fffd}b\u{fffd}\n"), "{text}");
     assert_eq!(View::of(&text).cost("(root) #2"), (2, 2));
 }
@@ -184,7 +273,11 @@ fn damage_is_reported_and_its_weight_kept() {
     let cut = &VALGRIND[..VALGRIND.rfind("5 4\n").unwrap()];
     assert_eq!(top(cut, &[]).warns("cut off").cost("[unlisted]", "Ir").0, 25);
     let garbled = VALGRIND.replace("10 20 2", "10 2x 2");
-    assert_eq!(top(garbled, &[]).warns("line 31").cost("[unlisted]", "Ir").0, 20);
+    top(&garbled, &[]).fails("line 31");
+    assert_eq!(top(garbled, &["--salvage"]).ok().cost("[unlisted]", "Ir").0, 20);
+    top(VALGRIND.replace("0x1140 10 20 2\n", ""), &[]).fails("the file's own totals");
+    top(VALGRIND.replace("totals: 100 12", "") + VALGRIND, &[]).fails("end of a part");
+    top(format!("$ cat out\n{VALGRIND}$ "), &[]).warns("2 times");
 }
 
 #[test]
@@ -195,19 +288,18 @@ fn every_golden_input_keeps_its_figures_through_callgrind() {
             assert!(file.stderr.contains("negative"), "{}", file.stderr);
             continue;
         }
-        let figures = |report: serde_json::Value| {
-            let by_name = |item: &serde_json::Value| (item["name"].to_string(), item.to_string());
+        let figures = |report: Value| {
+            let by_name = |item: &Value| (item["name"].to_string(), item.to_string());
             let metrics: BTreeMap<_, _> =
                 report["metrics"].as_array().unwrap().iter().map(by_name).collect();
             let metric = report["default_metric"].as_str().unwrap();
-            let cost =
-                |it: &serde_json::Value| it["self"][metric].as_i64().filter(|&cost| cost != 0);
+            let cost = |it: &Value| it["self"][metric].as_i64().filter(|&cost| cost != 0);
             let mut costs: Vec<i64> =
                 report["functions"].as_array().unwrap().iter().filter_map(cost).collect();
             costs.sort_unstable();
             (metrics, costs)
         };
-        let after = top(&file.stdout, &[]).clean();
+        let after = top(&file.stdout, &[]).ok();
         assert_eq!(figures(after.json()), figures(before.json()), "{}", input.path.display());
     }
 }
@@ -246,8 +338,47 @@ proptest! {
 #[test]
 fn the_cost_of_a_call_does_not_silently_become_self_cost() {
     let calls = "calls=1 -64 -5\n";
-    assert_eq!(top(VALGRIND.replace(calls, "garbage\n"), &[]).warns("line 33").total("Ir"), 100);
-    top(VALGRIND.replace(calls, ""), &[]).warns("exceed `totals:`");
+    let garbled = VALGRIND.replace(calls, "garbage\n");
+    assert_eq!(top(garbled, &["--salvage"]).warns("line 33").total("Ir"), 100);
+    top(VALGRIND.replace(calls, ""), &[]).fails("the file's own totals");
     let lost = XDEBUG.replace("calls=1 0 0\n8 55", "8 55");
-    assert_eq!(top(lost, &[]).warns("lost its `calls=`").total("time"), 1000);
+    assert_eq!(top(lost, &["--salvage"]).warns("no `calls=`").total("time"), 1000);
+}
+
+#[test]
+fn xdebug_gives_exact_stacks_and_the_lines_of_definitions() {
+    let main = "{main} (index.php:1)";
+    let walk = "walk (index.php:3)";
+    let expected = format!(
+        "{main} 450 / {main};{walk} 300 / {main};{walk};{walk} 200 / {main};{walk};{walk};php::strlen 50"
+    );
+    assert_eq!(folded(XDEBUG, &[]).clean().stacks(), expected);
+    assert!(top(XDEBUG, &[]).function("php::strlen")["line"].is_null());
+}
+
+#[test]
+fn xdebugs_lost_records_and_aborted_runs_show() {
+    top(XDEBUG.replace("php::strlen\n4 5 0\n", "php::strlen\n"), &[]).fails("records are missing");
+    let aborted = &XDEBUG[..XDEBUG.find("fl=(2)\nfn=(3)").unwrap()];
+    assert_eq!(top(aborted, &[]).warns("cut off").total("time"), 550);
+    let appended = format!("{XDEBUG}\n==== NEW PROFILING FILE ====\n{XDEBUG}");
+    assert_eq!(top(appended, &[]).clean().cost("walk", "time"), (1000, 1100));
+}
+
+#[test]
+fn cachegrind_joins_inlined_lines_but_not_static_namesakes() {
+    let input = "cmd: ./app\nevents: Ir\nfl=a.c\nfn=sum\n3 10\nfn=save\n9 1\n\
+        fl=b.c\nfn=save\n2 2\nfl=/usr/include/v.h\nfn=sum\n70 30\nsummary: 43\n";
+    let report = top(input, &[]).clean();
+    assert_eq!((report.cost("sum", "Ir").0, &report.function("sum")["file"]), (40, &"a.c".into()));
+    assert_eq!(report.json()["functions"].as_array().unwrap().len(), 3);
+    top(input.replace("70 30\n", ""), &[]).fails("the file's own totals");
+    top(input.replace("summary: 43\n", ""), &[]).warns("cut off");
+}
+
+#[test]
+fn callers_in_a_name_are_no_part_of_it() {
+    let input = VALGRIND.replace(") even'2", ") even'2'odd").replace(") odd", ") Odd<'_>'even");
+    let report = top(input, &[]).clean();
+    assert_eq!([report.cost("even", "Ir"), report.cost("Odd<'_>", "Ir")], [(45, 90), (20, 80)]);
 }

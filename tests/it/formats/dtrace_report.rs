@@ -29,7 +29,7 @@ fn histograms_of_the_top_functions_may_differ_by_section() {
         Top 1 exclusive method elapsed times (us),\n PID=7, method, A.leaf\n 2 |@@ 5\n\n\
         Top 1 inclusive method elapsed times (us),\n PID=7, method, A.main\n 64 |@@ 1\n 128 | 0\n";
     assert_eq!(folded(input, &[]).clean().stacks(), "A.leaf 5 / A.main 1");
-    assert_eq!(folded(input, &["--metric", "other_events"]).clean().stacks(), "Full GC 2");
+    assert_eq!(folded(input, &["--metric", "other_events"]).ok().stacks(), "Full GC 2");
 }
 
 #[test]
@@ -137,4 +137,21 @@ fn histograms_after_a_lost_title_are_not_counted_again() {
     folded(&garbled, &[]).fails("lost its name or title");
     let stacks = folded(garbled, &["--salvage"]).ok().stacks();
     assert_eq!(stacks, "main (shop.py) 1 / price (shop.py) 8");
+}
+
+#[test]
+fn filters_keep_the_given_inclusive_time_or_leave_it_unknown() {
+    for filter in [["--hide", "tar"], ["--min-percent", "1"], ["--app", "backup"]] {
+        assert_eq!(top(SHELL, &filter).ok().cost("pack", "time"), (700, 9720), "{filter:?}");
+    }
+    for filter in [["--ignore", "main"], ["--ignore", "tar"]] {
+        let pack = top(SHELL, &filter).ok().function("pack");
+        assert!(pack["self"]["time"] == 700 && pack["inclusive"]["time"].is_null(), "{pack}");
+    }
+}
+
+#[test]
+fn stacks_from_a_table_say_that_they_are_self_time_only() {
+    folded(SHELL, &[]).warns("self time only");
+    folded(SHELL, &["--hide", "tar"]).warns("self time only");
 }

@@ -26,7 +26,10 @@ fn top_of_stacks(input: impl AsRef<[u8]>) -> Run {
 
 #[test]
 fn a_flat_table_needs_no_estimate() {
-    assert_eq!(folded(graph(&[("a", 1), ("b", 2)], &[]), &[]).clean().stacks(), "a 1 / b 2");
+    assert_eq!(
+        folded(graph(&[("a", 1), ("b", 2)], &[]), &[]).warns("self time only").stacks(),
+        "a 1 / b 2"
+    );
 }
 
 #[test]

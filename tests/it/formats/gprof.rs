@@ -29,13 +29,16 @@ fn a_cycle_belongs_to_the_member_that_enters_it() {
 #[test]
 fn recursive_calls_are_counted_on_their_edge() {
     let view = View::of(&convert(REPORT, "callgrind", &[]).ok().text());
-    assert_eq!([view.call("main", "depth"), view.call("depth", "depth")], [(1, 40_000), (3, 0)]);
+    assert_eq!(
+        [view.call("main", "depth"), view.call("depth", "depth'2")],
+        [(1, 40_000), (3, 30_000)]
+    );
 }
 
 #[test]
 fn the_flat_profile_alone_has_no_inclusive_cost() {
     let flat = tables().0;
-    assert_eq!(folded(flat, &[]).clean().stacks(), "even 10000 / spin 80000");
+    assert_eq!(folded(flat, &[]).warns("self time only").stacks(), "even 10000 / spin 80000");
     for input in [flat.to_owned(), convert(flat, "callgrind", &[]).clean().text()] {
         let spin = top(input, &[]).function("spin");
         assert!(spin["self"]["calls"] == 8 && spin["inclusive"]["time"].is_null(), "{spin}");
@@ -45,7 +48,7 @@ fn the_flat_profile_alone_has_no_inclusive_cost() {
 #[test]
 fn names_are_whole_and_counts_optional() {
     let rows = " 75.00 0.03 0.03 2 15.00 15.00 Box<int, 2>::operator[](int) const\n 25.00 0.04 0.01 mcount\n";
-    let stacks = folded([HEADING, rows].concat(), &[]).clean().stacks();
+    let stacks = folded([HEADING, rows].concat(), &[]).ok().stacks();
     assert_eq!(stacks, "Box<int, 2>::operator[](int) const 30000 / mcount 10000");
 }
 

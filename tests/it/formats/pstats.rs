@@ -64,8 +64,8 @@ fn both_pythons_count_recursive_calls() {
 fn callgrind_keeps_counts_and_cumulative_times() {
     let view = View::of(&convert(recursive(), "callgrind", &[]).clean().text());
     assert_eq!(["main", "a", "b"].map(|name| view.cost(name)), [(10, 100), (50, 90), (40, 80)]);
-    let calls = [("(root)", "main"), ("main", "a"), ("b", "a"), ("a", "a")];
-    assert_eq!(calls.map(|(from, to)| view.call(from, to)), [(1, 100), (1, 90), (3, 0), (5, 0)]);
+    let calls = [("(root)", "main"), ("main", "a"), ("b", "a'2"), ("a", "a'2")];
+    assert_eq!(calls.map(|(from, to)| view.call(from, to)), [(1, 100), (1, 90), (3, 60), (5, 20)]);
 }
 
 #[test]
@@ -75,7 +75,7 @@ fn a_cycle_at_the_root_is_entered_from_the_root() {
         entry("load", [1, 1, 70, 90], &[timed("exec", 1, 90)]),
     ]);
     let view = View::of(&convert(input, "callgrind", &[]).clean().text());
-    assert_eq!([view.call("(root)", "exec"), view.call("load", "exec")], [(1, 100), (1, 0)]);
+    assert_eq!([view.call("(root)", "exec"), view.call("load", "exec'2")], [(1, 100), (1, 20)]);
 }
 
 #[test]

@@ -1,14 +1,15 @@
 //! Who calls a function, and what it calls.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
 use super::{amount_cells, count_cell};
 use crate::analysis::report::{Column, Grid, json, position};
+use crate::analysis::{CallEdges, CallId};
 use crate::base::error::{Error, Result};
-use crate::model::{FunctionId, Profile, StackId, Symbol};
+use crate::model::{Entry, FunctionId, Profile, Symbol};
 use crate::transform::Pattern;
 
 #[derive(Serialize)]
@@ -31,11 +32,15 @@ struct Neighbour<'a> {
 
 #[derive(Clone, Copy, Default, Serialize)]
 struct Edge {
-    /// The default metric's weight in stacks that hold this call, each counted once.
+    /// The default metric's weight with which the call entered a function that was not running yet,
+    /// so that a function's callers add up to its inclusive cost at most.
     #[serde(skip_serializing_if = "Option::is_none")]
     weight: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     calls: Option<i64>,
+    /// The call is, at least at times, of a function that is running already.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    recursive: bool,
 }
 
 pub(super) fn of<'a>(
@@ -53,7 +58,7 @@ pub(super) fn of<'a>(
         ));
     }
     let mut neighbours: BTreeMap<FunctionId, [Vec<Neighbour<'_>>; 2]> = BTreeMap::new();
-    for ((caller, callee), edge) in edges(profile) {
+    for ((caller, callee), edge) in edges(profile)? {
         neighbours.entry(callee).or_default()[0]
             .push(Neighbour { symbol: profile.symbol(caller), edge });
         neighbours.entry(caller).or_default()[1]
@@ -73,46 +78,37 @@ pub(super) fn of<'a>(
     Ok(functions.iter().map(neighbourhood).collect())
 }
 
-fn edges(profile: &Profile) -> BTreeMap<(FunctionId, FunctionId), Edge> {
+/// The calls between each two functions, from whichever lines they are made.
+fn edges(profile: &Profile) -> Result<BTreeMap<(FunctionId, FunctionId), Edge>> {
     let add = |sum: &mut Option<i64>, more: i64| *sum = Some(sum.unwrap_or(0).saturating_add(more));
-    let weights = profile.stacks.roll_up(profile.stack_weights(profile.default_metric));
-    let calls = profile.calls_metric().map(|metric| profile.stack_weights(metric));
+    let mut calls = CallEdges::of(profile)?;
+    let costs = calls.costs(profile.default_metric);
+    let counts = profile.calls_metric().map(|metric| calls.costs(metric));
+    let estimated: BTreeSet<CallId> = costs.estimated.iter().copied().collect();
     let mut edges: BTreeMap<_, Edge> = BTreeMap::new();
-    // A subtree's ids are a range, so a repeat of a call below itself is one before the range's end.
-    let mut last_below = profile.stacks.derive(StackId::ROOT, |stack, _| stack);
-    for (stack, node) in profile.stacks.iter().rev() {
-        last_below[stack] = last_below[stack].max(stack);
-        last_below[node.parent] = last_below[node.parent].max(last_below[stack]);
-    }
-    let mut counted_until = BTreeMap::new();
-    for (stack, node) in profile.stacks.iter().filter(|(_, node)| node.parent != StackId::ROOT) {
-        let pair = (profile.leaf_function(node.parent), profile.leaf_function(stack));
-        let (edge, until) =
-            (edges.entry(pair).or_default(), counted_until.entry(pair).or_insert(StackId::ROOT));
-        // Call counts stay with their function.
-        if stack > *until && !profile.default_metric().counts_calls() {
-            add(&mut edge.weight, weights[stack]);
-            *until = last_below[stack];
-        }
-        if let Some(count @ 1..) = calls.as_ref().map(|calls| calls[stack]) {
+    for (id, call) in calls.calls.iter() {
+        let edge = edges.entry((profile.frames[call.site].function, call.callee)).or_default();
+        let count = counts.as_ref().map_or(0, |counts| counts.calls[id]);
+        if count > 0 {
             add(&mut edge.calls, count);
         }
-    }
-    for (&(call, metric), &cost) in &profile.graph.calls {
-        let edge = edges.entry((profile.frames[call.site].function, call.callee)).or_default();
-        if profile.metrics[metric].counts_calls() {
-            add(&mut edge.calls, cost);
-        } else if metric == profile.default_metric {
-            add(&mut edge.weight, cost);
+        if call.entry == Entry::Again {
+            edge.recursive |= count > 0 || costs.calls[id] != 0;
+        }
+        if !estimated.contains(&id) && !profile.default_metric().counts_calls() {
+            add(&mut edge.weight, if call.entry == Entry::Again { 0 } else { costs.calls[id] });
         }
     }
-    edges
+    Ok(edges)
 }
 
 impl Neighbourhood<'_> {
     pub(super) fn grids(&self, profile: &Profile) -> [Grid; 2] {
         let row = |Neighbour { symbol, edge }: &Neighbour<'_>| {
             let mut cells = amount_cells(profile, edge.weight).to_vec();
+            if edge.recursive && edge.weight.unwrap_or(0) == 0 {
+                cells = vec!["recursive".to_owned(), String::new()];
+            }
             cells.extend([count_cell(edge.calls), symbol.name.to_owned(), position(symbol)]);
             cells
         };

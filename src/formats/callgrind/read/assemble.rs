@@ -1,187 +1,235 @@
-//! From the sums of a file to functions, frames and a call graph.
+//! From the sums of a file to frames, a call graph, and such stacks as the file has.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::Creator;
-use super::events::meaning;
-use super::inclusive::add_inclusive_costs;
-use super::sums::{Event, EventId, Function, NameId, Place, Row, Sums};
-use crate::base::error::{Error, Result};
-use crate::base::limits::NameBudget;
-use crate::formats::callgrind::{ROOT, UNKNOWN_CALLER};
-use crate::formats::shared::metric_names::metric_named;
-use crate::input::number;
+use super::call_tree::RecordId;
+use super::creator::Creator;
+use super::events::{Column, columns};
+use super::functions::Functions;
+use super::inclusive::{RootCalls, add_inclusive_costs};
+use super::sums::{self, CallId, EventId, Place, PlaceId, Sums};
+use crate::base::error::Result;
+use crate::base::warning::Warning;
 use crate::model::{
-    Call, FrameId, FunctionId, Metric, MetricId, ProfileBuilder, Site, Symbol, UNLISTED,
+    Call, Entry, FrameId, FrameKind, FunctionId, Metric, MetricId, ProfileBuilder, Site, StackId,
+    Symbol, Table, UNLISTED,
 };
 
-struct Column {
-    event: EventId,
-    metric: MetricId,
-    factor: i64,
-    counts_calls: bool,
-}
+/// About what an entry of the call graph takes.
+const ENTRY_BYTES: usize = 32;
 
-impl Column {
-    fn cost(&self, row: &Row) -> Result<i64> {
-        row.cost(self.event).checked_mul(self.factor).ok_or_else(Error::overflow)
-    }
-}
-
-pub(super) fn assemble(sums: &Sums, profile: &mut ProfileBuilder) -> Result<()> {
-    let column = |(event, stated): (EventId, &Event)| {
-        let meaning = meaning(&stated.name, stated.long_name.as_deref(), sums.creator);
-        let metric = profile.declare(metric_named(&meaning.name, meaning.unit));
-        let counts_calls = profile.so_far().metrics[metric].counts_calls();
-        Column { event, metric, factor: meaning.factor, counts_calls }
-    };
-    let columns: Vec<Column> = sums.events.iter().map(column).collect();
-    let functions = functions(sums, profile)?;
+pub(super) fn assemble(sums: Sums, profile: &mut ProfileBuilder) -> Result<()> {
+    let rows = sums.places.table.len() + sums.calls.table.len();
+    profile.budget().hold((rows * ENTRY_BYTES).saturating_mul(sums.header.events.len()))?;
+    let columns = columns(&sums.header, profile);
     let mut assembler =
-        Assembler { sums, profile, columns, functions, names: NameBudget::default() };
-    assembler.own_costs()?;
-    let entries = assembler.calls()?;
-    let inclusive = assembler
-        .columns
-        .iter()
-        .filter(|it| !it.counts_calls && !sums.events[it.event].is_self_only);
-    let metrics: BTreeSet<MetricId> = inclusive.map(|column| column.metric).collect();
-    add_inclusive_costs(profile, &metrics, &entries, sums.creator)
+        Assembler { sums: &sums, profile, columns, functions: Functions::new(&sums) };
+    if sums.call_tree.has_lost_records {
+        assembler.profile.warn(Warning::skipped("skipped calls whose records are missing"));
+    }
+    if sums.call_tree.records.len() > 0 {
+        assembler.add_call_tree()?;
+    } else {
+        assembler.add_call_graph()?;
+    }
+    assembler.add_idle_stacks()
 }
 
 struct Assembler<'a> {
     sums: &'a Sums,
     profile: &'a mut ProfileBuilder,
-    columns: Vec<Column>,
-    /// All but those that our writer adds.
-    functions: HashMap<Function, FunctionId>,
-    names: NameBudget,
+    columns: Table<EventId, Column>,
+    functions: Functions<'a>,
 }
 
 impl Assembler<'_> {
-    fn own_costs(&mut self) -> Result<()> {
+    fn add_call_graph(&mut self) -> Result<()> {
         let sums = self.sums;
-        let mut has_lines = HashSet::new();
-        for (place, row) in &sums.own {
-            if let Some(frame) = self.frame(place)? {
-                has_lines.insert(self.functions[&place.function]);
-                self.add_own(frame, row)?;
+        let idle: HashSet<PlaceId> = sums.idle_frames.iter().map(|frame| frame.place).collect();
+        let sites = sums.calls.table.values().map(|call| call.site);
+        let sites: HashSet<PlaceId> = sites.filter(|site| idle.contains(site)).collect();
+        let has_own_costs = |place| sums.has_own_costs.get(place).is_some_and(|&has| has);
+        let mut frames: Table<PlaceId, Option<FrameId>> = Table::default();
+        for (id, place) in sums.places.table.iter() {
+            let is_idle_only = idle.contains(&id) && !has_own_costs(id) && !sites.contains(&id);
+            let frame = if is_idle_only { None } else { self.frame(place, None) };
+            frames.push(frame);
+            if let Some(frame) = frame.filter(|_| has_own_costs(id)) {
+                self.add_own(frame, |event| sums.own_costs.get(id, event))?;
             }
         }
-        let silent: Vec<FunctionId> =
-            self.functions.values().copied().filter(|id| !has_lines.contains(id)).collect();
-        for function in silent {
-            let frame = self.profile.frame_at(function, Site::default());
-            self.add_own(frame, &Row::default())?;
+        let root_calls = self.add_calls(&frames)?;
+
+        // A function that has no line of self costs has none, which is not the same as unknown.
+        let mut is_listed = Table::filled(false, self.profile.so_far().function_count());
+        for (_, frame) in frames.iter().filter(|&(place, _)| has_own_costs(place)) {
+            frame.iter().for_each(|&frame| is_listed[self.function_of(frame)] = true);
         }
-        if self.columns.iter().any(|column| sums.unlisted.cost(column.event) != 0) {
+        for function in is_listed.ids().filter(|&function| !is_listed[function]) {
+            let frame = self.frame_at(function, Site::default());
+            self.add_own(frame, |_| 0)?;
+        }
+        let unlisted = &sums.header.unlisted;
+        if unlisted.values().any(|&cost| cost != 0) {
             let frame = self.profile.frame(Symbol::native(UNLISTED));
-            self.add_own(frame, &sums.unlisted)?;
+            self.add_own(frame, |event| unlisted.get(event).copied().unwrap_or(0))?;
+        }
+        let with_inclusive = self.columns.values().filter(|column| column.has_inclusive_costs);
+        let metrics: BTreeSet<MetricId> = with_inclusive.map(|column| column.metric).collect();
+        add_inclusive_costs(self.profile, &metrics, &root_calls, sums.header.creator)
+    }
+
+    fn add_own(&mut self, frame: FrameId, cost: impl Fn(EventId) -> i64) -> Result<()> {
+        for (event, column) in self.columns.iter() {
+            self.profile.add_own_cost(frame, column.metric, column.scale(cost(event))?)?;
         }
         Ok(())
     }
 
-    fn add_own(&mut self, frame: FrameId, row: &Row) -> Result<()> {
-        self.columns.iter().try_for_each(|column| {
-            self.profile.add_own_cost(frame, column.metric, column.cost(row)?)
-        })
-    }
-
     /// Adds the calls, and returns the costs of those that come from our added functions.
-    fn calls(&mut self) -> Result<BTreeMap<(MetricId, FunctionId), i64>> {
+    fn add_calls(&mut self, frames: &Table<PlaceId, Option<FrameId>>) -> Result<RootCalls> {
         let sums = self.sums;
         // We write `calls=1` where nobody counted, and the true counts as an event.
-        let is_ours = sums.creator == Creator::Profconv;
-        let is_counted = !is_ours && sums.calls.values().any(|row| row.count > 0);
+        let is_ours = sums.header.creator == Creator::Profconv;
+        let is_counted = !is_ours && sums.call_counts.values().any(|&count| count > 0);
         let counts = is_counted.then(|| self.profile.declare(Metric::calls()));
-        let has_count_event = self.columns.iter().any(|column| column.counts_calls);
-        let mut entries: BTreeMap<_, i64> = BTreeMap::new();
-        for (call, row) in &sums.calls {
-            let Some(&callee) = self.functions.get(&call.callee) else { continue };
-            let site = self.frame(&call.site)?;
-            for column in &self.columns {
-                let cost = column.cost(row)?;
-                match site {
-                    _ if column.counts_calls && (!is_ours || cost == 0) => {}
-                    Some(site) => {
-                        let is_recursive = self.functions[&call.site.function] == callee;
-                        let cost = if is_recursive && !column.counts_calls { 0 } else { cost };
-                        self.profile.add_call_cost(Call { site, callee }, column.metric, cost)?;
-                    }
-                    None => {
-                        let sum = entries.entry((column.metric, callee)).or_default();
-                        *sum = sum.saturating_add(cost);
-                    }
-                }
+        let has_count_event = self.columns.values().any(|column| column.counts_calls);
+        let outer_re_entries: HashSet<&sums::Call> = sums
+            .calls
+            .table
+            .values()
+            .filter(|it| it.entry == Entry::Again && !it.is_nested)
+            .collect();
+        let mut root_calls = RootCalls::new();
+        let mut times_called: Table<FunctionId, i64> = Table::default();
+        for (row, stated) in sums.calls.table.iter() {
+            let Some(callee) = self.functions.get(stated.callee, self.profile) else { continue };
+            let Some(site) = frames[stated.site] else {
+                self.add_root_call(row, callee, &mut root_calls)?;
+                continue;
+            };
+            let call = Call { site, callee, entry: stated.entry };
+            // The outermost re-entries hold the cost of those within them.
+            let outer = sums::Call { is_nested: false, ..*stated };
+            if !(stated.is_nested && outer_re_entries.contains(&outer)) {
+                self.add_call(row, call)?;
             }
-            if let Some((metric, site)) = counts.zip(site).filter(|_| row.count > 0) {
-                self.profile.add_call_cost(Call { site, callee }, metric, row.count)?;
-                if !has_count_event {
-                    let frame = self.profile.frame_at(callee, Site::default());
-                    self.profile.add_own_cost(frame, metric, row.count)?;
-                }
+            if let Some((metric, count @ 1..)) = counts.zip(Some(sums.call_counts[row])) {
+                self.profile.add_call_cost(call, metric, count)?;
+                sums::add(times_called.grown_to(callee), count)?;
             }
         }
-        Ok(entries)
-    }
-
-    fn frame(&mut self, place: &Place) -> Result<Option<FrameId>> {
-        let Some(&function) = self.functions.get(&place.function) else { return Ok(None) };
-        let file =
-            if place.file == place.function.file { "" } else { self.sums.names.text(place.file) };
-        self.names.spend(file.len())?;
-        self.profile.check_limits()?;
-        Ok(Some(self.profile.frame_at(function, Site { file, ..Site::at_line(place.line) })))
-    }
-}
-
-fn functions(sums: &Sums, profile: &mut ProfileBuilder) -> Result<HashMap<Function, FunctionId>> {
-    let sites = sums.own.keys().chain(sums.calls.keys().map(|call| &call.site));
-    let defined: BTreeSet<Function> = sites.map(|place| place.function).collect();
-    let mut only_one_named: HashMap<NameId, Option<Function>> = HashMap::new();
-    for &function in &defined {
-        only_one_named.entry(function.name).and_modify(|it| *it = None).or_insert(Some(function));
-    }
-    let (mut ids, names) = (HashMap::new(), NameBudget::default());
-    for named in defined.iter().copied().chain(sums.calls.keys().map(|call| call.callee)) {
-        if ids.contains_key(&named) {
-            continue;
+        if let Some(metric) = counts.filter(|_| !has_count_event) {
+            for (function, &count) in times_called.iter().filter(|(_, count)| **count > 0) {
+                let frame = self.frame_at(function, Site::default());
+                self.profile.add_own_cost(frame, metric, count)?;
+            }
         }
-        // Some writers leave out `cfl=`, which seems to put the callee in the caller's file.
-        let function = only_one_named.get(&named.name).copied().flatten().unwrap_or(named);
-        let [name, file, object] =
-            [function.name, function.file, function.object].map(|id| sums.names.text(id));
-        names.spend(name.len() + file.len() + object.len())?;
-        let line = sums.first_lines.get(&function).copied().unwrap_or(0);
-        let symbol = match sums.creator {
-            Creator::Profconv if [ROOT, UNKNOWN_CALLER].contains(&name) => continue,
-            Creator::Profconv => as_before_writing(name, file, line, object),
-            _ => Symbol::of_any_language(name, file, line).in_module(object),
-        };
-        ids.insert(named, profile.function(symbol));
+        Ok(root_calls)
     }
-    Ok(ids)
-}
 
-/// Undoes what our writer appends to keep names apart: `run [a.js:3:5] [app]`.
-fn as_before_writing<'a>(name: &'a str, file: &'a str, line: u32, object: &'a str) -> Symbol<'a> {
-    let without = |name: &'a str, detail: &str| {
-        name.strip_suffix(']')?
-            .strip_suffix(detail)?
-            .strip_suffix(" [")
-            .filter(|_| !detail.is_empty())
-    };
-    let name = without(name, object).unwrap_or(name);
-    let position = if line == 0 { file.to_owned() } else { format!("{file}:{line}") };
-    let with_column = || {
-        let (_, column) = name.strip_suffix(']')?.rsplit_once(':')?;
-        Some((without(name, &format!("{position}:{column}"))?, number::integer(column.as_bytes())?))
-    };
-    let symbol = |name| Symbol::of_any_language(name, file, line).in_module(object);
-    match without(name, &position).map(|name| (name, 0)).or_else(with_column) {
-        Some((name, column)) => Symbol { column, ..symbol(name) },
-        None => symbol(name),
+    fn add_call(&mut self, row: CallId, call: Call) -> Result<()> {
+        let is_ours = self.sums.header.creator == Creator::Profconv;
+        for (event, column) in self.columns.iter() {
+            let cost = column.scale(self.sums.call_costs.get(row, event))?;
+            if !column.counts_calls || is_ours && cost != 0 {
+                self.profile.add_call_cost(call, column.metric, cost)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_root_call(&self, row: CallId, callee: FunctionId, calls: &mut RootCalls) -> Result<()> {
+        for (event, column) in self.columns.iter().filter(|(_, column)| !column.counts_calls) {
+            let sum = calls.entry((column.metric, callee)).or_default();
+            *sum = sum.saturating_add(column.scale(self.sums.call_costs.get(row, event))?);
+        }
+        Ok(())
+    }
+
+    /// Adds a sample for each of Xdebug's records, callers first.
+    fn add_call_tree(&mut self) -> Result<()> {
+        let sums = self.sums;
+        let records = &sums.call_tree.records;
+        let calls = self.profile.declare(Metric::calls());
+        let mut callers: Table<RecordId, StackId> = Table::filled(StackId::ROOT, records.len());
+        let mut frames: HashMap<_, Option<FrameId>> = HashMap::new();
+        let mut values = Vec::new();
+        for (id, record) in records.iter().rev() {
+            let mut on_top = |stack, function, line| {
+                let file = sums.functions.table[function].file;
+                let new = || self.frame(&Place { function, file, line }, None);
+                let frame = *frames.entry((function, line)).or_insert_with(new);
+                self.profile.extend_stack(stack, frame)
+            };
+            if record.caller != id {
+                let caller = &records[record.caller];
+                callers[id] = on_top(callers[record.caller], caller.function, record.line);
+            }
+            let definition = sums.first_lines.get(record.function).copied().unwrap_or(0);
+            let stack = on_top(callers[id], record.function, definition);
+            values.clear();
+            for (column, cost) in self.columns.values().zip(record.costs) {
+                values.push((column.metric, column.scale(cost)?));
+            }
+            values.push((calls, 1));
+            self.profile.add(stack, &values)?;
+        }
+        let is_fiber = |named: &sums::Named| &sums.names.texts[named.name] == "php::Fiber->start";
+        if sums.functions.table.values().any(is_fiber) {
+            self.profile.warn(Warning::estimated(
+                "Xdebug counts the time in a fiber again in the Fiber methods that switch to it",
+            ));
+        }
+        Ok(())
+    }
+
+    fn add_idle_stacks(&mut self) -> Result<()> {
+        let mut path = vec![StackId::ROOT];
+        for idle in &self.sums.idle_frames {
+            let place = &self.sums.places.table[idle.place];
+            if !(1..=path.len()).contains(&idle.depth) {
+                self.profile.warn(Warning::skipped("skipped the callers of an idle sample"));
+            }
+            path.truncate(idle.depth.max(1));
+            let callers = path[path.len() - 1];
+            let frame = self.frame(place, None);
+            path.push(self.profile.extend_stack(callers, frame));
+            for &(event, cost) in &idle.costs {
+                let frame = self.frame(place, Some(FrameKind::Idle));
+                let stack = self.profile.extend_stack(callers, frame);
+                let column = &self.columns[event];
+                self.profile.add(stack, &[(column.metric, column.scale(cost)?)])?;
+            }
+        }
+        Ok(())
+    }
+
+    /// `None` for a place in a function that our writer adds.
+    fn frame(&mut self, place: &Place, kind: Option<FrameKind>) -> Option<FrameId> {
+        let function = self.functions.get(place.function, self.profile)?;
+        let is_own_file = place.file == self.sums.functions.table[place.function].file
+            && self.sums.header.creator != Creator::Cachegrind;
+        let file = if is_own_file { "" } else { &self.sums.names.texts[place.file] };
+        Some(self.frame_at(function, Site { file, kind, ..Site::at_line(place.line) }))
+    }
+
+    /// Where the idle samples are listed, nothing else is idle, whatever its name.
+    fn frame_at(&mut self, function: FunctionId, site: Site<'_>) -> FrameId {
+        let frame = self.profile.frame_at(function, site);
+        let is_idle_by_name =
+            site.kind.is_none() && self.profile.so_far().frames[frame].kind == FrameKind::Idle;
+        if is_idle_by_name && !self.sums.idle_frames.is_empty() {
+            return self
+                .profile
+                .frame_at(function, Site { kind: Some(FrameKind::Ordinary), ..site });
+        }
+        frame
+    }
+
+    fn function_of(&self, frame: FrameId) -> FunctionId {
+        self.profile.so_far().frames[frame].function
     }
 }

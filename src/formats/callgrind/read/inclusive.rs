@@ -1,8 +1,10 @@
 //! Inclusive costs, which the format leaves to be worked out from the calls.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use super::Creator;
+use hashbrown::HashMap;
+
+use super::creator::Creator;
 use crate::base::error::Result;
 use crate::base::warning::Warning;
 use crate::model::{EdgeId, FunctionId, MetricId, ProfileBuilder, Table, Topology, saturating_sum};
@@ -11,49 +13,32 @@ use crate::model::{EdgeId, FunctionId, MetricId, ProfileBuilder, Table, Topology
 /// is a contradiction.
 const SLACK: i64 = 100;
 
-/// `entries` has the costs of the calls from the functions that our writer adds.
+/// The costs of the calls from the functions that our writer adds.
+pub(super) type RootCalls = HashMap<(MetricId, FunctionId), i64>;
+
 pub(super) fn add_inclusive_costs(
     profile: &mut ProfileBuilder,
     metrics: &BTreeSet<MetricId>,
-    entries: &BTreeMap<(MetricId, FunctionId), i64>,
+    root_calls: &RootCalls,
     creator: Creator,
 ) -> Result<()> {
     let graph = Topology::of(profile.so_far())?;
-    let mut calls_overlap =
-        !creator.is_thorough() && graph.groups.iter().any(|group| group.len() > 1);
-    // A damaged file has lost some self costs, so its calls are bound to seem too large.
-    let is_whole = graph.profile.warnings().is_empty();
-    let mut is_contradictory = false;
+    let mut findings = Findings::default();
     let mut columns = Vec::new();
     for &metric in metrics {
-        if creator == Creator::Profconv {
-            columns.push((metric, as_written(&graph, metric, entries)));
-            continue;
-        }
-        let (mut costs, overlap) = within_bounds(&graph, metric);
-        let is_default = metric == graph.profile.default_metric;
-        calls_overlap |= is_default && is_whole && overlap;
-        // Where some costs are negative, a part can well be larger than the total.
-        let most = graph.profile.metrics[metric].magnitude;
-        for group in &graph.groups {
-            for &id in group {
-                // Outside cycles nothing is counted twice, so an excess is what the file says.
-                let is_given =
-                    is_whole && group.len() == 1 && costs[id].saturating_sub(most) > most / SLACK;
-                is_contradictory |= is_default && is_given;
-                if !is_given {
-                    costs[id] = most.min(costs[id]);
-                }
-            }
-        }
+        let costs = match creator {
+            Creator::Profconv => as_written(&graph, metric, root_calls),
+            _ => within_total(&graph, metric, &mut findings),
+        };
         columns.push((metric, costs));
     }
-    if is_contradictory {
+    let has_cycles = graph.groups().any(|group| group.len() > 1);
+    if findings.exceeds_total {
         profile.warn(Warning::note(
             "some calls cost more than the whole profile; they are shown as the file gives them",
         ));
     }
-    if calls_overlap {
+    if findings.calls_overlap || has_cycles && !creator.marks_re_entries() {
         profile.warn(Warning::estimated(
             "the calls among mutually recursive functions overlap, so the inclusive costs of \
              those functions are upper bounds",
@@ -65,28 +50,62 @@ pub(super) fn add_inclusive_costs(
     Ok(())
 }
 
-/// In our own files the calls into a function add up exactly, if there are any.
+/// What the calls of an undamaged file show, in its default metric.
+#[derive(Default)]
+struct Findings {
+    /// Calls within a cycle cost more than the cycle, so re-entries are among them.
+    calls_overlap: bool,
+    exceeds_total: bool,
+}
+
+/// In our own files the first entries of a function add up exactly, if there are any.
 fn as_written(
     graph: &Topology<'_>,
     metric: MetricId,
-    entries: &BTreeMap<(MetricId, FunctionId), i64>,
+    root_calls: &RootCalls,
 ) -> Table<FunctionId, i64> {
-    let calls = graph.call_costs(metric);
+    let calls = graph.entry_costs(metric);
     let sum = |edges: &[EdgeId]| saturating_sum(edges.iter().filter_map(|&edge| calls[edge]));
-    let inclusive = |(id, &own): (FunctionId, &i64)| match entries.get(&(metric, id)) {
+    let inclusive = |(id, &own): (FunctionId, &i64)| match root_calls.get(&(metric, id)) {
         None if graph.incoming[id].is_empty() => own.saturating_add(sum(&graph.outgoing[id])),
-        entry => sum(&graph.incoming[id]).saturating_add(entry.copied().unwrap_or(0)),
+        from_root => sum(&graph.incoming[id]).saturating_add(from_root.copied().unwrap_or(0)),
     };
     graph.own_costs(metric).iter().map(inclusive).collect()
 }
 
-/// The calls into a function, but no less than it spends, and no more than its whole cycle does.
-/// Also whether some were more than that, which shows that re-entries were counted.
-fn within_bounds(graph: &Topology<'_>, metric: MetricId) -> (Table<FunctionId, i64>, bool) {
+/// The costs of [`within_cycles`], cut to the total unless the file plainly says more.
+fn within_total(
+    graph: &Topology<'_>,
+    metric: MetricId,
+    findings: &mut Findings,
+) -> Table<FunctionId, i64> {
+    // A damaged file has lost some self costs, so its calls are bound to seem too large.
+    let is_whole = graph.profile.warnings().is_empty();
+    let is_default = metric == graph.profile.default_metric;
+    let (mut costs, overlap) = within_cycles(graph, metric);
+    findings.calls_overlap |= is_default && is_whole && overlap;
+    // Where some costs are negative, a part can well be larger than the total.
+    let most = graph.profile.metrics[metric].magnitude;
+    for group in graph.groups() {
+        for &id in group {
+            // Outside cycles nothing is counted twice, so an excess is what the file says.
+            if is_whole && group.len() == 1 && costs[id].saturating_sub(most) > most / SLACK {
+                findings.exceeds_total |= is_default;
+            } else {
+                costs[id] = most.min(costs[id]);
+            }
+        }
+    }
+    costs
+}
+
+/// The calls into each function, but no less than it spends, and no more than its whole cycle does.
+/// Also returns whether some were more than that.
+fn within_cycles(graph: &Topology<'_>, metric: MetricId) -> (Table<FunctionId, i64>, bool) {
     let mut overlap = false;
-    let calls = graph.call_costs(metric);
+    let calls = graph.entry_costs(metric);
     let mut costs = graph.own_costs(metric);
-    for group in &graph.groups {
+    for group in graph.groups() {
         for &id in group {
             let leaving = graph.leaving(id).filter_map(|edge| calls[edge]);
             costs[id] = costs[id].saturating_add(saturating_sum(leaving));

@@ -1,347 +1,352 @@
-//! The lines of a callgrind file: `key: value` headers, `key=name` context, and costs.
+//! The body of a callgrind file: `key=name` lines that set the context, and lines of costs.
 
-use bstr::ByteSlice;
-use hashbrown::{HashMap, HashSet};
-
-use super::Creator;
+use super::creator::Creator;
 use super::fields::{amount, fields, line_number, position};
-use super::sums::{Call, Event, EventId, Function, NameId, Place, Row, Sums, row};
+use super::names::{Kind, Name};
+use super::sums::{Call, EventId, IdleFrame, Named, NamedId, Place, PlaceId, Sums, add};
+use crate::base::budget::Budget;
 use crate::base::error::{Error, Position, Result};
-use crate::base::limits;
 use crate::base::warning::Warning;
-use crate::formats::callgrind::{NO_NAME, SELF_ONLY_NOTE};
+use crate::formats::callgrind::marks::{IDLE_FRAME, IDLE_SECTION};
 use crate::input::lines::Line;
 use crate::input::number;
-use crate::model::{ProfileBuilder, UNKNOWN};
+use crate::model::{Entry, ProfileBuilder, StringId, UNKNOWN};
 
-/// The format knows three: `instr`, `bb` and `line`.
-const MOST_POSITIONS: usize = 16;
+/// Xdebug starts each appended run with this.
+const NEW_RUN: &[u8] = b"==== NEW PROFILING FILE";
+/// The file of PHP's own functions, whose costs Xdebug puts at the line of the call.
+const PHP_INTERNAL: &str = "php:internal";
 
-/// Each kind of name has its own numbers.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Kind {
-    Object,
-    File,
-    Function,
+pub(super) struct Parser {
+    sums: Sums,
+    context: Context,
+    next_call: NextCall,
+    /// The costs of the line that is being read.
+    costs: Vec<(EventId, i64)>,
+    last_line: Position,
+    /// The last line was one of a header, in which the format allows any key.
+    is_in_header: bool,
+    /// The lines are of our section of idle samples, whose figures come again as stacks.
+    is_in_idle_section: bool,
 }
 
-#[derive(Clone, Copy, Default)]
-struct Name {
-    id: NameId,
-    /// It was `f'2`, Valgrind's name for `f` while another call of `f` is open.
-    is_re_entry: bool,
+/// What the lines so far say about the next costs.
+#[derive(Default)]
+struct Context {
+    object: StringId,
+    /// From `fl=`.
+    function_file: StringId,
+    /// From `fl=`, `fi=` or `fe=`.
+    file: StringId,
+    /// No costs have followed the last `fi=` or `fe=`.
+    file_is_unused: bool,
+    function: Option<NamedId>,
+    /// Whether the function is named at a level of recursion.
+    entry: Entry,
+    callee: Name,
 }
 
 /// What the lines since the last call say about the next one.
 #[derive(Default)]
 struct NextCall {
-    object: Option<NameId>,
-    file: Option<NameId>,
+    object: Option<StringId>,
+    file: Option<StringId>,
     has_callee: bool,
     /// The count and the callee's line, once `calls=` has been read.
     stated: Option<(i64, u32)>,
 }
 
-/// A file is one or more parts, each with its own header and totals.
-#[derive(Default)]
-struct Part {
-    own: Row,
-    summary: Row,
-    /// It has begun, and its `totals:` line has not come yet.
-    is_open: bool,
-}
-
-#[derive(Default)]
-pub(super) struct Parser {
-    sums: Sums,
-    numbered: HashMap<(Kind, u64), Name>,
-    long_names: HashMap<String, String>,
-    self_only: HashSet<String>,
-    event_ids: HashMap<String, EventId>,
-    columns: Vec<EventId>,
-    /// The last value of each position column, to which the next may be relative.
-    positions: Vec<u64>,
-    line_column: Option<usize>,
-    part: Part,
-
-    object: NameId,
-    /// From `fl=`.
-    function_file: NameId,
-    /// From `fl=`, `fi=` or `fe=`.
-    file: NameId,
-    file_is_unused: bool,
-    function: Option<Function>,
-    callee: Name,
-    next_call: NextCall,
-
-    costs: Vec<(EventId, i64)>,
-    last_line: Option<Position>,
-    /// What the line that is being read has shown to be wrong with those before it.
-    damage: Option<&'static str>,
-}
-
 impl Parser {
-    pub(super) fn line(&mut self, line: &Line<'_>, profile: &mut ProfileBuilder) -> Result<()> {
-        let text = line.bytes.trim_ascii_start();
-        self.last_line = Some(line.position);
-        // Where totals are still to come, a line without an end has lost part of itself.
-        let is_cut = !line.terminated && self.expects_totals() && !text.starts_with(b"totals:");
-        let is_understood = match text.first() {
-            None | Some(b'#') => true,
-            _ if is_cut => false,
-            // Xdebug starts each appended run so.
-            _ if text.starts_with(b"==== NEW PROFILING FILE") => true,
-            Some(b'0'..=b'9' | b'+' | b'-' | b'*') => self.cost_line(text)?.is_some(),
-            Some(_) => self.keyed_line(text)?.is_some(),
-        };
-        if !is_understood {
-            // If that was a `calls=` line, the next is the cost of a call and no self cost.
-            if self.next_call.has_callee {
-                self.next_call.stated.get_or_insert_default();
-            }
-            let warning = if line.terminated {
-                Warning::skipped("skipped a line that is not callgrind data")
-            } else {
-                Warning::cut_off("skipped the last line, which is cut off")
-            };
-            profile.warn(warning.at(line.position));
+    pub(super) fn new(budget: Budget) -> Self {
+        Self {
+            sums: Sums::new(&budget),
+            context: Context::default(),
+            next_call: NextCall::default(),
+            costs: Vec::new(),
+            last_line: Position::Line(1),
+            is_in_header: false,
+            is_in_idle_section: false,
         }
-        if let Some(damage) = self.damage.take() {
-            profile.warn(Warning::repaired(damage).at(line.position));
+    }
+
+    pub(super) fn read_line(
+        &mut self,
+        line: &Line<'_>,
+        profile: &mut ProfileBuilder,
+    ) -> Result<()> {
+        let text = line.bytes.trim_ascii_start();
+        let Some(&first) = text.first() else { return Ok(()) };
+        self.last_line = line.position;
+        // Where a last line is still to come, another without an end has lost part of itself.
+        let is_closing = text.starts_with(b"totals:") || text.starts_with(b"summary:");
+        let is_understood = match first {
+            _ if !line.terminated && self.awaits_last_line() && !is_closing => false,
+            b'#' => return self.read_comment(text, profile),
+            b'0'..=b'9' | b'+' | b'-' | b'*' => self.read_cost_line(text, line, profile)?,
+            _ => text.starts_with(NEW_RUN) || self.read_keyed_line(text, line, profile)?,
+        };
+        if is_understood {
+            profile.note_record();
+        } else {
+            self.skip(line, profile);
         }
         Ok(())
+    }
+
+    fn skip(&mut self, line: &Line<'_>, profile: &mut ProfileBuilder) {
+        // If that was a `calls=` line, the next is the cost of a call and no self cost.
+        if self.next_call.has_callee {
+            self.next_call.stated.get_or_insert_default();
+        }
+        let warning = if !line.terminated && self.sums.header.is_part_open() {
+            Warning::cut_off("skipped the last line, which is cut off")
+        } else {
+            Warning::skipped("skipped a line that is not callgrind data")
+        };
+        profile.note_stray(warning.at(line.position));
     }
 
     pub(super) fn finish(mut self, profile: &mut ProfileBuilder) -> Result<Sums> {
-        let end = self.last_line.unwrap_or(Position::Line(1));
-        if self.columns.is_empty() {
+        let end = self.last_line;
+        if self.sums.header.columns.is_empty() {
             return Err(Error::malformed("the file has no `events:` line").at(end));
         }
-        if self.expects_totals() || self.next_call.stated.is_some() {
+        if self.awaits_last_line() || self.next_call.stated.is_some() {
             profile.warn(Warning::cut_off("the file is cut off before its totals").at(end));
-            if !self.sums.own.is_empty() {
-                let summary = std::mem::take(&mut self.part.summary);
-                self.close_part(&summary)?;
-            }
+            self.sums.header.close_cut_part()?;
         }
-        for event in self.sums.events.values_mut() {
-            event.long_name = self.long_names.remove(&event.name);
-            event.is_self_only = self.self_only.contains(&event.name);
-        }
+        self.sums.call_tree.end_run();
         Ok(self.sums)
     }
 
-    fn expects_totals(&self) -> bool {
-        self.part.is_open && self.sums.creator.is_thorough()
+    /// Whether the creator ends each part with a line of totals, and that has not come yet.
+    fn awaits_last_line(&self) -> bool {
+        let header = &self.sums.header;
+        let is_xdebug = header.creator == Creator::Xdebug && !self.sums.call_tree.is_summed();
+        header.is_part_open() && (is_xdebug || header.creator.checksum_key().is_some())
     }
 
-    /// Here and below, `None` is a line that makes no sense.
-    fn keyed_line(&mut self, text: &[u8]) -> Result<Option<()>> {
-        let Some(at) = text.find_byteset(b"=:") else { return Ok(None) };
-        let (key, value) = (&text[..at], text[at + 1..].trim_ascii_start());
-        if text[at] == b':' { self.header(key, value) } else { self.context(key, value) }
+    /// Returns false, as the other `read_` methods do, if the line makes no sense.
+    fn read_keyed_line(
+        &mut self,
+        text: &[u8],
+        line: &Line<'_>,
+        profile: &mut ProfileBuilder,
+    ) -> Result<bool> {
+        let Some(at) = text.iter().position(|byte| matches!(byte, b'=' | b':')) else {
+            return Ok(false);
+        };
+        let key = &text[..at];
+        let value = text[at + 1..].trim_ascii_start();
+        if text[at] == b'=' {
+            self.is_in_header = false;
+            return self.read_context(key, value);
+        }
+        if key == b"events" {
+            self.end_part(line, profile)?;
+        }
+        let is_known = self.sums.header.read_line(key, value, line, profile)?;
+        if matches!(key, b"totals" | b"summary") {
+            self.next_call = NextCall::default();
+            self.is_in_header &= key == b"summary";
+            return Ok(is_known);
+        }
+        self.is_in_header |= is_known;
+        Ok(is_known || self.is_in_header && key.iter().all(u8::is_ascii_alphanumeric))
     }
 
-    /// `events: Ir Dr Dw`
-    fn header(&mut self, key: &[u8], value: &[u8]) -> Result<Option<()>> {
-        let text = value.to_str_lossy();
-        match key {
-            b"creator" => self.sums.creator = Creator::of(&text),
-            b"events" if !text.is_empty() => self.begin_part(&text)?,
-            b"positions" if text.split_whitespace().count() <= MOST_POSITIONS => {
-                self.positions = vec![0; text.split_whitespace().count()];
-                self.line_column = text.split_whitespace().position(|name| name == "line");
-            }
-            b"event" => {
-                if let Some((name, long_name)) = text.split_once(':') {
-                    self.long_names.insert(name.trim().to_owned(), long_name.trim().to_owned());
-                }
-            }
-            b"desc" => self.self_only.extend(text.strip_prefix(SELF_ONLY_NOTE).map(str::to_owned)),
-            b"summary" | b"totals" => {
-                // Some writers put the summary first, where it has no events to go with.
-                if self.read_costs(fields(value))?.is_none() {
-                    return Ok((key == b"summary").then_some(()));
-                }
-                self.next_call = NextCall::default();
-                let mut stated = Row::default();
-                stated.add(&self.costs, 0)?;
-                match key {
-                    b"summary" => self.part.summary = stated,
-                    _ => {
-                        let exceeds =
-                            |&event: &EventId| self.part.own.cost(event) > stated.cost(event);
-                        if self.expects_totals() && self.columns.iter().any(exceeds) {
-                            self.damage = Some("the self costs exceed `totals:`, which is ignored");
-                        }
-                        self.close_part(&stated)?;
-                    }
-                }
-            }
-            b"version" | b"cmd" | b"pid" | b"thread" | b"part" => {}
-            _ => return Ok(None),
+    fn end_part(&mut self, line: &Line<'_>, profile: &mut ProfileBuilder) -> Result<()> {
+        if self.awaits_last_line() {
+            let warning = Warning::skipped("skipped the end of a part, which is missing");
+            profile.warn(warning.at(line.position));
+            self.sums.header.close_cut_part()?;
         }
-        Ok(Some(()))
-    }
-
-    fn begin_part(&mut self, events: &str) -> Result<()> {
-        self.columns.clear();
-        for name in events.split_whitespace() {
-            let new = || self.sums.events.push(Event { name: name.to_owned(), ..Event::default() });
-            self.columns.push(*self.event_ids.entry_ref(name).or_insert_with(new));
-            limits::METRICS.check(self.sums.events.len())?;
-        }
-        if self.positions.is_empty() {
-            (self.positions, self.line_column) = (vec![0], Some(0));
-        }
-        self.positions.fill(0);
-        self.part = Part { is_open: true, ..Part::default() };
+        self.sums.call_tree.end_run();
+        self.is_in_idle_section = false;
         Ok(())
     }
 
-    fn close_part(&mut self, stated: &Row) -> Result<()> {
-        let part = std::mem::take(&mut self.part);
-        let missing =
-            |&event| (event, stated.cost(event).saturating_sub(part.own.cost(event)).max(0));
-        if !part.is_open {
+    fn read_comment(&mut self, text: &[u8], profile: &mut ProfileBuilder) -> Result<()> {
+        if self.sums.header.creator != Creator::Profconv {
             return Ok(());
         }
-        self.sums.unlisted.add(&self.columns.iter().map(missing).collect::<Vec<_>>(), 0)
+        profile.budget().hold(size_of::<IdleFrame>() + 8 * text.len())?;
+        self.is_in_idle_section |= text == IDLE_SECTION.as_bytes();
+        let Some(figures) = text.strip_prefix(IDLE_FRAME.as_bytes()) else {
+            self.sums.header.read_comment(text);
+            return Ok(());
+        };
+        // A frame that makes no sense is left out, which the totals then show.
+        let mut fields = fields(figures);
+        let depth = fields.next().and_then(number::integer::<usize>);
+        let line = fields.next().and_then(number::integer::<u32>);
+        let mut costs = Vec::new();
+        if let Some((depth, line)) = depth.zip(line).filter(|_| self.is_in_idle_section)
+            && self.sums.header.read_costs(fields, &mut costs)?
+        {
+            self.sums.header.count_in(&costs)?;
+            let place = self.place(line)?;
+            self.sums.idle_frames.push(IdleFrame { place, depth, costs });
+        }
+        Ok(())
     }
 
     /// `cfn=(12) parse`
-    fn context(&mut self, key: &[u8], value: &[u8]) -> Result<Option<()>> {
+    fn read_context(&mut self, key: &[u8], value: &[u8]) -> Result<bool> {
+        if self.sums.header.creator == Creator::Cachegrind && !matches!(key, b"fl" | b"fn") {
+            self.sums.header.creator = Creator::Other;
+        }
         let kind = match key {
             b"ob" | b"cob" => Kind::Object,
             b"fl" | b"fi" | b"fe" | b"cfi" | b"cfl" | b"jfi" => Kind::File,
             b"fn" | b"cfn" | b"jfn" => Kind::Function,
-            b"calls" => return self.calls(value),
-            b"jump" | b"jcnd" | b"frfn" => return Ok(Some(())),
-            _ => return Ok(None),
+            b"calls" => return self.read_calls(value),
+            b"jump" | b"jcnd" | b"frfn" => return Ok(true),
+            _ => return Ok(false),
         };
         // A number that was never defined must not leave its costs with the name before it.
-        let known = self.name(kind, value)?;
+        let known = self.sums.names.read(kind, value, &self.sums.header)?;
         let name = known.unwrap_or_default();
+        let context = &mut self.context;
         match key {
-            b"ob" => self.object = name.id,
-            b"fl" => (self.function_file, self.file) = (name.id, name.id),
-            b"fi" | b"fe" => (self.file, self.file_is_unused) = (name.id, true),
-            b"fn" => self.begin_function(name.id),
-            b"cob" => self.next_call.object = Some(name.id),
-            b"cfi" | b"cfl" => self.next_call.file = (!value.is_empty()).then_some(name.id),
-            b"cfn" => (self.callee, self.next_call.has_callee) = (name, true),
+            b"ob" => context.object = name.text,
+            b"fl" => {
+                context.function_file = name.text;
+                context.file = name.text;
+            }
+            b"fi" | b"fe" => {
+                context.file = name.text;
+                context.file_is_unused = true;
+            }
+            b"fn" => self.begin_function(name)?,
+            b"cob" => self.next_call.object = Some(name.text),
+            b"cfi" | b"cfl" => self.next_call.file = (!value.is_empty()).then_some(name.text),
+            b"cfn" => {
+                context.callee = name;
+                self.next_call.has_callee = true;
+            }
             _ => {}
         }
-        Ok(known.map(drop))
+        Ok(known.is_some())
     }
 
-    fn begin_function(&mut self, name: NameId) {
+    fn begin_function(&mut self, name: Name) -> Result<()> {
+        let context = &mut self.context;
         // Python's lsprof gives a function's file with `fi=`.
-        if std::mem::take(&mut self.file_is_unused) {
-            self.function_file = self.file;
+        if std::mem::take(&mut context.file_is_unused) {
+            context.function_file = context.file;
         }
-        self.file = self.function_file;
-        self.function = Some(Function { name, file: self.file, object: self.object });
-        (self.callee, self.next_call) = Default::default();
-    }
-
-    /// `(12) parse` defines a number, `(12)` uses it, and `parse` does without.
-    fn name(&mut self, kind: Kind, value: &[u8]) -> Result<Option<Name>> {
-        let numbered = value.strip_prefix(b"(").and_then(|rest| {
-            let (digits, text) = rest.split_once_str(")")?;
-            Some((number::integer::<u64>(digits)?, text.trim_ascii_start()))
-        });
-        let text = match numbered {
-            Some((number, [])) => {
-                // Old versions of Valgrind define an object's number with an empty name.
-                let nameless = (kind == Kind::Object).then(Name::default);
-                return Ok(self.numbered.get(&(kind, number)).copied().or(nameless));
-            }
-            Some((_, text)) => text.to_str_lossy(),
-            None => value.to_str_lossy(),
-        };
-        let has_levels = kind == Kind::Function && self.sums.creator != Creator::Profconv;
-        let level = text
-            .rsplit_once('\'')
-            .filter(|(_, level)| has_levels && number::is_digits(level.as_bytes()));
-        let bare = level.map_or(&*text, |(bare, _)| bare);
-        let id = self.sums.names.id(if bare == NO_NAME { "" } else { bare })?;
-        let name = Name { id, is_re_entry: level.is_some() };
-        self.numbered.extend(numbered.map(|(number, _)| ((kind, number), name)));
-        Ok(Some(name))
+        context.file = context.function_file;
+        let named = Named { name: name.text, file: context.file, object: context.object };
+        context.function = Some(self.sums.functions.id(named)?);
+        context.entry = name.entry;
+        context.callee = Name::default();
+        self.next_call = NextCall::default();
+        Ok(())
     }
 
     /// `calls=3 0x4620 +12`: a count, and the position of the callee.
-    fn calls(&mut self, value: &[u8]) -> Result<Option<()>> {
+    fn read_calls(&mut self, value: &[u8]) -> Result<bool> {
+        let header = &self.sums.header;
         let mut fields = fields(value);
         let count = fields.next().map(amount).transpose()?.flatten().filter(|&count| count >= 0);
-        let line = self.line_column.and_then(|at| position(fields.nth(at)?, self.positions[at]));
+        let line =
+            header.line_column.and_then(|at| position(fields.nth(at)?, header.positions[at]));
         // Even after a bad count, the next line is the cost of a call and no self cost.
         self.next_call.stated = Some((count.unwrap_or(0), line_number(line)));
-        Ok(count.map(drop))
+        Ok(count.is_some())
     }
 
     /// `0x4620 +2 61 0 61`: positions, then costs. Those left out are zero.
-    fn cost_line(&mut self, text: &[u8]) -> Result<Option<()>> {
+    fn read_cost_line(
+        &mut self,
+        text: &[u8],
+        line: &Line<'_>,
+        profile: &mut ProfileBuilder,
+    ) -> Result<bool> {
+        let header = &mut self.sums.header;
         // Valgrind can name a callee and then not call it. Elsewhere the `calls=` line is lost.
         if std::mem::take(&mut self.next_call.has_callee)
             && self.next_call.stated.is_none()
-            && matches!(self.sums.creator, Creator::Xdebug | Creator::Profconv)
+            && matches!(header.creator, Creator::Xdebug | Creator::Profconv)
         {
-            self.next_call.stated = Some(Default::default());
-            self.damage = Some("a call has lost its `calls=` line, and so its count");
+            self.next_call.stated = Some((1, 0));
+            let warning = Warning::skipped("skipped the count of a call that has no `calls=` line");
+            profile.warn(warning.at(line.position));
         }
-        let call =
-            self.next_call.stated.map(|stated| (stated, std::mem::take(&mut self.next_call)));
+        let call = self.next_call.stated.is_some().then(|| std::mem::take(&mut self.next_call));
         let mut fields = fields(text);
-        for last in &mut self.positions {
+        for last in &mut header.positions {
             let Some(next) = fields.next().and_then(|field| position(field, *last)) else {
-                return Ok(None);
+                return Ok(false);
             };
             *last = next;
         }
-        if self.read_costs(fields)?.is_none() {
-            return Ok(None);
+        if !header.read_costs(fields, &mut self.costs)? {
+            return Ok(false);
         }
-        self.file_is_unused = false;
-        let function = match self.function {
-            Some(function) => function,
-            None => Function { name: self.sums.names.id(UNKNOWN)?, ..Function::default() },
-        };
-        let line = line_number(self.line_column.map(|at| self.positions[at]));
-        let (site, width) = (Place { function, file: self.file, line }, self.sums.events.len());
+        self.context.file_is_unused = false;
+        let line = line_number(header.line_column.map(|at| header.positions[at]));
         match call {
-            Some(((count, first_line), NextCall { object, file, .. })) => {
-                let (object, file) = (object.unwrap_or(self.object), file.unwrap_or(self.file));
-                let callee = Function { name: self.callee.id, file, object };
-                if first_line != 0 {
-                    let lowest = self.sums.first_lines.entry(callee).or_insert(first_line);
-                    *lowest = first_line.min(*lowest);
-                }
-                // The cost of a re-entry is part of that of the call which is still open.
-                let costs = if self.callee.is_re_entry { &[] } else { &self.costs[..] };
-                row(&mut self.sums.calls, Call { site, callee }, width + 1)?.add(costs, count)?;
-            }
+            Some(call) => self.add_call(line, &call)?,
             // The source of a jump has a position alone.
-            None if self.costs.is_empty() => {}
-            None => {
-                limits::SYMBOLS.check(self.sums.own.len())?;
-                row(&mut self.sums.own, site, width)?.add(&self.costs, 0)?;
-                self.part.own.add(&self.costs, 0)?;
-            }
+            None if self.costs.is_empty() || self.is_in_idle_section => {}
+            None => self.add_own_costs(line)?,
         }
-        Ok(Some(()))
+        Ok(true)
     }
 
-    fn read_costs<'a>(&mut self, fields: impl Iterator<Item = &'a [u8]>) -> Result<Option<()>> {
-        self.costs.clear();
-        for (column, field) in fields.enumerate() {
-            match (self.columns.get(column), amount(field)?) {
-                (Some(&event), Some(cost)) => self.costs.push((event, cost)),
-                (None, Some(0)) => {}
-                _ => return Ok(None),
+    fn add_own_costs(&mut self, line: u32) -> Result<()> {
+        let place = self.place(line)?;
+        let sums = &mut self.sums;
+        *sums.has_own_costs.grown_to(place) = true;
+        sums.own_costs.add(place, &self.costs)?;
+        sums.header.count_in(&self.costs)?;
+        if sums.header.creator == Creator::Xdebug {
+            let function = sums.places.table[place].function;
+            let named = sums.functions.table[function];
+            sums.call_tree.add_record(named.name, function, &self.costs);
+            if &sums.names.texts[named.file] != PHP_INTERNAL {
+                sums.note_first_line(function, line);
             }
         }
-        Ok((!self.columns.is_empty()).then_some(()))
+        Ok(())
+    }
+
+    fn add_call(&mut self, line: u32, call: &NextCall) -> Result<()> {
+        let (count, first_line) = call.stated.unwrap_or_default();
+        let Name { text: name, entry } = self.context.callee;
+        let file = call.file.unwrap_or(self.context.file);
+        let object = call.object.unwrap_or(self.context.object);
+        let callee = self.sums.functions.id(Named { name, file, object })?;
+        self.sums.note_first_line(callee, first_line);
+        if self.is_in_idle_section {
+            return Ok(());
+        }
+        let site = self.place(line)?;
+        let is_nested = entry == Entry::Again && self.context.entry == Entry::Again;
+        let sums = &mut self.sums;
+        let row = sums.calls.id(Call { site, callee, entry, is_nested })?;
+        sums.call_costs.add(row, &self.costs)?;
+        if sums.header.creator == Creator::Xdebug {
+            // Xdebug writes `calls=1 0 0`. Anything else is from a tool that has summed the calls.
+            if (count, first_line) == (1, 0) {
+                sums.call_tree.add_call(name, line);
+            } else {
+                sums.call_tree.give_up_as_summed();
+            }
+        }
+        add(sums.call_counts.grown_to(row), count)
+    }
+
+    fn place(&mut self, line: u32) -> Result<PlaceId> {
+        let function = match self.context.function {
+            Some(function) => function,
+            None => {
+                let name = self.sums.names.id(UNKNOWN)?;
+                self.sums.functions.id(Named { name, ..Named::default() })?
+            }
+        };
+        self.sums.places.id(Place { function, file: self.context.file, line })
     }
 }

@@ -2,121 +2,144 @@
 
 use std::hash::Hash;
 
-use hashbrown::HashMap;
-
-use super::Creator;
+use super::call_tree::CallTree;
+use super::header::Header;
+use super::names::Names;
+use crate::base::budget::Budget;
 use crate::base::error::{Error, Result};
-use crate::base::limits::{self, NameBudget};
-use crate::model::{Id, Interner, Table, id};
+use crate::model::{Entry, Id, Interner, StringId, Table, id};
 
-id!(
-    /// A name of a function, a file or an object. The default is the empty name.
-    pub(super) NameId
-);
 id!(pub(super) EventId);
+id!(pub(super) NamedId);
+id!(pub(super) PlaceId);
+id!(pub(super) CallId);
 
-/// A function as the file identifies it, with its levels of recursion joined.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Function {
-    pub(super) name: NameId,
-    pub(super) file: NameId,
-    pub(super) object: NameId,
+/// A function as the file names it, with its levels of recursion joined.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(super) struct Named {
+    pub(super) name: StringId,
+    pub(super) file: StringId,
+    pub(super) object: StringId,
 }
 
+/// A line within a function. Inlined code is in another file than the function.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Place {
-    pub(super) function: Function,
-    pub(super) file: NameId,
+    pub(super) function: NamedId,
+    pub(super) file: StringId,
     pub(super) line: u32,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Call {
-    pub(super) site: Place,
-    pub(super) callee: Function,
+    pub(super) site: PlaceId,
+    pub(super) callee: NamedId,
+    pub(super) entry: Entry,
+    /// A re-entry that a re-entered function makes. Its cost is summed over all the levels.
+    pub(super) is_nested: bool,
 }
 
-#[derive(Default)]
-pub(super) struct Row {
-    /// It ends after the last event that has been given.
-    costs: Table<EventId, i64>,
-    /// For a call, how often it was made.
-    pub(super) count: i64,
+/// One frame of our list of idle stacks.
+pub(super) struct IdleFrame {
+    pub(super) place: PlaceId,
+    pub(super) depth: usize,
+    pub(super) costs: Vec<(EventId, i64)>,
 }
 
-impl Row {
-    pub(super) fn cost(&self, event: EventId) -> i64 {
-        self.costs.get(event).copied().unwrap_or(0)
+pub(super) struct Sums {
+    pub(super) header: Header,
+    pub(super) names: Names,
+    pub(super) functions: Distinct<NamedId, Named>,
+    pub(super) places: Distinct<PlaceId, Place>,
+    pub(super) calls: Distinct<CallId, Call>,
+    pub(super) own_costs: Costs<PlaceId>,
+    /// Whether a place has a line of self costs, even if they are zero.
+    pub(super) has_own_costs: Table<PlaceId, bool>,
+    pub(super) call_costs: Costs<CallId>,
+    pub(super) call_counts: Table<CallId, i64>,
+    /// The lowest line at which each function is entered, or zero.
+    pub(super) first_lines: Table<NamedId, u32>,
+    pub(super) call_tree: CallTree,
+    pub(super) idle_frames: Vec<IdleFrame>,
+}
+
+impl Sums {
+    pub(super) fn new(budget: &Budget) -> Self {
+        Self {
+            header: Header::default(),
+            names: Names::new(budget),
+            functions: Distinct::new(budget),
+            places: Distinct::new(budget),
+            calls: Distinct::new(budget),
+            own_costs: Costs::new(budget),
+            has_own_costs: Table::default(),
+            call_costs: Costs::new(budget),
+            call_counts: Table::default(),
+            first_lines: Table::default(),
+            call_tree: CallTree::default(),
+            idle_frames: Vec::new(),
+        }
     }
 
-    pub(super) fn add(&mut self, costs: &[(EventId, i64)], count: i64) -> Result<()> {
-        for &(event, cost) in costs {
-            let sum = self.costs.grown_to(event);
-            *sum = sum.checked_add(cost).ok_or_else(Error::overflow)?;
+    pub(super) fn note_first_line(&mut self, function: NamedId, line: u32) {
+        let lowest = self.first_lines.grown_to(function);
+        if *lowest == 0 || line != 0 && line < *lowest {
+            *lowest = line;
         }
-        self.count = self.count.checked_add(count).ok_or_else(Error::overflow)?;
+    }
+}
+
+/// Values that each have one id, in the order in which the file first has them.
+pub(super) struct Distinct<I, T> {
+    pub(super) table: Table<I, T>,
+    index: Interner<I>,
+    budget: Budget,
+}
+
+impl<I: Id, T: Hash + Eq> Distinct<I, T> {
+    fn new(budget: &Budget) -> Self {
+        Self { table: Table::default(), index: Interner::default(), budget: budget.clone() }
+    }
+
+    pub(super) fn id(&mut self, value: T) -> Result<I> {
+        let known = self.table.len();
+        let id = self.index.intern(&mut self.table, value);
+        if id.index() == known {
+            // The tables beside this one take about as much again, and all grow by doubling.
+            self.budget.hold(4 * size_of::<T>())?;
+        }
+        Ok(id)
+    }
+}
+
+/// A cost for each row and event. An event's column ends after the last row that has one.
+pub(super) struct Costs<I> {
+    columns: Table<EventId, Table<I, i64>>,
+    budget: Budget,
+}
+
+impl<I: Id> Costs<I> {
+    fn new(budget: &Budget) -> Self {
+        Self { columns: Table::default(), budget: budget.clone() }
+    }
+
+    pub(super) fn get(&self, row: I, event: EventId) -> i64 {
+        self.columns.get(event).and_then(|column| column.get(row)).copied().unwrap_or(0)
+    }
+
+    pub(super) fn add(&mut self, row: I, costs: &[(EventId, i64)]) -> Result<()> {
+        for &(event, cost) in costs.iter().filter(|(_, cost)| *cost != 0) {
+            let column = self.columns.grown_to(event);
+            if let more @ 1.. = (row.index() + 1).saturating_sub(column.len()) {
+                self.budget.hold(more * size_of::<i64>())?;
+            }
+            add(column.grown_to(row), cost)?;
+        }
         Ok(())
     }
 }
 
-#[derive(Default)]
-pub(super) struct Event {
-    pub(super) name: String,
-    pub(super) long_name: Option<String>,
-    /// The calls in the file say nothing of its inclusive costs.
-    pub(super) is_self_only: bool,
-}
-
-pub(super) struct Names {
-    texts: Table<NameId, String>,
-    index: Interner<NameId>,
-    budget: NameBudget,
-}
-
-impl Default for Names {
-    fn default() -> Self {
-        let (mut texts, mut index) = (Table::default(), Interner::default());
-        index.intern(&mut texts, String::new());
-        Self { texts, index, budget: NameBudget::default() }
-    }
-}
-
-impl Names {
-    pub(super) fn id(&mut self, name: &str) -> Result<NameId> {
-        let known = self.texts.len();
-        let id = self.index.intern(&mut self.texts, name.to_owned());
-        if id.index() == known {
-            self.budget.spend(name.len())?;
-            limits::STACKS.check(known)?;
-        }
-        Ok(id)
-    }
-
-    pub(super) fn text(&self, name: NameId) -> &str {
-        &self.texts[name]
-    }
-}
-
-#[derive(Default)]
-pub(super) struct Sums {
-    pub(super) creator: Creator,
-    pub(super) events: Table<EventId, Event>,
-    pub(super) names: Names,
-    pub(super) own: HashMap<Place, Row>,
-    pub(super) calls: HashMap<Call, Row>,
-    /// The lowest line at which each function is entered, where a call names one.
-    pub(super) first_lines: HashMap<Function, u32>,
-    /// What the file's own totals hold beyond its lines.
-    pub(super) unlisted: Row,
-}
-
-/// The row for a key. `width` is the number of its figures.
-pub(super) fn row<K: Hash + Eq>(
-    rows: &mut HashMap<K, Row>,
-    key: K,
-    width: usize,
-) -> Result<&mut Row> {
-    // Each figure becomes an entry of the call graph.
-    limits::STACKS.check(rows.len().saturating_mul(width))?;
-    Ok(rows.entry(key).or_default())
+pub(super) fn add(sum: &mut i64, more: i64) -> Result<()> {
+    *sum = sum.checked_add(more).ok_or_else(Error::overflow)?;
+    Ok(())
 }

@@ -1,163 +1,99 @@
-//! The self costs and calls to write, from stacks and from a given graph alike.
+//! The self costs and calls to write, arranged so that viewers work out the right inclusive costs.
 //!
-//! Viewers take a function's inclusive cost to be the sum of the calls into it. So a call has a
-//! cost only where it enters its callee for the first time in a stack.
+//! Viewers take a function's inclusive cost to be the sum of the calls into it, and KCachegrind
+//! hides a call that costs nothing. So a recursive call of `f` goes, with its cost, to a stand-in
+//! `f'2` that has no cost or calls of its own.
 
-use crate::base::error::Result;
-use crate::base::limits;
-use crate::model::{
-    Call, FrameId, FunctionId, Id, MetricId, Profile, StackId, Table, Topology, saturating_sum,
-};
+use std::cmp::Reverse;
 
-/// The figures of one event. For the metric `calls`, the cost of a call is its count.
-pub(super) struct Column {
-    pub(super) own: Table<FrameId, i64>,
-    /// In step with [`Figures::calls`].
-    pub(super) calls: Vec<i64>,
-    pub(super) from_root: Table<FunctionId, i64>,
-    pub(super) from_unknown_caller: Table<FunctionId, i64>,
-    /// The weight that came without stacks.
-    pub(super) graph_total: i64,
-    /// The input gives no inclusive cost.
-    pub(super) is_self_only: bool,
-}
+use hashbrown::HashMap;
 
+use crate::analysis::{CallEdges, CallId, EdgeCosts};
+use crate::model::{Entry, FunctionId, MetricId, Profile, Table, saturating_sum};
+
+/// The figures of one part of the file: the idle samples, or all the rest.
 pub(super) struct Figures {
-    /// Distinct and sorted.
-    pub(super) calls: Vec<Call>,
-    pub(super) columns: Vec<Column>,
+    /// One for each event.
+    pub(super) columns: Vec<EdgeCosts>,
+    /// The column of the measured call counts.
     counts: Option<usize>,
-    pub(super) needs_root: bool,
-    pub(super) needs_unknown_caller: bool,
-    pub(super) is_estimated: bool,
+    /// The level of the stand-in that each recursive call goes to.
+    pub(super) levels: HashMap<CallId, u32>,
 }
 
 impl Figures {
-    pub(super) fn of(profile: &Profile, events: &[MetricId]) -> Result<Self> {
-        let graph = if profile.graph.is_empty() { None } else { Some(Topology::of(profile)?) };
-        let (calls, rows) = distinct_calls(profile, graph.as_ref());
-        limits::OUTPUT_VALUES
-            .check((calls.len() + profile.frames.len()).saturating_mul(events.len()))?;
-        let (stack_rows, edge_rows) = rows.split_at(profile.stacks.len());
-        let first_entries = profile.first_entries();
-        let column = |&metric: &MetricId| {
-            Column::of_stacks(profile, metric, &first_entries, stack_rows, calls.len())
-        };
-        let mut figures = Self {
-            columns: events.iter().map(column).collect(),
-            calls,
-            counts: events.iter().position(|&metric| profile.metrics[metric].counts_calls()),
-            needs_root: true,
-            needs_unknown_caller: false,
-            is_estimated: false,
-        };
-        match graph {
-            Some(graph) => figures.add_graph(&graph, events, edge_rows),
-            None => figures.needs_root = figures.stacks_need_root(profile),
-        }
-        Ok(figures)
+    pub(super) fn new(
+        profile: &Profile,
+        events: &[MetricId],
+        edges: &CallEdges<'_>,
+        columns: Vec<EdgeCosts>,
+    ) -> Self {
+        let counts = events.iter().position(|&metric| profile.metrics[metric].counts_calls());
+        let mut figures = Self { columns, counts, levels: HashMap::new() };
+        figures.assign_levels(edges);
+        figures
     }
 
-    /// The measured call counts, if there are any.
-    pub(super) fn counts(&self) -> Option<&Column> {
-        self.counts.map(|at| &self.columns[at])
+    pub(super) fn counts(&self) -> Option<&EdgeCosts> {
+        self.counts.map(|column| &self.columns[column])
     }
 
-    /// Only a call can state a function's count and its first line, or add to other calls of it.
-    fn stacks_need_root(&self, profile: &Profile) -> bool {
+    /// Whether a figure is other than zero in any event.
+    pub(super) fn has_any(&self, figure: impl Fn(&EdgeCosts) -> i64) -> bool {
+        self.columns.iter().any(|column| figure(column) != 0)
+    }
+
+    /// Whether the stacks need a function above them all. Only a call can state a function's count
+    /// and its first line, or add to other calls of it.
+    pub(super) fn needs_root(&self, profile: &Profile, edges: &CallEdges<'_>) -> bool {
         let mut is_called = Table::filled(false, profile.function_count());
-        self.calls.iter().for_each(|call| is_called[call.callee] = true);
-        let outermost = profile.stacks.iter().filter(|(_, node)| node.parent == StackId::ROOT);
-        outermost.map(|(stack, _)| profile.leaf_function(stack)).any(|function| {
+        edges.calls.values().for_each(|call| is_called[call.callee] = true);
+        let needs_call = |function| {
             is_called[function]
                 || profile.symbol(function).line != 0
                 || self.counts().is_some_and(|counts| counts.from_root[function] != 0)
-        })
-    }
-
-    fn add_graph(&mut self, graph: &Topology<'_>, events: &[MetricId], edge_rows: &[u32]) {
-        for (column, &metric) in self.columns.iter_mut().zip(events) {
-            let (given, fit) = (&graph.given[metric], graph.fit(metric));
-            for &(frame, cost) in &given.own {
-                column.own[frame] += cost;
-                column.graph_total += cost;
-            }
-            for (&row, &cost) in edge_rows.iter().zip(fit.calls.values()) {
-                let sum = &mut column.calls[row as usize];
-                *sum = sum.saturating_add(cost);
-            }
-            column.is_self_only = given.inclusive.is_empty()
-                && column.graph_total == graph.profile.metrics[metric].total
-                && !graph.profile.metrics[metric].counts_calls();
-            self.is_estimated |= fit.is_estimated;
-            self.needs_unknown_caller |= graph.edges.len() == 0 && !given.inclusive.is_empty()
-                || saturating_sum(fit.entries.values().copied()) > column.graph_total;
-            column.from_unknown_caller = fit.entries;
-        }
-        if !self.needs_unknown_caller {
-            for column in &mut self.columns {
-                let entries = std::mem::take(&mut column.from_unknown_caller);
-                entries.iter().for_each(|(function, cost)| column.from_root[function] += cost);
-            }
-        }
-    }
-}
-
-impl Column {
-    fn of_stacks(
-        profile: &Profile,
-        metric: MetricId,
-        first_entries: &Table<StackId, bool>,
-        rows: &[u32],
-        row_count: usize,
-    ) -> Self {
-        let mut column = Self {
-            own: Table::filled(0, profile.frames.len()),
-            calls: vec![0; row_count],
-            from_root: Table::filled(0, profile.function_count()),
-            from_unknown_caller: Table::default(),
-            graph_total: 0,
-            is_self_only: false,
         };
-        let mut weights = profile.stack_weights(metric);
-        profile.stacks.iter().for_each(|(stack, node)| column.own[node.frame] += weights[stack]);
-        let counts_calls = profile.metrics[metric].counts_calls();
-        if !counts_calls {
-            weights = profile.stacks.roll_up(weights);
+        is_called.ids().any(|id| self.has_any(|column| column.from_root[id]) && needs_call(id))
+    }
+
+    /// Recursive calls may lie within each other. A further stand-in is opened whenever one would
+    /// otherwise cost more than its function.
+    fn assign_levels(&mut self, edges: &CallEdges<'_>) {
+        let mut calls: Vec<CallId> = edges.calls.ids().collect();
+        calls.retain(|&call| self.has_any(|column| column.calls[call]));
+        if calls.iter().all(|&call| edges.calls[call].entry != Entry::Again) {
+            return;
         }
-        for (stack, node) in profile.stacks.iter() {
-            if node.parent == StackId::ROOT {
-                column.from_root[profile.leaf_function(stack)] += weights[stack];
-            } else if counts_calls || first_entries[stack] {
-                column.calls[rows[stack.index()] as usize] += weights[stack];
+        calls.sort_by_key(|&call| (edges.calls[call].callee, Reverse(self.columns[0].calls[call])));
+        for calls in calls.chunk_by(|&a, &b| edges.calls[a].callee == edges.calls[b].callee) {
+            let (again, first): (Vec<CallId>, Vec<CallId>) =
+                calls.iter().partition(|&&call| edges.calls[call].entry == Entry::Again);
+            let inclusive = self.inclusive_costs(edges.calls[calls[0]].callee, &first);
+            let mut level = 2;
+            let mut room = inclusive.clone();
+            for call in again {
+                let costs = || self.columns.iter().map(|column| column.calls[call]);
+                if room != inclusive && costs().zip(&room).any(|(cost, &room)| cost > room) {
+                    level += 1;
+                    room.clone_from(&inclusive);
+                }
+                room.iter_mut().zip(costs()).for_each(|(room, cost)| *room -= cost.min(*room));
+                self.levels.insert(call, level);
             }
         }
-        column
     }
-}
 
-/// The sorted calls, and the place among them of every stack and then of every edge.
-fn distinct_calls(profile: &Profile, graph: Option<&Topology<'_>>) -> (Vec<Call>, Vec<u32>) {
-    let stacks = &profile.stacks;
-    let mut sources: Vec<(Call, u32)> = Vec::with_capacity(stacks.len());
-    for (stack, node) in stacks.iter().filter(|(_, node)| node.parent != StackId::ROOT) {
-        let (site, callee) = (stacks.node(node.parent).frame, profile.leaf_function(stack));
-        sources.push((Call { site, callee }, stack.index() as u32));
-    }
-    let mut source_count = stacks.len();
-    for edge in graph.iter().flat_map(|graph| graph.edges.values()) {
-        sources.push((Call { site: edge.site, callee: edge.callee }, source_count as u32));
-        source_count += 1;
-    }
-    sources.sort_unstable_by_key(|(call, _)| {
-        (call.site.index() as u64) << 32 | call.callee.index() as u64
-    });
-    let (mut calls, mut rows) = (Vec::new(), vec![0; source_count]);
-    for (call, source) in sources {
-        if calls.last() != Some(&call) {
-            calls.push(call);
+    /// A function's inclusive cost in each event, given its first entries. Counts have no bound.
+    fn inclusive_costs(&self, function: FunctionId, first_entries: &[CallId]) -> Vec<i64> {
+        let inclusive = |column: &EdgeCosts| {
+            let unknown = column.from_unknown.get(function).copied().unwrap_or(0);
+            let called = first_entries.iter().map(|&call| column.calls[call]);
+            saturating_sum(called.chain([column.from_root[function], unknown]))
+        };
+        let mut costs: Vec<i64> = self.columns.iter().map(inclusive).collect();
+        if let Some(counts) = self.counts {
+            costs[counts] = i64::MAX;
         }
-        rows[source as usize] = calls.len() as u32 - 1;
+        costs
     }
-    (calls, rows)
 }

@@ -1,17 +1,22 @@
 //! The name, file and object under which each function is written.
 
-use hashbrown::{HashMap, HashSet};
+use std::borrow::Cow;
 
-use super::push_number;
-use crate::base::text::printable;
-use crate::formats::callgrind::{NO_NAME, ROOT, UNKNOWN_CALLER};
+use hashbrown::{HashMap, HashSet};
+use percent_encoding::percent_decode_str;
+
+use super::dictionary::{Dictionary, NameEntry};
+use crate::base::text::{from_bytes, printable};
+use crate::formats::callgrind::marks::{NO_NAME, ROOT, UNKNOWN_CALLER, split_level};
 use crate::model::labels::distinguish;
-use crate::model::{FrameId, FunctionId, Id, Profile, Symbol, Table};
+use crate::model::{FrameId, FunctionId, Id, Profile, Table};
+
+const SEPARATORS: [char; 2] = ['/', '\\'];
 
 /// Where a function is, as entries of the dictionaries.
 pub(super) struct Place {
-    pub(super) object: usize,
-    pub(super) file: usize,
+    pub(super) object: NameEntry,
+    pub(super) file: NameEntry,
     /// The line of its definition.
     pub(super) line: u32,
 }
@@ -20,18 +25,24 @@ pub(super) struct Place {
 pub(super) struct Names {
     pub(super) objects: Dictionary,
     pub(super) files: Dictionary,
+    /// Starts with the name of each function, in the order of their ids.
     pub(super) functions: Dictionary,
+    /// The entry of each `f'2` that has been used.
+    stand_ins: HashMap<(FunctionId, u32), NameEntry>,
     pub(super) places: Table<FunctionId, Place>,
     /// Zero for a line of another file than the function's. `fi=` could name that file, but
     /// `callgrind_annotate` would then split the function in two.
     pub(super) lines: Table<FrameId, u32>,
     pub(super) has_objects: bool,
+    /// Some function is really named like `f'2`, and so is written at the first level: `f'2'1`.
+    pub(super) has_names_like_levels: bool,
 }
 
 impl Names {
     pub(super) fn of(profile: &Profile) -> Self {
         let homes = home_files(profile);
-        let (mut objects, mut files) = (Entries::default(), Entries::default());
+        let mut objects = Paths::default();
+        let mut files = Paths::default();
         let mut place = |module, file, line| Place {
             object: objects.entry(module),
             file: files.entry(file),
@@ -45,13 +56,24 @@ impl Names {
         let lines = profile.frames.iter().map(|(id, frame)| {
             if profile.running_file(id) == homes[frame.function] { frame.line } else { 0 }
         });
+        let mut functions = Dictionary::default();
+        let mut has_names_like_levels = false;
+        for mut name in unique_names(profile) {
+            if split_level(&name).is_some() {
+                name.push_str("'1");
+                has_names_like_levels = true;
+            }
+            functions.add(name);
+        }
         Self {
-            has_objects: objects.names.len() > 1,
-            objects: Dictionary::new(objects.names),
-            files: Dictionary::new(files.names),
-            functions: Dictionary::new(unique_names(profile)),
+            has_objects: objects.dictionary.len() > 1,
+            objects: objects.dictionary,
+            files: files.dictionary,
+            functions,
+            stand_ins: HashMap::new(),
             places,
             lines: lines.collect(),
+            has_names_like_levels,
         }
     }
 
@@ -61,6 +83,17 @@ impl Names {
 
     pub(super) fn unknown_caller(&self) -> FunctionId {
         FunctionId::from_index(self.places.len() - 1)
+    }
+
+    /// The name of a function, or of its stand-in at a level of recursion.
+    pub(super) fn entry(&mut self, function: FunctionId, level: Option<u32>) -> NameEntry {
+        let own = NameEntry::from_index(function.index());
+        let Some(level) = level else { return own };
+        *self.stand_ins.entry((function, level)).or_insert_with(|| {
+            let name = self.functions.name(own);
+            let bare = split_level(name).map_or(name, |(bare, _)| bare);
+            self.functions.add(format!("{bare}'{level}"))
+        })
     }
 }
 
@@ -88,18 +121,74 @@ fn unique_names(profile: &Profile) -> Vec<String> {
     let with = |name: &str, detail: &str| {
         (!detail.is_empty()).then(|| format!("{name} [{}]", one_line(detail)))
     };
-    distinguish(&mut names, |id, name| with(name, &position(&profile.symbol(id))));
+    let mut namesakes = Vec::new();
+    distinguish(&mut names, |id, _| {
+        namesakes.push(id);
+        None
+    });
+    for (id, position) in short_positions(profile, &namesakes) {
+        if let Some(longer) = with(&names[id], &position) {
+            names[id] = longer;
+        }
+    }
     distinguish(&mut names, |id, name| with(name, profile.symbol(id).module));
     let mut added = [ROOT, UNKNOWN_CALLER].map(str::to_owned);
     number_repeats(added.iter_mut().chain(names.values_mut()), " #");
     names.values_mut().map(std::mem::take).chain(added).collect()
 }
 
-fn position(symbol: &Symbol<'_>) -> String {
-    match *symbol {
-        Symbol { file, line: 0, .. } => file.to_owned(),
-        Symbol { file, line, column: 0, .. } => format!("{file}:{line}"),
-        Symbol { file, line, column, .. } => format!("{file}:{line}:{column}"),
+/// The position of each function, with just enough of its path to differ from its namesakes', since
+/// viewers cut long names at the end.
+fn short_positions(profile: &Profile, functions: &[FunctionId]) -> Vec<(FunctionId, String)> {
+    let key = |id: FunctionId| {
+        let symbol = profile.symbol(id);
+        let backwards: Vec<u8> = local_path(symbol.file).bytes().rev().collect();
+        ((symbol.name, symbol.line, symbol.column), backwards)
+    };
+    // Sorted so, the paths that share the longest ending are neighbours.
+    let mut sorted: Vec<_> = functions.iter().map(|&id| (key(id), id)).collect();
+    sorted.sort_unstable();
+    let groups: Vec<_> = sorted.chunk_by(|a, b| a.0 == b.0).collect();
+    let mut positions = Vec::new();
+    for (at, group) in groups.iter().enumerate() {
+        let ((place, backwards), first) = &group[0];
+        let neighbours = groups[at.saturating_sub(1)..groups.len().min(at + 2)].iter();
+        let rivals =
+            neighbours.map(|it| &it[0].0).filter(|it| it.0 == *place && it.1 != *backwards);
+        let shared = rivals.map(|(_, other)| shared_start(backwards, other)).max().unwrap_or(0);
+        let path = local_path(profile.symbol(*first).file);
+        let file = ending_longer_than(&path, shared);
+        let position = match place {
+            (_, 0, _) => file.to_owned(),
+            (_, line, 0) => format!("{file}:{line}"),
+            (_, line, column) => format!("{file}:{line}:{column}"),
+        };
+        positions.extend(group.iter().map(|&(_, id)| (id, position.clone())));
+    }
+    positions
+}
+
+fn shared_start(a: &[u8], b: &[u8]) -> usize {
+    a.iter().zip(b).take_while(|(a, b)| a == b).count()
+}
+
+/// The fewest last components of a path that have more than `length` bytes, or else all of it.
+fn ending_longer_than(path: &str, length: usize) -> &str {
+    let mut endings = path.rmatch_indices(SEPARATORS).map(|(at, _)| &path[at + 1..]);
+    endings.find(|ending| ending.len() > length).unwrap_or(path)
+}
+
+/// The path that a `file:` URL stands for, which is what a viewer can open. Other text is kept.
+fn local_path(file: &str) -> Cow<'_, str> {
+    let Some(rest) = file.strip_prefix("file://") else { return file.into() };
+    let rest = rest.strip_prefix("localhost/").map_or(rest, |_| &rest["localhost".len()..]);
+    let rest = rest.split(['?', '#']).next().unwrap_or(rest);
+    let path = from_bytes(&Cow::from(percent_decode_str(rest))).into_owned();
+    match path.as_bytes() {
+        [b'/', drive, b':', ..] if drive.is_ascii_alphabetic() => path[1..].to_owned().into(),
+        [b'/', ..] => path.into(),
+        // The path starts with a host, as that of a Windows share does.
+        _ => format!("//{path}").into(),
     }
 }
 
@@ -128,48 +217,15 @@ fn one_line(name: &str) -> String {
     }
 }
 
-/// Collects the distinct names for a [`Dictionary`].
+/// A [`Dictionary`] of files or objects, which has each once.
 #[derive(Default)]
-struct Entries<'a> {
-    known: HashMap<&'a str, usize>,
-    names: Vec<String>,
+struct Paths<'a> {
+    known: HashMap<&'a str, NameEntry>,
+    dictionary: Dictionary,
 }
 
-impl<'a> Entries<'a> {
-    fn entry(&mut self, name: &'a str) -> usize {
-        *self.known.entry(name).or_insert_with(|| {
-            self.names.push(one_line(name));
-            self.names.len() - 1
-        })
-    }
-}
-
-/// Name compression: `(7) name` the first time, and `(7)` from then on.
-pub(super) struct Dictionary {
-    names: Vec<String>,
-    /// Zero until a name is used. They are dense because KCachegrind sizes arrays by them.
-    numbers: Vec<u32>,
-    last_number: u32,
-}
-
-impl Dictionary {
-    fn new(names: Vec<String>) -> Self {
-        Self { numbers: vec![0; names.len()], names, last_number: 0 }
-    }
-
-    #[inline]
-    pub(super) fn push_reference(&mut self, entry: usize, text: &mut Vec<u8>) {
-        let is_new = self.numbers[entry] == 0;
-        if is_new {
-            self.last_number += 1;
-            self.numbers[entry] = self.last_number;
-        }
-        text.push(b'(');
-        push_number(text, self.numbers[entry]);
-        text.push(b')');
-        if is_new {
-            text.push(b' ');
-            text.extend_from_slice(self.names[entry].as_bytes());
-        }
+impl<'a> Paths<'a> {
+    fn entry(&mut self, path: &'a str) -> NameEntry {
+        *self.known.entry(path).or_insert_with(|| self.dictionary.add(one_line(&local_path(path))))
     }
 }

@@ -1,0 +1,116 @@
+//! The names of functions, files and objects: `(12) parse` defines a number, `(12)` uses it, and
+//! `parse` does without.
+
+use bstr::ByteSlice;
+use hashbrown::HashMap;
+
+use super::creator::Creator;
+use super::header::Header;
+use crate::base::budget::Budget;
+use crate::base::error::Result;
+use crate::base::text::from_bytes;
+use crate::formats::callgrind::marks::{NO_NAME, split_level};
+use crate::input::number;
+use crate::model::{Entry, Id, StringId, StringInterner, Strings};
+
+/// About what a name takes in the indexes, beside its text.
+const ENTRY_BYTES: usize = 48;
+
+/// Each kind of name has its own numbers.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Kind {
+    Object,
+    File,
+    Function,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Name {
+    pub(super) text: StringId,
+    /// [`Entry::Again`] for `f'2`, which names `f` while another call of `f` is open.
+    pub(super) entry: Entry,
+}
+
+pub(super) struct Names {
+    pub(super) texts: Strings,
+    index: StringInterner,
+    newest: usize,
+    numbered: HashMap<(Kind, u64), Name>,
+    budget: Budget,
+}
+
+impl Names {
+    pub(super) fn new(budget: &Budget) -> Self {
+        Self {
+            texts: Strings::default(),
+            index: StringInterner::default(),
+            newest: 0,
+            numbered: HashMap::new(),
+            budget: budget.clone(),
+        }
+    }
+
+    /// The name that the value of a line such as `fn=` stands for. `None` for an unknown number.
+    pub(super) fn read(
+        &mut self,
+        kind: Kind,
+        value: &[u8],
+        header: &Header,
+    ) -> Result<Option<Name>> {
+        let (number, text) =
+            split_number(value).map_or((None, value), |(it, text)| (Some(it), text));
+        if let Some(number) = number.filter(|_| text.is_empty()) {
+            // Old versions of Valgrind define an object's number with an empty name.
+            let nameless = (kind == Kind::Object).then(Name::default);
+            return Ok(self.numbered.get(&(kind, number)).copied().or(nameless));
+        }
+        let text = from_bytes(text);
+        let (bare, entry) = match kind {
+            Kind::Function => without_context(&text, header),
+            Kind::Object | Kind::File => (&*text, Entry::Unmarked),
+        };
+        let name = Name { text: self.id(if bare == NO_NAME { "" } else { bare })?, entry };
+        if let Some(number) = number
+            && self.numbered.insert((kind, number), name).is_none()
+        {
+            self.budget.hold(ENTRY_BYTES)?;
+        }
+        Ok(Some(name))
+    }
+
+    pub(super) fn id(&mut self, text: &str) -> Result<StringId> {
+        let id = self.index.intern(&mut self.texts, text);
+        if id.index() > self.newest {
+            self.newest = id.index();
+            self.budget.hold(ENTRY_BYTES + text.len())?;
+        }
+        Ok(id)
+    }
+}
+
+fn split_number(value: &[u8]) -> Option<(u64, &[u8])> {
+    let rest = value.strip_prefix(b"(")?;
+    let end = rest.find_byte(b')')?;
+    let number = number::weight(&rest[..end]).ok()??;
+    Some((number.unsigned_abs(), rest[end + 1..].trim_ascii_start()))
+}
+
+/// Takes off what follows a function's name: its level of recursion, as in `f'2`, and with
+/// Callgrind's `--separate-callers` its callers, as in `f'2'main`.
+fn without_context<'a>(name: &'a str, header: &Header) -> (&'a str, Entry) {
+    let parts = match header.creator {
+        Creator::Callgrind => split_callers(name),
+        Creator::Profconv if !header.has_levels => None,
+        _ => split_level(name),
+    };
+    let Some((bare, context)) = parts else { return (name, Entry::Unmarked) };
+    let level = context.split('\'').next().and_then(|it| number::integer::<u32>(it.as_bytes()));
+    (bare, if level.is_some_and(|level| level > 1) { Entry::Again } else { Entry::Unmarked })
+}
+
+/// Splits at the first apostrophe that does not start one of Rust's lifetimes, as in `Iter<'_>`.
+fn split_callers(name: &str) -> Option<(&str, &str)> {
+    let is_separator = |&(at, _): &(usize, &str)| at > 0 && !name[..at].ends_with(['<', '&', ' ']);
+    let (at, _) = name.match_indices('\'').find(is_separator)?;
+    Some((&name[..at], &name[at + 1..]))
+}
