@@ -22,6 +22,7 @@ mod released;
 mod renaming;
 mod reports;
 mod short_names;
+mod source_maps;
 mod support;
 mod transforms;
 mod urls;

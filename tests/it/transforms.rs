@@ -128,26 +128,6 @@ fn call_counts_stay_with_their_function() {
 }
 
 #[test]
-fn a_source_map_restores_names_files_and_lines() {
-    // function a(){}var b=c=>c
-    let node = |id, name, column| json!({"id": id, "callFrame": {"functionName": name, "url": "https://h/js/app.min.js?v=2", "lineNumber": 0, "columnNumber": column}});
-    let profile = json!({"nodes": [node(1, "a", 10), node(2, "b", 20)], "startTime": 0, "endTime": 3, "samples": [1, 2], "timeDeltas": [0, 1]});
-    // Column 9 is `total` on line 5; 18 is `double` and 20 is `value`, both on line 8.
-    let map = json!({"version": 3, "sources": ["src/cart.js"], "names": ["total", "double", "value"], "mappings": "SAISA,SAGHC,EAASC"});
-    let folder = Folder::with(&[
-        ("p.json", &profile.to_string()),
-        ("maps/js/app.min.js.map", &map.to_string()),
-        ("maps/app.min.js.map", "stale"),
-    ]);
-    for source in ["maps", "maps/js/app.min.js.map"] {
-        let stacks =
-            folder.run(&format!("p.json -t folded --source-map {source}")).clean().stacks();
-        assert_eq!(stacks, "double (src/cart.js:8) 2 / total (src/cart.js:5) 1");
-    }
-    folder.run("p.json -t folded --source-map maps/app.min.js.map").fails("not a source map");
-}
-
-#[test]
 fn call_counts_that_are_the_weight_stay_in_the_total() {
     let log = std::fs::read(project("examples/shop.prof")).unwrap();
     let report = top(&log, &["--metric", "calls", "--hide", "^price$"]).clean();

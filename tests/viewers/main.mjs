@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { closeBrowser } from "./browser.mjs";
 import { checkCallgrindAnnotate } from "./callgrind-annotate.mjs";
 import { CASES } from "./cases.mjs";
+import { checkDevTools } from "./devtools.mjs";
 import { checkKCachegrind } from "./kcachegrind.mjs";
 import { checkOtlp } from "./otlp.mjs";
 import { checkPprof } from "./pprof.mjs";
@@ -65,6 +66,9 @@ for (const entry of CASES) {
 }
 await check("pprof: a copy loses nothing", () =>
   checkPprofCopy(process.argv[2], "golden/pprof/go-cpu.pb", join(outputs, "copy.pb.gz")),
+);
+await check("DevTools: the self times of a fresh recording", () =>
+  checkDevTools(process.argv[2], join(outputs, "busy-page.json")),
 );
 await closeBrowser();
 

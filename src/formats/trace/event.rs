@@ -176,6 +176,10 @@ impl<'a> Event<'a> {
         nanoseconds(if self.duration.is_empty() { self.thread_duration } else { self.duration })
     }
 
+    pub(super) fn has_unreadable_duration(&self) -> bool {
+        !self.duration.is_empty() && self.duration().is_none()
+    }
+
     /// The JSON text of one argument.
     pub(super) fn arg(&self, name: &str) -> Option<&'a [u8]> {
         let mut found = None;

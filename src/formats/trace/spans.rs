@@ -57,7 +57,7 @@ impl Spans {
         profile: &mut ProfileBuilder,
     ) -> Result<()> {
         let length = event.duration().filter(|&length| event.phase() == b'X' && length >= 0);
-        let start = event.time();
+        let start = event.time().filter(|_| !event.has_unreadable_duration());
         let end = start.and_then(|start| start.checked_add(length.unwrap_or(0)));
         let (Some(start), Some(end)) = (start, end) else {
             profile.warn(event::unusable(position));

@@ -1,6 +1,9 @@
-//! Strings that producers write and serde_json refuses.
+//! Strings and numbers that producers write and serde_json refuses.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
 
 use super::scan::value_length;
 
@@ -46,19 +49,23 @@ fn code_unit(text: &[u8], at: usize) -> Option<u16> {
     u16::from_str_radix(std::str::from_utf8(digits).ok()?, 16).ok()
 }
 
-/// Escapes the strings that were written raw, as PyTorch writes `"torch\nn\linear.py"`.
+/// Escapes the strings that were written raw, as PyTorch writes `"torch\nn\linear.py"`, and
+/// quotes the `NaN` and `inf` that Python and C++ write for numbers.
 ///
 /// A NUL stays as it is, for the parser to refuse: it is the mark of a zeroed block.
-pub(super) fn with_raw_strings_escaped(mut json: &[u8]) -> Vec<u8> {
+pub(super) fn mended(mut json: &[u8]) -> Vec<u8> {
+    static NOT_FINITE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?i-u)-?\b(nan|inf|infinity)\b").expect("the rule is valid"));
+    let quoted = |text| NOT_FINITE.replace_all(text, b"\"$0\"");
     let mut mended = Vec::with_capacity(json.len());
     while let Some(quote) = memchr::memchr(b'"', json) {
         let (before, rest) = json.split_at(quote);
         let (string, after) = rest.split_at(value_length(rest).unwrap_or(rest.len()));
-        mended.extend_from_slice(before);
+        mended.extend_from_slice(&quoted(before));
         push_escaped(string, &mut mended);
         json = after;
     }
-    mended.extend_from_slice(json);
+    mended.extend_from_slice(&quoted(json));
     mended
 }
 

@@ -5,7 +5,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use super::abridge::{AbridgedCopy, StringState};
 use super::document::bad_json;
 use super::integers::plain_integers;
-use super::mend::{as_text, with_raw_strings_escaped};
+use super::mend::{as_text, mended};
 use super::scan::{Scanner, value_length};
 use super::trailer::Trailer;
 use crate::base::budget::Budget;
@@ -135,8 +135,8 @@ impl<'a> Json<'a> {
         self.with_record(|record| serde_json::from_str(&record.text()))
     }
 
-    /// Hands the next value to `parse`, and after a syntax error once more with its strings
-    /// escaped. If that fails too, the cursor has not moved.
+    /// Hands the next value to `parse`, and after a syntax error once more as it is when
+    /// mended. If that fails too, the cursor has not moved.
     #[inline]
     pub(crate) fn with_record<T>(
         &mut self,
@@ -312,7 +312,7 @@ fn parse_or_mend<T>(
     match parse(&Record { bytes }) {
         // The first error is the one with the true position.
         Err(error) if error.is_syntax() => {
-            parse(&Record { bytes: &with_raw_strings_escaped(bytes) }).map_err(|_| error)
+            parse(&Record { bytes: &mended(bytes) }).map_err(|_| error)
         }
         outcome => outcome,
     }
@@ -326,5 +326,5 @@ fn error_before_the_end(bytes: &[u8]) -> Option<serde_json::Error> {
     // serde_json calls a number that stops after its sign or its point invalid.
     let whole = bytes.iter().rposition(|byte| !b"+-.eE".contains(byte)).map_or(0, |at| at + 1);
     let bytes = &bytes[..whole];
-    check(bytes).filter(|_| check(&with_raw_strings_escaped(bytes)).is_some())
+    check(bytes).filter(|_| check(&mended(bytes)).is_some())
 }

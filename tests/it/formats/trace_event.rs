@@ -185,3 +185,11 @@ fn the_weights_of_samples_come_before_their_times() {
     assert_eq!(folded(text, &[]).clean().stacks(), "a 2 / b 90");
     assert_eq!(folded(text, &["--metric", "time"]).clean().stacks(), "a 5");
 }
+
+#[test]
+fn a_number_that_is_not_finite_matters_only_as_a_time() {
+    let text = trace(&["X a 0 5", "X b 9 2"]);
+    let with_args = text.replace(r#"{"ph""#, r#"{"args":{"loss":NaN,"blocks":-inf},"ph""#);
+    assert_eq!(folded(with_args, &[]).clean().stacks(), "a 5 / b 2");
+    folded(text.replace(r#""dur":2"#, r#""dur":NaN"#), &[]).fails("--salvage");
+}
