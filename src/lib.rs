@@ -45,8 +45,11 @@ mod symbols;
 mod transform;
 
 pub use analysis::Cost;
+pub use analysis::gate::{Doubt, Finding, Gate, Outcome, RunCounts, Scope, Verdict};
 pub use analysis::report::{Change, Diff, FunctionChange, Status};
-pub use analysis::report::{Info, Ranking, Report, Style, Top, TopOptions};
+pub use analysis::report::{Costs, Info, PerMetric, Report, Style, Tree, TreeNode, TreeOptions};
+pub use analysis::report::{FunctionRow, GroupRow, Grouping, LineRow, Ranking, Top, TopOptions};
+pub use analysis::report::{ListOptions, ListedFunction, ListedLine, Listing};
 pub use base::advice::Advice;
 pub use base::error::{Error, ErrorKind, Position, Result};
 pub use base::text::printable;

@@ -1,6 +1,7 @@
 //! Self and inclusive cost per function, from stacks and from figures that were given.
 
-use crate::model::{FunctionId, MetricId, Profile, Symbol, Table};
+use super::tally::Tally;
+use crate::model::{FunctionId, Id, MetricId, Profile, Symbol, Table};
 
 /// What one function costs in one metric. `None` means that the input does not say.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -19,35 +20,11 @@ impl Profile {
         self.symbols().map(move |(id, symbol)| (symbol, costs[id]))
     }
 
+    /// The cost of every function in one metric.
     pub(crate) fn costs(&self, metric: MetricId) -> Table<FunctionId, Cost> {
-        let mut costs = Table::filled(Cost::default(), self.function_count());
-        let add =
-            |sum: &mut Option<i64>, more: i64| *sum = Some(sum.unwrap_or(0).saturating_add(more));
-        let own = self.stack_weights(metric);
-        let (whole, first_entries) = (self.stacks.roll_up(own.clone()), self.first_entries());
-        for (stack, node) in self.stacks.iter() {
-            let cost: &mut Cost = &mut costs[self.frames[node.frame].function];
-            add(&mut cost.own, own[stack]);
-            add(&mut cost.inclusive, if first_entries[stack] { whole[stack] } else { 0 });
-        }
-        for (&(function, _), &cost) in
-            self.graph.inclusive.iter().filter(|(key, _)| key.1 == metric)
-        {
-            add(&mut costs[function].inclusive, cost);
-        }
-        for (&(frame, _), &cost) in self.graph.own.iter().filter(|(key, _)| key.1 == metric) {
-            let function = self.frames[frame].function;
-            add(&mut costs[function].own, cost);
-            if !self.graph.inclusive.contains_key(&(function, metric)) {
-                costs[function].inclusive = None;
-            }
-        }
-        if self.metrics[metric].counts_calls() {
-            // A function that ran was called, so a zero can only mean that nobody counted.
-            for cost in costs.values_mut() {
-                *cost = Cost { own: cost.own.filter(|&calls| calls != 0), inclusive: None };
-            }
-        }
-        costs
+        let row_of = |frame| Some(self.frames[frame].function.index());
+        let given =
+            |row, _| self.graph.inclusive.get(&(FunctionId::from_index(row), metric)).copied();
+        Tally::new(self, self.function_count(), row_of).costs(metric, given).into_iter().collect()
     }
 }

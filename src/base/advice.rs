@@ -18,6 +18,8 @@ pub enum Advice {
     SelectThread,
     /// Say what the user's own code is, with [`Transform::App`](crate::Transform::App).
     NameOwnCode,
+    /// Compare means and not sums, with [`Pipeline::average`](crate::Pipeline::average).
+    Average,
     /// Accept the loss, with [`Tolerance::Salvage`](crate::Tolerance::Salvage).
     Salvage,
 }

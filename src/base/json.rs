@@ -21,3 +21,8 @@ impl<W: Write> Write for ControlsEscaped<W> {
         self.0.flush()
     }
 }
+
+/// For `#[serde(skip_serializing_if)]`, where zero stands for an unknown line or column.
+pub(crate) fn is_zero(number: &u32) -> bool {
+    *number == 0
+}

@@ -12,6 +12,7 @@ pub(super) fn append(message: String, advice: Option<Advice>) -> String {
         Some(Advice::Salvage) => "--salvage keeps what is whole",
         Some(Advice::SelectThread) => "--thread selects by a thread's name or id",
         Some(Advice::NameOwnCode) => "--app takes a pattern for your own code",
+        Some(Advice::Average) => "--average compares the means of runs",
         _ => return message,
     };
     format!("{message}; {words}")

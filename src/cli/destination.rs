@@ -1,7 +1,7 @@
 //! Where outputs go, and in which format.
 
 use std::fs::File;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
@@ -13,12 +13,15 @@ use super::files::is_standard_stream;
 use super::overwrite::Protected;
 use super::staged_file::{StagedFile, real_path};
 use super::{Usage, unless_pipe_closed};
-use profconv::{Error, OutputFormat, Warning};
+use profconv::{Error, OutputFormat, Report, Style, Warning};
 
-pub(super) struct Destination {
+pub(super) struct Destination<F = OutputFormat> {
     pub(super) path: PathBuf,
-    pub(super) format: OutputFormat,
+    pub(super) format: F,
 }
+
+/// Where a report goes. It is in none of the formats of profiles.
+pub(super) type ReportDestination = Destination<()>;
 
 /// The outputs that `-o` and `-t` ask for. There may be none.
 pub(super) fn from_args(args: &OutputArgs) -> Result<Vec<Destination>> {
@@ -63,11 +66,7 @@ pub(super) fn from_args(args: &OutputArgs) -> Result<Vec<Destination>> {
 
 /// Catches what can be known before any input is read.
 pub(super) fn check(destinations: &[Destination], protected: &Protected) -> Result<()> {
-    for Destination { path, format } in destinations.iter().filter(|to| !to.is_stream()) {
-        protected.check(path, Some(*format))?;
-        StagedFile::create(path).map_err(|error| Error::from(error).in_file(path))?;
-    }
-    Ok(())
+    destinations.iter().try_for_each(|to| to.check_as(Some(to.format), protected))
 }
 
 /// Writes every output, and puts the files in place only once all of them are whole.
@@ -91,7 +90,53 @@ pub(super) fn write_all(
     Ok(warnings)
 }
 
+impl ReportDestination {
+    /// The file, or else stdout.
+    pub(super) fn new(file: Option<&Path>) -> Self {
+        Self { path: file.unwrap_or(Path::new("-")).to_owned(), format: () }
+    }
+
+    /// Catches what can be known before any input is read.
+    pub(super) fn check(&self, protected: &Protected) -> Result<()> {
+        self.check_as(None, protected)
+    }
+
+    pub(super) fn write_report(&self, report: &impl Report, style: Style) -> profconv::Result<()> {
+        let write = |out: &mut dyn Write| {
+            let mut out = BufWriter::new(out);
+            report.write(style, &mut out).and_then(|()| out.flush())?;
+            Ok(Vec::new())
+        };
+        let written = self.fill(self.asks_for_gzip(), write);
+        let committed = written.and_then(|(_, file)| Ok(file.map_or(Ok(()), StagedFile::commit)?));
+        committed.map_err(|error| error.in_file(self.name()))
+    }
+}
+
 impl Destination {
+    fn is_binary(&self) -> bool {
+        self.format.is_binary() || self.asks_for_gzip()
+    }
+
+    fn write(
+        &self,
+        write: impl Fn(OutputFormat, &mut dyn Write) -> profconv::Result<Vec<Warning>>,
+    ) -> profconv::Result<(Vec<Warning>, Option<StagedFile>)> {
+        let compresses = self.asks_for_gzip() && !self.format.is_compressed();
+        self.fill(compresses, |out| write(self.format, out))
+    }
+}
+
+impl<F> Destination<F> {
+    fn check_as(&self, format: Option<OutputFormat>, protected: &Protected) -> Result<()> {
+        if !self.is_stream() {
+            protected.check(&self.path, format)?;
+            StagedFile::create(&self.path)
+                .map_err(|error| Error::from(error).in_file(&self.path))?;
+        }
+        Ok(())
+    }
+
     pub(super) fn name(&self) -> &Path {
         if is_standard_stream(&self.path) { Path::new("stdout") } else { &self.path }
     }
@@ -106,10 +151,6 @@ impl Destination {
         self.is_stdout() && other.is_stdout()
             || real_paths.is_ok_and(|(own, others)| own == others)
             || are_files && same_file::is_same_file(&self.path, &other.path).unwrap_or(false)
-    }
-
-    fn is_binary(&self) -> bool {
-        self.format.is_binary() || self.asks_for_gzip()
     }
 
     fn asks_for_gzip(&self) -> bool {
@@ -140,17 +181,17 @@ impl Destination {
             || self.path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
     }
 
-    fn write(
+    fn fill(
         &self,
-        write: impl Fn(OutputFormat, &mut dyn Write) -> profconv::Result<Vec<Warning>>,
+        compresses: bool,
+        write: impl Fn(&mut dyn Write) -> profconv::Result<Vec<Warning>>,
     ) -> profconv::Result<(Vec<Warning>, Option<StagedFile>)> {
-        let compresses = self.asks_for_gzip() && !self.format.is_compressed();
         let fill = |out: &mut dyn Write| {
             if !compresses {
-                return write(self.format, out);
+                return write(out);
             }
             let mut encoder = GzEncoder::new(out, Compression::default());
-            let warnings = write(self.format, &mut encoder)?;
+            let warnings = write(&mut encoder)?;
             encoder.finish()?;
             Ok(warnings)
         };

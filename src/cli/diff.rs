@@ -1,12 +1,12 @@
 //! The `diff` command.
 
-use anyhow::{Result, bail};
-use profconv::{CompareOptions, WriteOptions};
+use anyhow::{Result, anyhow, bail};
+use profconv::{CompareOptions, Verdict, WriteOptions};
 
 use super::args::DiffArgs;
-use super::destination::{self, Destination};
+use super::destination::{self, Destination, ReportDestination};
 use super::overwrite::Protected;
-use super::{Outcome, Usage, console, files, open, print_report};
+use super::{Outcome, Usage, advice, console, files, open};
 
 pub(super) fn run(args: &DiffArgs) -> Result<Outcome> {
     let destinations = destination::from_args(&args.outputs)?;
@@ -17,8 +17,7 @@ pub(super) fn run(args: &DiffArgs) -> Result<Outcome> {
     let pipeline = args.load.pipeline(&console)?;
     let inputs = files::list_sides(&pipeline, [&args.old, &args.new])?;
     destination::check(&destinations, &Protected::new(&pipeline, &inputs, args.outputs.force))?;
-    let mut options = CompareOptions::default();
-    options.normalize = args.normalize;
+    let options = compare_options(args);
     let comparison =
         console.with_progress(&inputs, || pipeline.compare(&args.old, &args.new, &options))?;
     console.warn(comparison.warnings());
@@ -29,24 +28,38 @@ pub(super) fn run(args: &DiffArgs) -> Result<Outcome> {
         options.write_diff(&comparison, format, out)
     })?);
     if !destinations.iter().any(Destination::is_stdout) {
-        print_report(&comparison.diff(args.table.limit()), args.table.style.style())?;
+        let style = args.table.style_or(args.style.style(None));
+        ReportDestination::new(None).write_report(&comparison.diff(args.table.limit()), style)?;
     }
     if args.outputs.open {
         open::all(&destinations)?;
     }
-    Ok(args.fail_above.map_or(Outcome::Done, |limit| judge(comparison.busy_totals(), limit)))
+    Ok(comparison.verdict().map_or(Outcome::Done, announce))
 }
 
-fn judge([old, new]: [f64; 2], limit: f64) -> Outcome {
-    // The margin lets growth of exactly the limit pass, whichever way a float has rounded it.
-    if new - old <= old.abs() * (limit / 100.0 + 1e-14) {
-        return Outcome::Done;
+fn compare_options(args: &DiffArgs) -> CompareOptions {
+    let mut options = CompareOptions::default();
+    options.normalize = args.normalize;
+    options.gate.total_limit = args.gate.fail_above;
+    options.gate.regression_limit = args.gate.fail_on_regression;
+    options.gate.min_share = args.gate.min_share;
+    options
+}
+
+/// Says on stderr why the gate was not passed, since the report may have gone to a file.
+fn announce(verdict: &Verdict) -> Outcome {
+    match verdict.outcome {
+        profconv::Outcome::Passed => Outcome::Done,
+        profconv::Outcome::Failed => {
+            console::error(&anyhow!(verdict.summary()));
+            Outcome::LimitPassed
+        }
+        profconv::Outcome::Inconclusive => {
+            for doubt in &verdict.doubts {
+                let message = advice::append(doubt.message.clone(), doubt.advice);
+                console::error(&anyhow!("the gate cannot judge: {message}"));
+            }
+            Outcome::Failed
+        }
     }
-    let growth = if old == 0.0 {
-        "from nothing".to_owned()
-    } else {
-        format!("by {:.2}%", (new - old) * 100.0 / old.abs())
-    };
-    console::error(&anyhow::anyhow!("the total, idle aside, grew {growth}; the limit is {limit}%"));
-    Outcome::LimitPassed
 }

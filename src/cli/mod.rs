@@ -26,7 +26,7 @@ use clap::{CommandFactory, Parser};
 
 use self::args::{Cli, Command};
 pub(crate) use self::out_of_memory::OrExit;
-use profconv::{Error, ErrorKind, Report, Style};
+use profconv::{Error, ErrorKind};
 
 /// How a command ends, when nothing stops it on the way.
 #[derive(Clone, Copy)]
@@ -48,6 +48,8 @@ pub(crate) fn main() -> ExitCode {
     let outcome = match cli.command {
         None => convert::run(&cli.convert),
         Some(Command::Top(args)) => reports::top(&args),
+        Some(Command::Tree(args)) => reports::tree(&args),
+        Some(Command::List(args)) => reports::list(&args),
         Some(Command::Info(args)) => reports::info(&args),
         Some(Command::Diff(args)) => diff::run(&args),
         Some(Command::Formats { name }) => manual::formats(name),
@@ -85,10 +87,6 @@ fn unless_pipe_closed<T: Default>(written: profconv::Result<T>) -> profconv::Res
 
 fn print(text: impl AsRef<[u8]>) -> anyhow::Result<Outcome> {
     print_with(|stdout| stdout.write_all(text.as_ref()))
-}
-
-fn print_report(report: &impl Report, style: Style) -> anyhow::Result<Outcome> {
-    print_with(|stdout| report.write(style, stdout))
 }
 
 fn print_with(

@@ -15,6 +15,7 @@ mod bcc;
 mod bpftrace;
 mod callgrind;
 mod cpuprofile;
+mod csv;
 mod devtools;
 mod dtrace;
 mod dtrace_flow;

@@ -57,6 +57,7 @@ registry! {
     bpftrace,
     callgrind => Callgrind,
     cpuprofile,
+    csv => Csv,
     devtools,
     dtrace,
     dtrace_flow,

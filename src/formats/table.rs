@@ -26,7 +26,7 @@ impl Format {
             columns: titles.into_iter().map(Column::Text).collect(),
             rows,
         };
-        Page { lines: Vec::new(), grids: vec![grid] }.to_text()
+        Page { grids: vec![grid], ..Page::default() }.to_text()
     }
 
     fn row(&self) -> Vec<String> {

@@ -44,6 +44,8 @@ pub(crate) struct About {
     /// The metrics that were sampled apart from each other, if there are several and none has been
     /// chosen.
     pub(crate) events: Vec<String>,
+    /// The name of the input's own default metric, if that is zero throughout and so was given up.
+    pub(crate) empty_default: Option<String>,
     /// The input did not say what its counts are, so they may be of anything.
     pub(crate) has_no_unit: bool,
     /// All that the input says of functions and threads is the label that a picture gives them.

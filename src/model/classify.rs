@@ -8,47 +8,51 @@ const SCRIPT_EXTENSIONS: &[&str] = &[
     "pl", "pm", "sh", "tcl",
 ];
 
+/// Whether a file or URL holds interpreted code.
 pub(super) fn is_script_file(file: &str) -> bool {
     file.contains("://")
         || ["node:", "<frozen ", "<string>"].iter().any(|start| file.starts_with(start))
         || file.rsplit_once('.').is_some_and(|(_, ending)| SCRIPT_EXTENSIONS.contains(&ending))
 }
 
+/// The kind of a function's frames, unless the input states another.
 pub(super) fn kind_of(symbol: &Symbol<'_>) -> FrameKind {
     let name = symbol.name;
     let in_kernel = name.ends_with("_[k]") || is_kernel_module(symbol.module);
-    // A program may have a `do_idle` of its own, but folded text has no module to tell by.
-    let may_be_kernel = in_kernel || symbol.origin == Origin::AsWritten;
     match name.strip_suffix("_[k]").unwrap_or(name) {
         "(idle)" => FrameKind::Idle,
         "(garbage collector)" | "(garbage collection)" => FrameKind::Gc,
         "GC" if symbol.origin == Origin::AsWritten => FrameKind::Gc,
-        "idle" if in_kernel => FrameKind::Idle,
-        name if may_be_kernel && is_idle_loop(name) => FrameKind::Idle,
+        name if in_kernel && (name == "idle" || is_idle_loop(name)) => FrameKind::Idle,
+        name if symbol.module.is_empty() && KERNEL_IDLE_LOOPS.contains(&name) => FrameKind::Idle,
         _ if in_kernel => FrameKind::Kernel,
         _ if name.ends_with("_[j]") || is_jit_module(symbol.module) => FrameKind::Jit,
         _ => FrameKind::Ordinary,
     }
 }
 
+/// Parts of an idle loop whose names only kernels use, so that they need no module to be known.
+const KERNEL_IDLE_LOOPS: &[&str] = &[
+    "cpu_startup_entry",
+    "cpuidle_idle_call",
+    "cpuidle_enter",
+    "cpuidle_enter_state",
+    "default_idle_call",
+    "arch_cpu_idle",
+    "cpu_idle_mwait",
+    "intel_idle",
+    "native_safe_halt",
+    "pv_native_safe_halt",
+    "sched_idletd",
+];
+
+/// Parts of an idle loop whose names a program could have for functions of its own.
+const PLAIN_IDLE_LOOPS: &[&str] =
+    &["do_idle", "cpu_idle", "cpu_idle_loop", "default_idle", "poll_idle", "machine_idle"];
+
 /// Whether a kernel's function of this name runs only when there is nothing to do.
 pub(crate) fn is_idle_loop(name: &str) -> bool {
-    matches!(
-        name,
-        "swapper"
-            | "do_idle"
-            | "cpu_idle"
-            | "cpu_idle_loop"
-            | "cpu_idle_mwait"
-            | "default_idle"
-            | "cpuidle_enter"
-            | "intel_idle"
-            | "poll_idle"
-            | "native_safe_halt"
-            | "pv_native_safe_halt"
-            | "machine_idle"
-            | "sched_idletd"
-    )
+    KERNEL_IDLE_LOOPS.contains(&name) || PLAIN_IDLE_LOOPS.contains(&name)
 }
 
 fn is_kernel_module(module: &str) -> bool {
@@ -61,6 +65,7 @@ fn is_kernel_module(module: &str) -> bool {
         || name.contains(".ko.")
 }
 
+/// Whether a module stands for code that was compiled at run time, as `perf-123.map` does.
 pub(crate) fn is_jit_module(module: &str) -> bool {
     let name = base_name(module);
     name.starts_with("perf-") && name.ends_with(".map")
@@ -83,6 +88,7 @@ pub(super) fn split_label(label: &str) -> Option<Symbol<'_>> {
     Some(Symbol { name, file, line, column, ..Symbol::default() })
 }
 
+/// Splits `text:12` into its text and its number.
 fn split_number(text: &str) -> Option<(&str, u32)> {
     let rest = text.trim_end_matches(|c: char| c.is_ascii_digit());
     Some((rest.strip_suffix(':')?, text[rest.len()..].parse().ok()?))

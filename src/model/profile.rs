@@ -9,7 +9,7 @@ use super::stacks::{StackId, Stacks};
 use super::strings::Strings;
 use super::symbol::{Frame, FrameId, FrameKind, Function, FunctionId, Site, Symbol};
 use super::table::{Id, Table};
-use super::thread::{Thread, ThreadId, ThreadRole};
+use super::thread::{Thread, ThreadId};
 use super::timeline::Timeline;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::warning::{Warning, Warnings};
@@ -195,13 +195,14 @@ impl Profile {
         first
     }
 
-    /// A test for samples with a frame of this kind anywhere in their stack.
-    pub(crate) fn sample_is(&self, kind: FrameKind) -> impl Fn(SampleKey) -> bool + use<> {
+    /// A test for samples with a frame of this kind anywhere in their stack, or for idle ones.
+    pub(crate) fn sample_is(&self, kind: FrameKind) -> Box<dyn Fn(SampleKey) -> bool> {
+        if kind == FrameKind::Idle {
+            return Box::new(self.sample_is_idle());
+        }
         let stacks =
             self.stacks.derive(false, |above, frame| above || self.frames[frame].kind == kind);
-        let is_idle = |thread: &Thread| kind == FrameKind::Idle && thread.role == ThreadRole::Idle;
-        let threads: Table<ThreadId, bool> = self.threads.values().map(is_idle).collect();
-        move |key| stacks[key.stack] || threads[key.thread]
+        Box::new(move |key| stacks[key.stack])
     }
 
     /// The part of the default metric that is spent in frames of one kind.

@@ -230,11 +230,12 @@ fn require_weight(builder: &mut ProfileBuilder) -> Result<()> {
         // The damage has been warned of, and is the likely reason.
         Some(metric) if first_damage(profile).is_some() => builder.set_default_metric(metric),
         Some(metric) => {
-            let empty = &profile.default_metric().name;
+            let empty = profile.default_metric().name.clone();
             let shown = &profile.metrics[metric].name;
             builder.warn(Warning::note(format!(
                 "`{empty}` is zero throughout, so the default metric is `{shown}`"
             )));
+            builder.about().empty_default = Some(empty);
             builder.set_default_metric(metric);
         }
         None => {

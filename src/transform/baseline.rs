@@ -12,8 +12,8 @@ use crate::base::error::Result;
 use crate::model::labels;
 use crate::model::labels::safe_label;
 use crate::model::{
-    FrameId, Origin, Profile, ProfileBuilder, Site, StackId, Symbol, Table, Thread, ThreadId,
-    ThreadRoots,
+    Frame, FrameId, Origin, Profile, ProfileBuilder, Site, StackId, Symbol, Table, Thread,
+    ThreadId, ThreadRoots,
 };
 
 /// How tools put ids in the name of a thread or a process, and what is left without them.
@@ -27,7 +27,7 @@ const NAMES_WITH_IDS: [(&str, &str); 7] = [
     (r"^([PT])[\d:]{3,}$", "$1"),
 ];
 
-/// `None` if the name has no ids in it.
+/// The name of a thread or a process without its ids, or `None` if it has none in it.
 pub(super) fn without_ids(name: &str) -> Option<String> {
     static RULES: LazyLock<[Regex; 7]> = LazyLock::new(|| {
         NAMES_WITH_IDS.map(|(pattern, _)| Regex::new(pattern).expect("the rules are valid"))
@@ -45,6 +45,7 @@ pub(crate) fn restore_baseline(folded: Profile, other: &Profile) -> Result<Profi
     let idle = SavedIdle::of(other);
     let frames = restore_frames(&folded, other, &idle, &mut builder);
     let threads = root_threads(&folded, other);
+    // The stack and the thread that each saved stack becomes.
     let mut places = Table::filled((StackId::ROOT, ThreadId::default()), folded.stacks.len());
     for (stack, node) in folded.stacks.iter() {
         let (parent, thread) = places[node.parent];
@@ -66,6 +67,7 @@ pub(crate) fn restore_baseline(folded: Profile, other: &Profile) -> Result<Profi
     builder.finish()
 }
 
+/// The frame of the builder that each saved frame becomes.
 fn restore_frames(
     folded: &Profile,
     other: &Profile,
@@ -73,12 +75,12 @@ fn restore_frames(
     builder: &mut ProfileBuilder,
 ) -> Table<FrameId, FrameId> {
     let namesakes = FramesByLabel::of(other);
-    let restore = |frame: &crate::model::Frame| {
+    let restore = |frame: &Frame| {
         let written = folded.symbol(frame.function);
-        // A process's frame is followed by its thread's.
-        let plain =
-            written.name.starts_with(['t', 'T']).then(|| without_ids(written.name)).flatten();
-        let (symbol, kind) = match (&plain, namesakes.find(&written)) {
+        // Below the root of a process comes a frame for the thread, such as `thread (0x7f)`.
+        let may_be_thread = written.name.starts_with(['t', 'T']);
+        let thread = may_be_thread.then(|| without_ids(written.name)).flatten();
+        let (symbol, kind) = match (&thread, namesakes.find(&written)) {
             (Some(name), _) => (Symbol::as_written(name), frame.kind),
             (None, Some(id)) => (other.symbol(other.frames[id].function), idle.kind_of(id, other)),
             (None, None) => (written, frame.kind),
@@ -89,34 +91,41 @@ fn restore_frames(
     folded.frames.values().map(restore).collect()
 }
 
+/// The thread that each root stands for, where it stands for one.
 fn root_threads(folded: &Profile, other: &Profile) -> BTreeMap<StackId, Thread> {
-    let mut namesakes: BTreeMap<String, Vec<&Thread>> = BTreeMap::new();
-    for (id, root) in labels::thread_roots(other).iter() {
-        if let Some(root) = root {
-            namesakes.entry(safe_label(root)).or_default().push(&other.threads[id]);
-            namesakes.entry(safe_label(labels::thread_name(&other.threads[id]))).or_default();
-        }
-    }
+    let threads = threads_by_label(other);
+    let threads_of = |symbol: &Symbol<'_>| threads.get(&safe_label(symbol.name)).map(Vec::as_slice);
     let roots = folded.stacks.iter().filter(|(_, node)| node.parent == StackId::ROOT);
-    let roots: Vec<_> =
+    let roots: Vec<(StackId, Symbol<'_>)> =
         roots.map(|(stack, _)| (stack, folded.symbol(folded.leaf_function(stack)))).collect();
-    let namesakes =
-        |symbol: &Symbol<'_>| namesakes.get(&safe_label(symbol.name)).map(Vec::as_slice);
-    let are_identified = roots.iter().all(|(_, symbol)| matches!(namesakes(symbol), Some([_])));
+    let are_identified = roots.iter().all(|(_, symbol)| matches!(threads_of(symbol), Some([_])));
     // Where every stack starts with a command, so does one whose command is gone.
     let are_commands = other.about.thread_roots == ThreadRoots::ByCommand
         && other.threads.values().all(|thread| !thread.name.is_empty())
         && !other.about.has_labels_only
-        && roots.iter().any(|(_, symbol)| namesakes(symbol).is_some());
+        && roots.iter().any(|(_, symbol)| threads_of(symbol).is_some());
     let thread = |(stack, symbol): &(StackId, Symbol<'_>)| {
-        let thread = match (namesakes(symbol), without_ids(symbol.name)) {
+        let is_command = are_commands && symbol.origin == Origin::AsWritten;
+        let thread = match (threads_of(symbol), without_ids(symbol.name)) {
             (Some([only]), _) if are_identified => (*only).clone(),
             (_, Some(name)) => Thread::named(name),
-            (Some(_), None) => Thread::named(symbol.name),
-            (None, None) => Some(Thread::named(symbol.name))
-                .filter(|_| are_commands && symbol.origin == Origin::AsWritten)?,
+            (None, None) if !is_command => return None,
+            (_, None) => Thread::named(symbol.name),
         };
         Some((*stack, thread))
     };
     roots.iter().filter_map(thread).collect()
+}
+
+/// The threads that would be saved under each root. A thread's bare name is a key too, since it is
+/// the root in a run in which that name happens to be unique.
+fn threads_by_label(profile: &Profile) -> BTreeMap<String, Vec<&Thread>> {
+    let mut threads: BTreeMap<String, Vec<&Thread>> = BTreeMap::new();
+    for (root, thread) in labels::thread_roots(profile).values().zip(profile.threads.values()) {
+        if let Some(root) = root {
+            threads.entry(safe_label(root)).or_default().push(thread);
+            threads.entry(safe_label(labels::thread_name(thread))).or_default();
+        }
+    }
+    threads
 }

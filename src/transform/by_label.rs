@@ -58,7 +58,12 @@ pub(super) fn add_roots(mut profile: Profile, key: &str) -> Result<Profile> {
     builder.finish()
 }
 
-fn values_in<'a>(
+pub(crate) fn has_match(profile: &Profile, key: &str, pattern: &Pattern) -> bool {
+    let matches = matching_sets(profile, key, std::slice::from_ref(pattern));
+    matches.is_ok_and(|sets| sets.values().any(|&matches| matches))
+}
+
+pub(crate) fn values_in<'a>(
     profile: &'a Profile,
     set: LabelSetId,
     key: &'a str,
@@ -83,7 +88,7 @@ fn matching_sets(
     Ok(profile.label_sets.ids().map(|set| values_in(profile, set, key).any(matches)).collect())
 }
 
-fn require_key(profile: &Profile, key: &str) -> Result<()> {
+pub(crate) fn require_key(profile: &Profile, key: &str) -> Result<()> {
     let keys: BTreeSet<&str> = profile.label_sets.values().flatten().map(|it| &*it.key).collect();
     if keys.contains(key) {
         return Ok(());

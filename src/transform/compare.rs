@@ -2,15 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 
 use super::matching::{match_functions, match_threads};
 use super::metric_matching::{Column, MetricLists};
 use super::reshape::min_percent;
 use crate::base::error::{Error, Result};
 use crate::model::{
-    FunctionId, Measure, Metric, MetricId, MetricSum, Profile, ProfileBuilder, Site, Table,
-    ThreadRoots, Topology,
+    FunctionId, Measure, Metric, MetricId, MetricSum, Origin, Profile, ProfileBuilder, Site,
+    Symbol, Table, ThreadId, ThreadRoots, Topology,
 };
 
 /// After this many, functions are taken to overlap, so that a comparison stays quick.
@@ -26,18 +26,21 @@ pub(crate) struct Overlay {
     pub(crate) metric: Metric,
     /// What had to be assumed.
     pub(crate) notes: Vec<String>,
+    /// Whether each function changed by more than noise, where several runs have shown the noise.
+    pub(crate) beyond_noise: Option<Table<FunctionId, bool>>,
+}
+
+/// The runs of both sides as one profile, with a metric for each run.
+pub(crate) struct Runs {
+    pub(crate) profile: Profile,
+    /// The metrics of the old runs, and those of the new.
+    pub(crate) metrics: [Vec<MetricId>; 2],
 }
 
 /// Brings the default metrics of two profiles to one name and unit. Returns what was assumed.
 pub(crate) fn align_metrics(old: &mut Profile, new: &mut Profile) -> Result<Vec<String>> {
-    let mut notes = Vec::new();
-    let (unitless, other) =
-        if old.about.has_no_unit { (&mut *old, &*new) } else { (&mut *new, &*old) };
-    let (own, others) = (&mut unitless.metrics[unitless.default_metric], other.default_metric());
-    if unitless.about.has_no_unit && own.name != others.name {
-        notes.push(format!("One side's counts have no unit, and are taken as {others}"));
-        *own = Metric { total: own.total, magnitude: own.magnitude, ..others.clone() };
-    }
+    let notes = if old.about.has_no_unit { assume_unit(old, new) } else { assume_unit(new, old) };
+    let notes = Vec::from_iter(notes);
     let mut lists = MetricLists::default();
     let columns = [&*old, &*new].map(Column::all_of);
     columns.iter().try_for_each(|columns| lists.add(columns))?;
@@ -55,33 +58,33 @@ pub(crate) fn align_metrics(old: &mut Profile, new: &mut Profile) -> Result<Vec<
     Ok(notes)
 }
 
+/// Takes counts with no unit to be of the other profile's metric, and returns a note if it did.
+fn assume_unit(profile: &mut Profile, other: &Profile) -> Option<String> {
+    let own = &mut profile.metrics[profile.default_metric];
+    let others = other.default_metric();
+    if !profile.about.has_no_unit || own.name == others.name {
+        return None;
+    }
+    *own = Metric { total: own.total, magnitude: own.magnitude, ..others.clone() };
+    Some(format!("One side's counts have no unit, and are taken as {others}"))
+}
+
 impl Overlay {
     /// The profiles' metrics must have been through [`align_metrics`].
     pub(crate) fn new(sides: [Profile; 2], notes: Vec<String>) -> Result<Self> {
-        let (metric, mut builder) = (sides[1].default_metric().clone(), ProfileBuilder::new());
-        let [after, before] = ["after", "before"].map(|name| builder.metric(name, metric.unit));
-        let (functions, threads) =
-            (match_functions(&sides, &mut builder)?, match_threads(&sides, &mut builder));
+        let metric = sides[1].default_metric().clone();
+        let mut builder = ProfileBuilder::new();
+        let after = builder.metric("after", metric.unit);
+        let before = builder.metric("before", metric.unit);
+        let [old_functions, new_functions] = match_functions(&sides)
+            .map(|symbols| symbols.into_values().map(|it| builder.function(it)).collect());
+        let [old_threads, new_threads] = match_threads(&sides, &mut builder);
         builder.about().thread_roots = ThreadRoots::ByCommand;
         builder.about().history = sides[1].about.history.clone();
-        for (((mut side, functions), threads), name) in
-            sides.into_iter().zip(functions).zip(threads).zip(["before", "after"])
-        {
-            side.redefine_metrics(&[MetricSum {
-                metric: Metric::new(name, metric.unit, Measure::Unstated),
-                sources: vec![side.default_metric],
-            }])?;
-            forget_overlapping_costs(&mut side, &functions)?;
-            let mut translation = builder.translate_with(&side, functions);
-            translation.threads = threads;
-            // Running lines move with every edit.
-            for (id, frame) in side.frames.iter() {
-                translation.frames[id] = builder
-                    .frame_at(translation.functions[frame.function], Site::of_kind(frame.kind));
-            }
-            builder.absorb_translated(&mut side, &translation)?;
-        }
-        Ok(Self { profile: builder.finish()?, before, after, metric, notes })
+        let [old, new] = sides;
+        add_as_metric(&mut builder, before, old, old_functions, old_threads)?;
+        add_as_metric(&mut builder, after, new, new_functions, new_threads)?;
+        Ok(Self { profile: builder.finish()?, before, after, metric, notes, beyond_noise: None })
     }
 
     /// Folds into its parent each subtree that is small on both sides. There must be no call graph.
@@ -91,13 +94,20 @@ impl Overlay {
         Ok(Self { profile, ..self })
     }
 
+    /// Records that these functions alone changed by more than noise. Pruning must come first.
+    pub(crate) fn set_beyond_noise<'a>(&mut self, functions: impl Iterator<Item = Symbol<'a>>) {
+        let functions: HashSet<Symbol<'_>> = functions.map(without_origin).collect();
+        let marks = self.profile.symbols().map(|(_, it)| functions.contains(&without_origin(it)));
+        self.beyond_noise = Some(marks.collect());
+    }
+
     /// New minus old, as one signed metric.
     pub(crate) fn difference(&self) -> Result<Profile> {
         let mut builder = ProfileBuilder::new();
         let metric = builder.metric(&self.metric.name, self.metric.unit);
         let translation = builder.translate(&self.profile);
-        let (stacks, samples) =
-            (builder.copy_stacks(&self.profile, &translation), &self.profile.samples);
+        let stacks = builder.copy_stacks(&self.profile, &translation);
+        let samples = &self.profile.samples;
         for (row, key) in samples.rows() {
             let change = samples
                 .value(row, self.after)
@@ -117,30 +127,102 @@ impl Overlay {
     }
 }
 
+impl Runs {
+    /// `sums` are the sums of each side's runs, after [`align_metrics`]. Functions are matched as
+    /// an [`Overlay`] of those matches them.
+    pub(crate) fn new(sums: &[Profile; 2], runs: [Vec<Profile>; 2]) -> Result<Self> {
+        let unit = sums[1].default_metric().unit;
+        let shown = match_functions(sums);
+        let mut builder = ProfileBuilder::new();
+        let mut metrics = [Vec::new(), Vec::new()];
+        for (side, runs) in runs.into_iter().enumerate() {
+            let in_sum = sums[side].symbols().map(|(id, it)| (without_origin(it), shown[side][id]));
+            let in_sum: HashMap<Symbol<'_>, Symbol<'_>> = in_sum.collect();
+            for (number, run) in runs.into_iter().enumerate() {
+                let metric = builder.metric(&format!("run {number} of side {side}"), unit);
+                let functions = run.symbols().map(|(_, symbol)| {
+                    builder.function(in_sum.get(&without_origin(symbol)).copied().unwrap_or(symbol))
+                });
+                let functions = functions.collect();
+                let threads = Table::filled(ThreadId::default(), run.threads.len());
+                add_as_metric(&mut builder, metric, run, functions, threads)?;
+                metrics[side].push(metric);
+            }
+        }
+        Ok(Self { profile: builder.finish()?, metrics })
+    }
+}
+
+/// A symbol as a key. Where its name came from is no part of what a function is.
+fn without_origin(symbol: Symbol<'_>) -> Symbol<'_> {
+    Symbol { origin: Origin::default(), ..symbol }
+}
+
+/// Adds a profile's default metric as `metric`, given what its functions and threads become.
+fn add_as_metric(
+    builder: &mut ProfileBuilder,
+    metric: MetricId,
+    mut profile: Profile,
+    functions: Table<FunctionId, FunctionId>,
+    threads: Table<ThreadId, ThreadId>,
+) -> Result<()> {
+    let target = &builder.so_far().metrics[metric];
+    profile.redefine_metrics(&[MetricSum {
+        metric: Metric::new(&target.name, target.unit, Measure::Unstated),
+        sources: vec![profile.default_metric],
+    }])?;
+    forget_overlapping_costs(&mut profile, &functions)?;
+    let mut translation = builder.translate_with(&profile, functions);
+    translation.threads = threads;
+    // Running lines move with every edit.
+    for (id, frame) in profile.frames.iter() {
+        let function = translation.functions[frame.function];
+        translation.frames[id] = builder.frame_at(function, Site::of_kind(frame.kind));
+    }
+    builder.absorb_translated(&mut profile, &translation)
+}
+
 /// The inclusive costs of functions that become one add up only if none runs within another.
+/// `functions` gives the function that each of the profile's becomes.
 pub(super) fn forget_overlapping_costs(
-    side: &mut Profile,
+    profile: &mut Profile,
     functions: &Table<FunctionId, FunctionId>,
 ) -> Result<()> {
+    if profile.graph.inclusive.is_empty() {
+        return Ok(());
+    }
     let mut groups: BTreeMap<FunctionId, Vec<FunctionId>> = BTreeMap::new();
     functions.iter().for_each(|(member, &group)| groups.entry(group).or_default().push(member));
     groups.retain(|_, members| members.len() > 1);
-    // A flat table does not say who calls whom.
-    if !groups.is_empty() && !side.graph.calls.is_empty() {
-        let (graph, mut steps) = (Topology::of(side)?, 0..MOST_SEARCH_STEPS);
+    // A flat table does not say who calls whom, so any of its groups may overlap.
+    if !groups.is_empty() && !profile.graph.calls.is_empty() {
+        let graph = Topology::of(profile)?;
+        let mut steps_left = MOST_SEARCH_STEPS;
         groups.retain(|&group, members| {
-            let (mut pending, mut seen) = (members.clone(), HashSet::new());
-            while let Some(caller) = pending.pop() {
-                for callee in graph.outgoing[caller].iter().map(|&edge| graph.edges[edge].callee) {
-                    if functions[callee] == group || steps.next().is_none() {
-                        return true;
-                    }
-                    pending.extend(seen.insert(callee).then_some(callee));
-                }
-            }
-            false
+            may_reach(&graph, members, |callee| functions[callee] == group, &mut steps_left)
         });
     }
-    side.graph.inclusive.retain(|&(function, _), _| !groups.contains_key(&functions[function]));
+    profile.graph.inclusive.retain(|&(function, _), _| !groups.contains_key(&functions[function]));
     Ok(())
+}
+
+/// Whether calls lead from any of `starts` to a target, or the search runs out of steps.
+fn may_reach(
+    graph: &Topology<'_>,
+    starts: &[FunctionId],
+    is_target: impl Fn(FunctionId) -> bool,
+    steps_left: &mut u32,
+) -> bool {
+    let mut pending = starts.to_vec();
+    let mut seen = HashSet::new();
+    while let Some(caller) = pending.pop() {
+        for callee in graph.outgoing[caller].iter().map(|&edge| graph.edges[edge].callee) {
+            if is_target(callee) || *steps_left == 0 {
+                return true;
+            }
+            *steps_left -= 1;
+            pending.extend(seen.insert(callee).then_some(callee));
+        }
+    }
+    false
 }

@@ -43,8 +43,9 @@ pub(crate) use reshape::calls_without_callers;
 pub(crate) use stable_functions::stable_functions;
 pub(crate) use {
     baseline::restore_baseline,
-    compare::{Overlay, align_metrics},
-    scale::scale,
+    compare::{Overlay, Runs, align_metrics},
+    matching::adopt_paths,
+    scale::{Fraction, scale},
     select::{focus, main_threads},
 };
 
@@ -158,7 +159,9 @@ impl Profile {
                 })
             }
             Transform::MergeThreads => reshape::merge_threads(self),
-            Transform::Divide(divisor) => scale::scale(self, 1, divisor.get()),
+            Transform::Divide(divisor) => {
+                scale(self, Fraction { numerator: 1, denominator: divisor.get() })
+            }
             #[cfg(feature = "source-maps")]
             Transform::SourceMap(path) => source_map::apply(self, path),
         }

@@ -36,18 +36,23 @@ impl Pattern {
         self.matches(symbol.name) || self.matches(symbol.bare_name())
     }
 
-    /// The frames whose function, file or module matches. Warns if there are none.
-    pub(super) fn frames(&self, profile: &mut Profile, purpose: &str) -> Table<FrameId, bool> {
+    /// The frames whose function, file or module matches.
+    pub(crate) fn matching_frames(&self, profile: &Profile) -> Table<FrameId, bool> {
         let matches = |symbol: Symbol<'_>| {
             self.matches_name(&symbol) || self.matches(symbol.file) || self.matches(symbol.module)
         };
         let functions: Table<FunctionId, bool> =
             profile.symbols().map(|(_, symbol)| matches(symbol)).collect();
-        let frames: Table<FrameId, bool> = profile
+        profile
             .frames
             .iter()
             .map(|(id, frame)| functions[frame.function] || self.matches(profile.site(id).file))
-            .collect();
+            .collect()
+    }
+
+    /// The frames that match. Warns if there are none.
+    pub(super) fn frames(&self, profile: &mut Profile, purpose: &str) -> Table<FrameId, bool> {
+        let frames = self.matching_frames(profile);
         if !frames.values().any(|&matches| matches) {
             profile.warnings.push(Warning::note(format!(
                 "the {purpose} pattern `{self}` matches no function, file or module"

@@ -103,7 +103,8 @@ fn saved_folded_stacks_are_a_baseline_for_their_source() {
 
 #[test]
 fn units_convert_across_formats() {
-    let report = pair("2 m.lua,f,1\n", "app 7 1.0: 2500 cpu-clock: 401000 g (/a)\n")
+    let microseconds = "events: Time_(us)\nfn=f\n1 2\n";
+    let report = pair(microseconds, "app 7 1.0: 2500 cpu-clock: 401000 g (/a)\n")
         .run("diff old new --json")
         .clean()
         .json();
@@ -138,7 +139,7 @@ fn growth_past_the_limit_exits_3() {
             "900 --focus fresh"
         ]
         .map(|args| code(&folder, args)),
-        [3, 0, 3, 0, 0, 3]
+        [3, 0, 3, 0, 0, 1]
     );
     assert_eq!(code(&pair("a;f 10\n(idle) 1\n", "a;f 10\n(idle) 90\n"), "0"), 0);
 }
@@ -243,14 +244,15 @@ fn a_pattern_that_one_side_lacks_is_reported_for_that_side() {
 fn namesakes_in_a_graph_have_an_inclusive_cost_unless_one_calls_the_other() {
     let folder = Folder::with(&[
         ("apart", "m (a.py:1);f (a.py:5);w (a.py:20) 10\nm (a.py:1);f (a.py:9);w (a.py:20) 20\n"),
-        ("slower", "m (a.py:1);f (a.py:5);w (a.py:20) 15\nm (a.py:1);f (a.py:9);w (a.py:20) 22\n"),
+        ("one", "m (a.py:1);f (a.py:7);w (a.py:20) 37\n"),
         ("nested", "m (a.py:1);f (a.py:5);x (a.py:30);f (a.py:9);w (a.py:20) 10\n"),
     ]);
-    for name in ["apart", "slower", "nested"] {
+    for name in ["apart", "nested"] {
         folder.run(&format!("{name} -o {name}.callgrind")).clean();
     }
-    let report = folder.run("diff apart.callgrind slower.callgrind --json").ok();
+    let report = folder.run("diff apart.callgrind one --json").ok();
     assert_eq!(report.function("f")["inclusive"]["change"], 7);
-    let report = folder.run("diff nested.callgrind nested --json").ok().json();
-    assert_eq!(report["functions"].as_array().unwrap().len(), 0, "{report}");
+    let report = folder.run("diff nested.callgrind one --json").ok().json();
+    let rows = report["functions"].as_array().unwrap();
+    assert!(rows.iter().all(|row| row["name"] != "f"), "{report}");
 }

@@ -44,6 +44,7 @@ fn every_command_prints_what_is_shown() {
     const RECORDINGS: &[(&str, &str)] = &[
         ("examples", "examples"),
         ("perf.txt", "golden/perf/threads.txt"),
+        ("lines.txt", "golden/perf/flat-source-lines.txt"),
         ("trace.json", "golden/devtools/page-and-worker.json"),
         ("app.cpuprofile", "golden/cpuprofile/node.cpuprofile"),
         ("app.heapprofile", "golden/heapprofile/node.heapprofile"),
@@ -61,6 +62,9 @@ fn every_command_prints_what_is_shown() {
             Folder::with(&[("bin/perf", "#!/bin/sh\ncat perf.txt\n"), ("perf.data", "PERFILE2")]);
         std::fs::set_permissions(folder.path("bin/perf"), PermissionsExt::from_mode(0o755))
             .unwrap();
+        let map =
+            r#"{"version": 3, "sources": ["../tiny.ts"], "names": [], "mappings": "AAAA;AACA"}"#;
+        folder.write("dist/tiny.js.map", map);
         folder.write("labels.pb.gz", crate::labels::labelled());
         symlink(binary(), folder.path("bin/profconv")).unwrap();
         RECORDINGS
@@ -92,7 +96,7 @@ fn every_command_prints_what_is_shown() {
 fn every_option_has_an_example() {
     let steps: Vec<_> = pages().iter().flat_map(|(_, page)| transcript(page)).collect();
     let used: Vec<&str> = steps.iter().flat_map(|(command, _)| command.split(' ')).collect();
-    for subcommand in [&[][..], &["top"], &["info"], &["diff"]] {
+    for subcommand in [&[][..], &["top"], &["tree"], &["list"], &["info"], &["diff"]] {
         let help = run("", &[subcommand, &["--help"]].concat()).text();
         let definitions =
             help.lines().filter(|line| line.starts_with("  -") || line.starts_with("      --"));

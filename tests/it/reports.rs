@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{run, top};
+use crate::support::{Folder, run, top};
 
 const LUAU: &str =
     "1500 m.lua,lex,9;m.lua,parse,5;m.lua,main,1\n500 GC,GC,;m.lua,parse,5;m.lua,main,1\n";
@@ -28,7 +28,7 @@ By inclusive cost
 
 #[test]
 fn json_has_the_agreed_shape() {
-    let expected = json!({"format": "luau", "default_metric": "time", "metrics": [{"name": "time", "unit": "microseconds", "total": 2000}],
+    let expected = json!({"format": "luau", "default_metric": "time", "warnings": [], "metrics": [{"name": "time", "unit": "microseconds", "total": 2000}],
         "functions": [{"name": "lex", "file": "m.lua", "line": 9, "self": {"time": 1500}, "inclusive": {"time": 1500}}]});
     assert_eq!(run(LUAU, &["top", "-", "--json", "--limit", "1"]).clean().json(), expected);
 }
@@ -59,7 +59,7 @@ fn lines_need_an_input_that_has_them() {
         run("main (a.py:1);f (a.py:7) 3\nmain (a.py:1);f (a.py:8) 1\n", &["top", "-", "--lines"])
             .clean()
             .text();
-    assert!(text.contains("3  75.00%  a.py:7"), "{text}");
+    assert!(text.contains("3   75.00%  a.py:7"), "{text}");
 }
 
 #[test]
@@ -90,7 +90,7 @@ fn info_lists_what_the_filters_take() {
     let warning = &info["warnings"][0];
     assert_eq!(
         [&warning["kind"], &warning["count"], &warning["line"]],
-        [&json!("skipped"), &json!(1), &json!(3)]
+        [&json!("surrounding"), &json!(1), &json!(3)]
     );
     assert!(run(perf, &["info", "-"]).text().contains("1  25.00%   10   10  web   main"));
 }
@@ -108,4 +108,105 @@ fn a_call_does_not_cost_the_calls_below_it() {
 fn calls_have_no_table_of_lines() {
     let log = std::fs::read(crate::support::project("examples/shop.prof")).unwrap();
     top(log, &["-m", "calls", "--lines"]).fails("whole functions");
+}
+
+#[test]
+fn every_report_carries_its_caveats() {
+    let cut = "m (a.py:1);f (a.py:2) 10\nm (a.py:1) 4\nm (a.py:1);sa";
+    let folder = Folder::with(&[("in", cut)]);
+    for report in ["top in", "tree in", "list in f", "info in", "diff in in"] {
+        let run = |style: &str| folder.run(&format!("{report} --quiet {style}")).clean();
+        assert!(run("--wide").text().contains("\nWarning: in: "), "{report}");
+        assert!(run("--markdown").text().contains("\n- Warning: in: "), "{report}");
+        assert_eq!(run("--json").json()["warnings"][0]["kind"], "cut-off", "{report}");
+    }
+}
+
+#[test]
+fn markdown_drops_home_folders_and_arguments() {
+    let stacks = "process 7:\"python /home/ada/shop.py --token=hunter2\";f (/home/ada/shop.py:3)";
+    let folder =
+        Folder::with(&[("old", &format!("{stacks} 5\n")), ("new", &format!("{stacks} 9\n"))]);
+    for report in [
+        "top new",
+        "top new --lines",
+        "top new --function .",
+        "top new --by file",
+        "tree new",
+        "list new .",
+        "diff old new",
+    ] {
+        assert!(folder.run(report).text().contains("ada"), "{report}");
+        let text = folder.run(&format!("{report} --markdown")).ok().text();
+        assert!(!text.contains("ada") && !text.contains("hunter2"), "{report}: {text}");
+    }
+    assert!(
+        run("f 1\n(idle) 3\n", &["top", "-", "--markdown"]).text().contains("--no-idle leaves")
+    );
+}
+
+/// Each group as `[name, self, inclusive]`.
+fn groups(input: impl AsRef<[u8]>, by: &str, metric: &str) -> serde_json::Value {
+    let report = top(input, &["--by", by]).clean().json();
+    let groups = report["groups"].as_array().unwrap().iter();
+    groups.map(|it| json!([it["name"], it["self"][metric], it["inclusive"][metric]])).collect()
+}
+
+#[test]
+fn sums_by_module_and_thread_count_each_sample_once() {
+    let perf = "web 1/1 1.0: 5 cycles:\n\t1 cmp (/app)\n\t2 qsort (/libc)\n\t3 main (/app)\n\n\
+                io 1/2 2.0: 2 cycles:\n\t4 read (/libc)\n\n";
+    assert_eq!(groups(perf, "module", "cycles"), json!([["/app", 5, 5], ["/libc", 2, 7]]));
+    assert_eq!(groups(perf, "thread", "cycles"), json!([["web", 5, 5], ["io", 2, 2]]));
+    assert_eq!(groups(perf, "thread", "samples"), json!([["web", 1, 1], ["io", 1, 1]]));
+    top(perf, &["--by", "file"]).fails("names no file");
+    top(perf, &["--by", "label:route"]).fails("no sample has a label `route`");
+    assert_eq!(top(perf, &["--by", "colour"]).code, 2);
+}
+
+#[test]
+fn labels_are_listed_and_summed() {
+    use profconv::{Label, NewSample, ProfileBuilder, StackId, Symbol, Unit};
+
+    let mut builder = ProfileBuilder::new();
+    let metric = builder.metric("hits", Unit::Count);
+    let frame = builder.frame(Symbol::native("serve"));
+    let stack = builder.stack(StackId::ROOT, frame);
+    let label = Label::text;
+    for (labels, weight) in [
+        (vec![label("route", "/cart"), label("user", "a")], 7),
+        (vec![label("route", "/cart"), label("user", "b")], 2),
+        (vec![label("route", "/pay")], 4),
+        (vec![], 1),
+    ] {
+        let values = &[(metric, weight)];
+        builder
+            .add_detailed_sample(NewSample { stack, labels, values, ..NewSample::default() })
+            .unwrap();
+    }
+    let mut bytes = Vec::new();
+    profconv::write(&builder.finish().unwrap(), profconv::OutputFormat::Pprof, &mut bytes).unwrap();
+    assert_eq!(
+        groups(&bytes, "label:route", "hits"),
+        json!([["/cart", 9, 9], ["/pay", 4, 4], ["[no label]", 1, 1]])
+    );
+    let listed = &run(&bytes, &["info", "-", "--json"]).clean().json()["labels"];
+    assert_eq!(listed[0], json!({"key": "route", "value": "/cart", "weight": 9}));
+    assert_eq!(listed.as_array().unwrap().len(), 4);
+    assert!(run(&bytes, &["info", "-"]).text().contains("4  28.57%  route  /pay"));
+}
+
+#[test]
+fn a_report_goes_to_a_file_that_is_no_recording() {
+    let folder = Folder::with(&[("in", "f (a.py:1) 3\n"), ("other.folded", "g 1\n")]);
+    for report in ["top in", "tree in", "list in f", "info in"] {
+        for (name, style) in [("r.txt", "--wide"), ("r.md", "--markdown"), ("r.json", "--json")] {
+            assert_eq!(folder.run(&format!("{report} -o {name}")).clean().text(), "");
+            assert_eq!(folder.read(name), folder.run(&format!("{report} {style}")).text());
+        }
+        folder.run(&format!("{report} -o in --force")).fails("also an input");
+        folder.run(&format!("{report} -o other.folded")).fails("--force");
+    }
+    folder.run("top in -o other.folded --force").clean();
+    assert_eq!(folder.run("tree in -o r.csv").code, 2);
 }

@@ -6,10 +6,12 @@ import { closeBrowser } from "./browser.mjs";
 import { checkCallgrindAnnotate } from "./callgrind-annotate.mjs";
 import { CASES } from "./cases.mjs";
 import { checkDevTools } from "./devtools.mjs";
+import { checkCsvCells, checkCsvFigures } from "./csv.mjs";
 import { checkKCachegrind } from "./kcachegrind.mjs";
 import { checkOtlp } from "./otlp.mjs";
 import { checkPprof } from "./pprof.mjs";
 import { checkPprofCopy } from "./pprof-copy.mjs";
+import { checkPprofTags } from "./pprof-tags.mjs";
 import { Subject } from "./profconv.mjs";
 import { checkSpeedscopeApp, checkSpeedscopeSchema } from "./speedscope.mjs";
 import { checkSvg } from "./svg.mjs";
@@ -21,6 +23,7 @@ const VIEWERS = {
   callgrind_annotate: checkCallgrindAnnotate,
   pprof: checkPprof,
   OpenTelemetry: checkOtlp,
+  "Python's csv": checkCsvFigures,
   KCachegrind: checkKCachegrind,
   "speedscope schema": checkSpeedscopeSchema,
   "speedscope app": checkSpeedscopeApp,
@@ -69,6 +72,11 @@ await check("pprof: a copy loses nothing", () =>
 );
 await check("DevTools: the self times of a fresh recording", () =>
   checkDevTools(process.argv[2], join(outputs, "busy-page.json")),
+await check("pprof: labels have the same figures", () =>
+  checkPprofTags(process.argv[2], "golden/pprof/go-cpu.pb"),
+);
+await check("LibreOffice: names stay text", () =>
+  checkCsvCells(process.argv[2], join(outputs, "cells")),
 );
 await closeBrowser();
 

@@ -6,58 +6,61 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::json::{self, Heading, PerMetric};
 use super::measures::{self, MeasureRow};
-use super::{Column, Grid, Page, Report, Style, idle_hint, percent, readable};
-use crate::base::error::{Position, Result};
-use crate::base::warning::{Warning, WarningKind};
-use crate::model::{Metric, MetricId, Profile, Table, Thread, ThreadId, Unit};
+use super::{Column, Grid, Layout, Page, PerMetric, Report, Style};
+use super::{amount_cells, idle_hint, json, readable};
+use crate::base::error::Result;
+use crate::base::limits;
+use crate::base::warning::Warning;
+use crate::model::{Label, LabelValue, Metric, MetricId, Profile, Table, Thread, ThreadId, Unit};
+use crate::transform::main_threads;
 
-/// What a profile is: its format, metrics, duration, processes, threads and warnings.
+/// The most values of one label that people are shown. JSON has them all.
+const MOST_VALUES: usize = 10;
+
+/// What a profile is: its format, metrics, duration, processes, threads, labels and warnings.
 #[derive(Serialize)]
 pub struct Info<'a> {
-    #[serde(flatten)]
-    heading: Heading<'a>,
+    #[serde(flatten, serialize_with = "json::heading")]
+    profile: &'a Profile,
     #[serde(skip_serializing_if = "Option::is_none")]
     duration_nanoseconds: Option<i64>,
     function_count: usize,
-    processes: Vec<Worker<'a>>,
-    threads: Vec<Worker<'a>>,
+    processes: Vec<Task<'a>>,
+    threads: Vec<Task<'a>>,
+    labels: Vec<LabelRow<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     measures: Vec<MeasureRow<'a>>,
-    warnings: Vec<WarningFields<'a>>,
-    #[serde(skip)]
-    profile: &'a Profile,
 }
 
 /// A process or a thread.
 #[derive(Default, Serialize)]
-struct Worker<'a> {
+struct Task<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     pid: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     tid: Option<i64>,
     #[serde(skip_serializing_if = "str::is_empty")]
     name: &'a str,
-    /// Whether `--main-thread` keeps it.
+    /// Whether selecting the main thread keeps it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     main: bool,
-    /// In the default metric.
+    /// Its weight in the default metric.
     weight: i64,
     totals: PerMetric<'a>,
+    /// The threads that it consists of.
     #[serde(skip)]
-    members: Vec<ThreadId>,
+    threads: Vec<ThreadId>,
 }
 
+/// One value of a label, and the weight in the default metric of the samples that have it.
 #[derive(Serialize)]
-struct WarningFields<'a> {
-    kind: &'static str,
-    message: &'a str,
-    count: u64,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    file: Option<String>,
-    #[serde(flatten)]
-    position: BTreeMap<&'static str, u64>,
+struct LabelRow<'a> {
+    key: &'a str,
+    value: String,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    unit: &'a str,
+    weight: i64,
 }
 
 impl<'a> Info<'a> {
@@ -66,77 +69,107 @@ impl<'a> Info<'a> {
     /// # Errors
     /// If it would hold more values than an output may.
     pub fn new(profile: &'a Profile, style: Style) -> Result<Self> {
-        let (mut threads, mut processes) = (threads(profile), processes(profile));
+        let mut threads = threads(profile);
+        let mut processes = processes(profile);
         let weights = thread_weights(profile, profile.default_metric);
-        threads.iter_mut().chain(&mut processes).for_each(|it| it.weight = it.share_of(&weights));
+        for task in threads.iter_mut().chain(&mut processes) {
+            task.weight = task.part_of(&weights);
+        }
         if style == Style::Json {
-            for (metric, name) in json::metrics_of_rows(profile, threads.len() + processes.len())? {
-                let weights = thread_weights(profile, metric);
-                for worker in threads.iter_mut().chain(&mut processes) {
-                    worker.totals.0.push((name, worker.share_of(&weights)));
+            let rows = threads.len() + processes.len();
+            limits::OUTPUT_VALUES.check(rows.saturating_mul(profile.metrics.len()))?;
+            for (id, metric) in profile.metrics.iter() {
+                let weights = thread_weights(profile, id);
+                for task in threads.iter_mut().chain(&mut processes) {
+                    task.totals.0.push((&metric.name, task.part_of(&weights)));
                 }
             }
         }
         threads.sort_by_key(|thread| Reverse(thread.weight));
         processes.sort_by_key(|process| Reverse(process.weight));
         Ok(Self {
-            heading: Heading::of(profile),
+            profile,
             duration_nanoseconds: profile.about.duration,
             function_count: profile.function_count(),
             processes,
             threads,
+            labels: labels(profile),
             measures: measures::rows(profile),
-            warnings: profile.warnings().iter().map(WarningFields::of).collect(),
-            profile,
         })
     }
 
-    fn workers(&self, title: &str, workers: &[Worker<'_>]) -> Grid {
-        let metric = self.profile.default_metric();
+    fn metric_grid(&self) -> Grid {
+        let row = |(id, metric): (MetricId, &Metric)| {
+            let role = if id == self.profile.default_metric { "default" } else { "" };
+            let total = readable(metric.total, Unit::Count);
+            vec![metric.name.clone(), total, metric.unit.to_string(), role.to_owned()]
+        };
+        let columns = vec![
+            Column::Text("Name"),
+            Column::Number("Total"),
+            Column::Text("Unit"),
+            Column::Text(""),
+        ];
+        let rows = self.profile.metrics.iter().map(row).collect();
+        Grid { title: "Metrics".to_owned(), columns, rows }
+    }
+
+    fn task_grid(&self, title: &str, tasks: &[Task<'_>]) -> Grid {
         let id = |id: Option<i64>| id.map(|id| id.to_string()).unwrap_or_default();
-        let row = |worker: &Worker<'_>| {
-            let (weight, share) =
-                (readable(worker.weight, metric.unit), percent(worker.weight, metric.total));
-            let role = if worker.main { "main" } else { "" };
-            vec![
-                weight,
-                share,
-                id(worker.pid),
-                id(worker.tid),
-                worker.name.to_owned(),
-                role.to_owned(),
-            ]
+        let row = |task: &Task<'_>| {
+            let role = if task.main { "main" } else { "" };
+            let mut cells = amount_cells(self.profile, Some(task.weight)).to_vec();
+            cells.extend([id(task.pid), id(task.tid), task.name.to_owned(), role.to_owned()]);
+            cells
         };
         let mut columns = ["Weight", "%", "PID", "TID"].map(Column::Number).to_vec();
-        columns.extend(["Name", "Role"].map(Column::Text));
-        Grid { title: title.to_owned(), columns, rows: workers.iter().map(row).collect() }
+        columns.extend([Column::Thread("Name"), Column::Text("Role")]);
+        Grid { title: title.to_owned(), columns, rows: tasks.iter().map(row).collect() }
+    }
+
+    fn label_grid(&self) -> Grid {
+        let mut rows = Vec::new();
+        for values in self.labels.chunk_by(|a, b| a.key == b.key) {
+            let (shown, others) = values.split_at(values.len().min(MOST_VALUES));
+            let mut add = |weight, value| {
+                let cells = amount_cells(self.profile, Some(weight));
+                rows.push([cells, [values[0].key.to_owned(), value]].concat());
+            };
+            for label in shown {
+                add(label.weight, format!("{} {}", label.value, label.unit).trim_end().to_owned());
+            }
+            if !others.is_empty() {
+                let weight = others.iter().map(|label| label.weight).fold(0, i64::saturating_add);
+                add(weight, format!("[{} more]", others.len()));
+            }
+        }
+        let mut columns = ["Weight", "%"].map(Column::Number).to_vec();
+        columns.extend(["Key", "Value"].map(Column::Text));
+        Grid { title: "Labels".to_owned(), columns, rows }
     }
 }
 
-fn threads(profile: &Profile) -> Vec<Worker<'_>> {
-    let main = crate::transform::main_threads(profile);
+fn threads(profile: &Profile) -> Vec<Task<'_>> {
+    let main = main_threads(profile);
     let known = profile.threads.ids().filter(|&id| profile.threads[id] != Thread::default());
-    let worker = |id: ThreadId| Worker {
+    let task = |id: ThreadId| Task {
         pid: profile.threads[id].pid,
         tid: profile.threads[id].tid,
         name: &profile.threads[id].name,
         main: main[id],
-        members: vec![id],
-        ..Worker::default()
+        threads: vec![id],
+        ..Task::default()
     };
-    known.map(worker).collect()
+    known.map(task).collect()
 }
 
-fn processes(profile: &Profile) -> Vec<Worker<'_>> {
-    let mut processes: BTreeMap<i64, Worker<'_>> = BTreeMap::new();
-    let mut is_seen = Table::filled(false, profile.threads.len());
-    for (_, key) in profile.samples.rows() {
-        let thread = &profile.threads[key.thread];
-        let is_new = !std::mem::replace(&mut is_seen[key.thread], true);
-        let Some(pid) = thread.pid.filter(|_| is_new) else { continue };
+fn processes(profile: &Profile) -> Vec<Task<'_>> {
+    let mut processes: BTreeMap<i64, Task<'_>> = BTreeMap::new();
+    for (id, thread) in profile.threads.iter() {
+        let Some(pid) = thread.pid else { continue };
         let process = processes.entry(pid).or_default();
         process.pid = Some(pid);
-        process.members.push(key.thread);
+        process.threads.push(id);
         if process.name.is_empty() {
             let is_leader = thread.pid == thread.tid && thread.process.is_empty();
             process.name = if is_leader { &thread.name } else { &thread.process };
@@ -145,87 +178,67 @@ fn processes(profile: &Profile) -> Vec<Worker<'_>> {
     processes.into_values().collect()
 }
 
+/// Every value of every label, by key and then from the heaviest to the lightest.
+fn labels(profile: &Profile) -> Vec<LabelRow<'_>> {
+    let mut set_weights = Table::filled(0, profile.label_sets.len());
+    for (key, weight) in profile.samples.weights(profile.default_metric) {
+        set_weights[key.labels] += weight;
+    }
+    let mut weights: BTreeMap<&Label, i64> = BTreeMap::new();
+    for (id, set) in profile.label_sets.iter() {
+        for label in set {
+            let sum = weights.entry(label).or_default();
+            *sum = sum.saturating_add(set_weights[id]);
+        }
+    }
+    let mut rows: Vec<LabelRow<'_>> = Vec::new();
+    for (Label { key, value }, weight) in weights {
+        let unit = match value {
+            LabelValue::Text(_) => "",
+            LabelValue::Number { unit, .. } => unit,
+        };
+        rows.push(LabelRow { key, value: value.to_string(), unit, weight });
+    }
+    rows.sort_by_key(|row| (row.key, Reverse(row.weight.unsigned_abs())));
+    rows
+}
+
 fn thread_weights(profile: &Profile, metric: MetricId) -> Table<ThreadId, i64> {
     let mut weights = Table::filled(0, profile.threads.len());
     profile.samples.weights(metric).for_each(|(key, weight)| weights[key.thread] += weight);
     weights
 }
 
-impl Worker<'_> {
-    fn share_of(&self, weights: &Table<ThreadId, i64>) -> i64 {
-        self.members.iter().map(|&thread| weights[thread]).sum()
+impl Task<'_> {
+    fn part_of(&self, weights: &Table<ThreadId, i64>) -> i64 {
+        self.threads.iter().map(|&thread| weights[thread]).sum()
     }
 }
 
 impl Report for Info<'_> {
     fn write(&self, style: Style, out: &mut dyn Write) -> io::Result<()> {
-        super::write_in_style(self, Self::page, style, out)
+        super::write_in_style(self, style, out)
     }
 }
 
-impl Info<'_> {
+impl Layout for Info<'_> {
     fn page(&self) -> Page {
-        let profile = self.profile;
-        let mut lines = vec![format!("Format: {}", self.heading.format)];
-        lines.extend(
-            self.duration_nanoseconds
-                .map(|length| format!("Duration: {}", readable(length, Unit::Nanoseconds))),
-        );
-        lines.push(format!("Functions: {}", self.function_count));
-        lines.extend(idle_hint(profile));
-        lines.extend(
-            (!self.warnings.is_empty()).then(|| format!("Warnings: {}", self.warnings.len())),
-        );
-        let metric_row = |(id, metric): (MetricId, &Metric)| {
-            let role = if id == profile.default_metric { "default" } else { "" };
-            vec![
-                metric.name.clone(),
-                readable(metric.total, Unit::Count),
-                metric.unit.to_string(),
-                role.to_owned(),
-            ]
-        };
-        let metrics = Grid {
-            title: "Metrics".to_owned(),
-            columns: vec![
-                Column::Text("Name"),
-                Column::Number("Total"),
-                Column::Text("Unit"),
-                Column::Text(""),
-            ],
-            rows: profile.metrics.iter().map(metric_row).collect(),
-        };
-        Page {
-            lines,
-            grids: vec![
-                metrics,
-                self.workers("Processes", &self.processes),
-                self.workers("Threads", &self.threads),
-                measures::grid(&self.measures),
-            ],
+        let mut lines = vec![format!("Format: {}", self.profile.formats().join("+"))];
+        if let Some(duration) = self.duration_nanoseconds {
+            lines.push(format!("Duration: {}", readable(duration, Unit::Nanoseconds)));
         }
+        lines.push(format!("Functions: {}", self.function_count));
+        let grids = vec![
+            self.metric_grid(),
+            self.task_grid("Processes", &self.processes),
+            self.task_grid("Threads", &self.threads),
+            self.label_grid(),
+            measures::grid(&self.measures),
+        ];
+        Page { headline: None, lines, hint: idle_hint(self.profile), grids }
     }
-}
 
-impl<'a> WarningFields<'a> {
-    fn of(warning: &'a Warning) -> Self {
-        let kind = match warning.kind {
-            WarningKind::CutOff => "cut-off",
-            WarningKind::Skipped => "skipped",
-            WarningKind::Surrounding => "surrounding",
-            WarningKind::Lost => "lost",
-            WarningKind::Repaired => "repaired",
-            WarningKind::Estimated => "estimated",
-            WarningKind::Note => "note",
-        };
-        let position = match warning.position {
-            Some(Position::Line(line)) => [("line", line)].into(),
-            Some(Position::LineColumn(line, column)) => [("line", line), ("column", column)].into(),
-            Some(Position::Byte(offset)) => [("byte", offset)].into(),
-            Some(Position::DecompressedByte(offset)) => [("decompressed_byte", offset)].into(),
-            None => BTreeMap::new(),
-        };
-        let file = warning.file.as_ref().map(|file| file.display().to_string());
-        Self { kind, message: &warning.message, count: warning.count, file, position }
+    fn warnings(&self) -> &[Warning] {
+        self.profile.warnings()
     }
 }

@@ -1,6 +1,7 @@
 //! The command line. Help, completions and the man page all come from these definitions.
 
 mod load;
+mod reports;
 mod values;
 
 use std::path::PathBuf;
@@ -9,9 +10,10 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 
 pub(super) use self::load::LoadArgs;
+pub(super) use self::reports::{DiffArgs, ListArgs, ProfileArgs, ReportArgs, TopArgs};
 pub(super) use self::values::usual_file_names;
-use self::values::{format_parser, output_format_parser, percentage, ranking_parser};
-use profconv::{FlameGraph, Format, OutputFormat, Palette, Pattern, Ranking, Style};
+use self::values::{format_parser, output_format_parser, percentage};
+use profconv::{FlameGraph, Format, OutputFormat, Palette};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -21,9 +23,10 @@ Examples:
   profconv runs/ --average -o mean.folded          Merge a directory
   profconv runs/ --out-dir svg/ -t svg             Convert each file on its own
   profconv top trace.json --main-thread --no-idle  The hottest functions
-  profconv diff old.prof new.prof --fail-above 5   Fail when over 5% slower
+  profconv list cpu.pprof parse --source .         The hottest lines of a function
+  profconv diff old/ new/ --fail-on-regression 10  Fail when anything is over 10% slower
 
-Exit codes: 0 done, 1 failed, 2 wrong usage, 3 a --fail-above limit was passed.";
+Exit codes: 0 done, 1 failed, 2 wrong usage, 3 a limit of diff was passed.";
 
 /// Convert any profiler's output to callgrind, folded stacks, speedscope, pprof or a flame graph.
 #[derive(Parser)]
@@ -48,8 +51,12 @@ pub(super) struct Cli {
 pub(super) enum Command {
     /// Show the hottest functions
     Top(TopArgs),
-    /// Show the format, metrics, duration, processes and threads
-    Info(InfoArgs),
+    /// Show the call tree, with branches under --min-percent (1) summed
+    Tree(ProfileArgs),
+    /// Show the source of matching functions, with the cost of each line
+    List(ListArgs),
+    /// Show the format, metrics, duration, processes, threads and labels
+    Info(ProfileArgs),
     /// Show what changed between two profiles
     Diff(DiffArgs),
     /// List what is read and written, or show one format's page
@@ -100,57 +107,6 @@ pub(super) struct ConvertArgs {
 }
 
 #[derive(Args)]
-pub(super) struct TopArgs {
-    #[command(flatten)]
-    pub(super) inputs: Inputs,
-    #[command(flatten)]
-    pub(super) table: TableArgs,
-    /// Show one table, in this order
-    #[arg(long, value_name = "BY", value_parser = ranking_parser(), help_heading = "Report")]
-    pub(super) sort: Option<Ranking>,
-    /// Show the cost of each source line
-    #[arg(long, help_heading = "Report")]
-    pub(super) lines: bool,
-    /// Show the callers and callees of matching functions
-    #[arg(long, value_name = "REGEX", help_heading = "Report")]
-    pub(super) function: Option<Pattern>,
-    #[command(flatten)]
-    pub(super) load: LoadArgs,
-}
-
-#[derive(Args)]
-pub(super) struct InfoArgs {
-    #[command(flatten)]
-    pub(super) inputs: Inputs,
-    #[command(flatten)]
-    pub(super) style: StyleArgs,
-    #[command(flatten)]
-    pub(super) load: LoadArgs,
-}
-
-#[derive(Args)]
-pub(super) struct DiffArgs {
-    /// The baseline: a profile or a directory of them
-    pub(super) old: PathBuf,
-    /// The profile or directory to compare with it
-    pub(super) new: PathBuf,
-    #[command(flatten)]
-    pub(super) table: TableArgs,
-    /// Scale OLD to NEW's total, before --focus and --ignore
-    #[arg(long, help_heading = "Report")]
-    pub(super) normalize: bool,
-    /// Exit with 3 if the total, idle aside, grew by more than this
-    #[arg(long, value_name = "PERCENT", value_parser = percentage, help_heading = "Report")]
-    pub(super) fail_above: Option<f64>,
-    #[command(flatten)]
-    pub(super) outputs: OutputArgs,
-    #[command(flatten)]
-    pub(super) flame: FlameArgs,
-    #[command(flatten)]
-    pub(super) load: LoadArgs,
-}
-
-#[derive(Args)]
 #[command(next_help_heading = "Output")]
 pub(super) struct OutputArgs {
     #[arg(help = format!(
@@ -188,27 +144,6 @@ pub(super) struct FlameArgs {
     pub(super) min_width: f64,
 }
 
-#[derive(Args)]
-#[command(next_help_heading = "Report")]
-pub(super) struct StyleArgs {
-    /// Print JSON
-    #[arg(long, conflicts_with = "markdown")]
-    json: bool,
-    /// Print Markdown
-    #[arg(long)]
-    markdown: bool,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Report")]
-pub(super) struct TableArgs {
-    /// Rows per table; 0 for all
-    #[arg(short = 'n', long, value_name = "N", default_value_t = 20)]
-    limit: usize,
-    #[command(flatten)]
-    pub(super) style: StyleArgs,
-}
-
 impl FlameArgs {
     pub(super) fn look(&self) -> FlameGraph {
         let mut look = FlameGraph::default();
@@ -217,21 +152,5 @@ impl FlameArgs {
         look.icicle = self.icicle;
         look.min_width = self.min_width;
         look
-    }
-}
-
-impl StyleArgs {
-    pub(super) fn style(&self) -> Style {
-        match (self.json, self.markdown) {
-            (true, _) => Style::Json,
-            (_, true) => Style::Markdown,
-            _ => Style::Text,
-        }
-    }
-}
-
-impl TableArgs {
-    pub(super) fn limit(&self) -> usize {
-        if self.limit == 0 { usize::MAX } else { self.limit }
     }
 }

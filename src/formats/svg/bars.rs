@@ -1,5 +1,7 @@
 //! The bars of a flame graph: which frames are wide enough to draw, and where.
 
+use std::collections::BTreeSet;
+
 use crate::analysis::{LabelId, LabelTree, NodeId};
 use crate::base::error::Result;
 use crate::base::text::printable;
@@ -62,12 +64,33 @@ pub(super) struct Bars {
     pub(super) omits_frames: bool,
 }
 
+impl Bars {
+    /// Leaves the colour of a change to the bars with these labels alone.
+    pub(super) fn show_change_of(&mut self, labels: &BTreeSet<LabelId>) {
+        for bar in &mut self.list {
+            let is_shown = matches!(bar.subject, Subject::Frame(label) if labels.contains(&label));
+            if let Some(change) = &mut bar.change {
+                change.is_noise = !is_shown;
+            }
+        }
+    }
+}
+
 /// How a bar of a differential graph differs from the old profile.
 #[derive(Clone, Copy)]
 pub(super) struct Change {
     pub(super) old_weight: i64,
     /// The growth of the part that no drawn callee covers.
     pub(super) own_growth: i64,
+    /// Several runs have shown that noise explains it.
+    is_noise: bool,
+}
+
+impl Change {
+    /// The growth that its colour shows.
+    pub(super) fn coloured_growth(self) -> i64 {
+        if self.is_noise { 0 } else { self.own_growth }
+    }
 }
 
 /// The order of the bars that stand on one bar.
@@ -106,6 +129,7 @@ pub(super) fn merged(tree: &LabelTree<Label>, least_weight: i64, order: Order) -
         let growth = |node: NodeId| totals[node].new - totals[node].old_that_remains;
         let change = totals[node].old.map(|old_weight| Change {
             old_weight,
+            is_noise: false,
             own_growth: growth(node) - callees.iter().map(|&callee| growth(callee)).sum::<i64>(),
         });
         let subject =

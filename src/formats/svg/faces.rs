@@ -62,7 +62,7 @@ impl<'a> Faces<'a> {
             narrow_roots: plain_face(NARROW_ROOTS),
             frames,
             palette,
-            largest_change: changes.map(|change| change.own_growth.unsigned_abs()).max(),
+            largest_change: changes.map(|change| change.coloured_growth().unsigned_abs()).max(),
         }
     }
 
@@ -76,7 +76,7 @@ impl<'a> Faces<'a> {
 
     pub(super) fn color(&self, bar: &Bar) -> Color {
         let Some(largest) = self.largest_change else { return self.of(bar).color };
-        match bar.change.map_or(0, |change| change.own_growth) {
+        match bar.change.map_or(0, |change| change.coloured_growth()) {
             0 => Color::UNCHANGED,
             growth => Color::of_change(growth as f64 / largest as f64),
         }

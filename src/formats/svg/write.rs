@@ -15,7 +15,7 @@ use crate::base::limits;
 use crate::base::warning::WarningKind;
 use crate::formats::api::{DiffJob, Job};
 use crate::formats::shared::heading::{Caveat, Heading};
-use crate::model::{Metric, MetricId, Profile, StackId};
+use crate::model::{FunctionId, Metric, MetricId, Profile, StackId, Table};
 
 pub(super) fn write(job: &mut Job<'_>) -> Result<()> {
     let drawing = Drawing {
@@ -23,6 +23,7 @@ pub(super) fn write(job: &mut Job<'_>) -> Result<()> {
         metric: job.profile.default_metric(),
         look: &job.options.flame_graph,
         heading: Heading::of_profile(job),
+        beyond_noise: None,
     };
     if drawing.look.chart {
         drawing.draw_chart(job.out)
@@ -41,6 +42,7 @@ pub(super) fn write_diff(job: &mut DiffJob<'_>) -> Result<()> {
         metric: &metric,
         look: &job.options.flame_graph,
         heading: Heading::of_diff(job),
+        beyond_noise: overlay.beyond_noise.as_ref(),
     };
     drawing.draw_graph("Differential flame graph", &[overlay.after, overlay.before], job.out)
 }
@@ -51,15 +53,22 @@ struct Drawing<'a> {
     metric: &'a Metric,
     look: &'a FlameGraph,
     heading: Heading,
+    /// In a comparison of several runs, the only functions whose change is coloured.
+    beyond_noise: Option<&'a Table<FunctionId, bool>>,
 }
 
 impl Drawing<'_> {
-    fn draw_graph(self, kind: &str, metrics: &[MetricId], out: &mut dyn Write) -> Result<()> {
+    fn draw_graph(mut self, kind: &str, metrics: &[MetricId], out: &mut dyn Write) -> Result<()> {
         let tree = LabelTree::merged(self.profile, metrics, Label::new)?;
         // These two are read as a ranking of the functions by their self cost.
         let is_ranking = self.profile.about.history.is_inverted || is_flat(self.profile);
         let order = if is_ranking { Order::HeaviestFirst } else { Order::ByName };
-        let bars = bars::merged(&tree, self.look.least_weight(self.metric.total), order)?;
+        let mut bars = bars::merged(&tree, self.look.least_weight(self.metric.total), order)?;
+        if let Some(functions) = self.beyond_noise {
+            let frames = self.profile.frames.iter().filter(|(_, frame)| functions[frame.function]);
+            bars.show_change_of(&frames.map(|(id, _)| tree.labels.of_frames[id]).collect());
+            self.heading.facts.push("only changes beyond noise are coloured".to_owned());
+        }
         self.draw(kind, &bars, &tree.labels, None, out)
     }
 

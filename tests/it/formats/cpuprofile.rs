@@ -128,7 +128,8 @@ fn position_ticks_are_running_lines_counted_from_one() {
     assert_eq!(report.function("f")["line"], 1);
     assert_eq!(
         report.json()["lines"][0],
-        json!({"name": "f", "file": "x.js", "line": 2, "self": {"time": 300, "samples": 3}})
+        json!({"name": "f", "file": "x.js", "line": 2, "self": {"time": 300, "samples": 3},
+            "inclusive": {"time": 300, "samples": 3}})
     );
 }
 

@@ -4,6 +4,7 @@ mod bcc;
 mod bpftrace;
 mod callgrind;
 mod cpuprofile;
+mod csv;
 mod devtools;
 mod devtools_time;
 mod dtrace;

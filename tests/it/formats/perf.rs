@@ -166,7 +166,8 @@ fn a_source_line_belongs_to_the_frame_above() {
     let lines = &top(&text, &["--lines"]).clean().json()["lines"];
     assert_eq!(
         lines[0],
-        json!({"name": "f", "file": "f.c", "line": 12, "self": {"cycles": 24, "samples": 2}})
+        json!({"name": "f", "file": "f.c", "line": 12, "self": {"cycles": 24, "samples": 2},
+            "inclusive": {"cycles": 24, "samples": 2}})
     );
 }
 

@@ -1,106 +1,102 @@
-//! Self cost per source line.
+//! Source lines, ranked by their cost.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::io;
 
 use serde::Serialize;
 
-use super::{Ranking, TopOptions, amount_cells};
-use crate::analysis::report::json::{PerMetric, is_zero};
-use crate::analysis::report::{Column, Grid};
-use crate::base::error::{Error, Result};
-use crate::model::{FunctionId, MetricId, Profile};
+use super::functions::FunctionCosts;
+use super::{Ranking, TopOptions};
+use crate::analysis::lines::{self, LineCosts, SharedLines, SourceLine};
+use crate::analysis::report::costs::COST_COLUMNS;
+use crate::analysis::report::csv::Sheet;
+use crate::analysis::report::{Column, Costs, Grid};
+use crate::base::error::Result;
+use crate::base::json::is_zero;
+use crate::model::{FunctionId, Profile};
 
-#[derive(Serialize)]
-pub(super) struct LineRow<'a> {
-    name: &'a str,
+/// A source line and what it costs.
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct LineRow<'a> {
+    /// The function that runs it. If several do, this is the one with the most self cost.
+    pub name: &'a str,
+    /// The other functions that run it, such as other instantiations of a template.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub other_names: Vec<&'a str>,
+    /// The file, or empty.
     #[serde(skip_serializing_if = "str::is_empty")]
-    file: &'a str,
-    /// Left out for the part of a function's cost that has no line.
+    pub file: &'a str,
+    /// The line, or zero for the part of a function's cost that has none.
     #[serde(skip_serializing_if = "is_zero")]
-    line: u32,
-    #[serde(rename = "self")]
-    own: PerMetric<'a>,
-    #[serde(skip)]
-    shown: i64,
+    pub line: u32,
+    /// Its costs.
+    #[serde(flatten)]
+    pub costs: Costs<'a>,
 }
 
-pub(super) fn hottest<'a>(
+/// The hottest lines of these functions.
+pub(super) fn rows<'a>(
     profile: &'a Profile,
     functions: &[FunctionId],
-    request: &TopOptions,
+    function_costs: &FunctionCosts<'_>,
+    options: &TopOptions,
 ) -> Result<Vec<LineRow<'a>>> {
-    // Another tool's label says where the function was running, not where it is defined.
-    let line_of = |frame| match (
-        profile.frames[frame].line,
-        profile.symbol(profile.frames[frame].function),
-    ) {
-        (0, symbol) if symbol.origin == crate::model::Origin::AsWritten && symbol.column == 0 => {
-            symbol.line
-        }
-        (line, _) => line,
+    let all = lines::of_functions(profile, functions, SharedLines::Joined)?;
+    let costs = LineCosts::new(profile, &all)?.of(profile.default_metric);
+    let shown = options.first_rows(all, costs);
+
+    let mut metrics = options.metrics(profile);
+    metrics.retain(|&metric| !profile.metrics[metric].counts_calls());
+    let mut line_costs = LineCosts::new(profile, &shown)?;
+    let costs = Costs::of_rows(profile, &metrics, shown.len(), |metric| line_costs.of(metric))?;
+    let row = |(line, costs): (SourceLine<'a>, _)| {
+        let mut functions = line.functions;
+        functions.sort_by_key(|&id| Reverse(function_costs.rank(id, Ranking::Own)));
+        let mut names = functions.into_iter().map(|id| profile.symbol(id).name);
+        let name = names.next().unwrap_or_default();
+        LineRow { name, other_names: names.collect(), file: line.file, line: line.line, costs }
     };
-    if profile.frames.ids().all(|frame| line_of(frame) == 0) {
-        return Err(Error::unsupported(
-            "costs by line need the lines that were running, and this input has none \
-             (for perf, add `-F +srcline`; for hotshot, record with `lineevents=1`)",
-        ));
-    }
-    if profile.default_metric().counts_calls() {
-        return Err(Error::unsupported("calls belong to whole functions, and not to lines"));
-    }
-    let wanted: BTreeSet<FunctionId> = functions.iter().copied().collect();
-    let mut sums: BTreeMap<_, BTreeMap<MetricId, i64>> = BTreeMap::new();
-    let sampled = profile.samples.values().map(|(row, metric, value)| {
-        ((profile.stacks.node(profile.samples.key(row).stack).frame, metric), value)
-    });
-    for ((frame, metric), value) in
-        sampled.chain(profile.graph.own.iter().map(|(&key, &value)| (key, value)))
-    {
-        let function = profile.frames[frame].function;
-        if wanted.contains(&function) && !profile.metrics[metric].counts_calls() {
-            let line = sums.entry((profile.running_file(frame), line_of(frame), function));
-            *line.or_default().entry(metric).or_default() += value;
-        }
-    }
-    let row = |((file, line, function), values): (_, BTreeMap<MetricId, i64>)| LineRow {
-        name: profile.symbol(function).name,
-        file,
-        line,
-        own: PerMetric(
-            values
-                .iter()
-                .map(|(&id, &value)| (profile.metrics[id].name.as_str(), value))
-                .filter(|(_, value)| *value != 0)
-                .collect(),
-        ),
-        shown: values.get(&profile.default_metric).copied().unwrap_or(0),
-    };
-    let mut rows: Vec<LineRow<'_>> = sums.into_iter().map(row).collect();
-    if request.ranking != Some(Ranking::Name) {
-        rows.sort_by_key(|row| Reverse(row.shown.unsigned_abs()));
-    }
-    rows.truncate(request.limit);
-    Ok(rows)
+    Ok(shown.into_iter().zip(costs).map(row).collect())
 }
 
 pub(super) fn grid(profile: &Profile, rows: &[LineRow<'_>]) -> Grid {
     let cells = |row: &LineRow<'_>| {
         let place = match (row.file, row.line) {
             ("", 0) => "(no line)".to_owned(),
+            ("", line) => format!("line {line}"),
             (file, 0) => format!("{file} (no line)"),
             (file, line) => format!("{file}:{line}"),
         };
-        [amount_cells(profile, Some(row.shown)), [place, row.name.to_owned()]].concat()
+        let others = match row.other_names.len() {
+            0 => String::new(),
+            count => format!("and {count} more"),
+        };
+        let mut cells = row.costs.cells(profile);
+        cells.extend([place, row.name.to_owned(), others]);
+        cells
     };
-    Grid {
-        title: "By source line".to_owned(),
-        columns: vec![
-            Column::Number("Self"),
-            Column::Number("%"),
-            Column::Text("Line"),
-            Column::Text("Function"),
-        ],
-        rows: rows.iter().filter(|row| row.shown != 0).map(cells).collect(),
+    let has_cost = |row: &&LineRow<'_>| {
+        let cost = row.costs.by_default(profile);
+        [cost.own, cost.inclusive].iter().any(|value| value.unwrap_or(0) != 0)
+    };
+    let mut columns = COST_COLUMNS.to_vec();
+    columns.extend([Column::Path("Line"), Column::Function("Function"), Column::Number("")]);
+    let rows = rows.iter().filter(has_cost).map(cells).collect();
+    Grid { title: "By source line".to_owned(), columns, rows }
+}
+
+pub(super) fn write_rows(
+    profile: &Profile,
+    rows: &[LineRow<'_>],
+    sheet: &mut Sheet<'_>,
+) -> io::Result<()> {
+    sheet.header(&["function", "file", "line"], profile)?;
+    for row in rows {
+        sheet.text(row.name)?;
+        sheet.text(row.file)?;
+        sheet.ordinal(row.line)?;
+        sheet.end_with_costs(&row.costs, profile)?;
     }
+    Ok(())
 }

@@ -113,9 +113,12 @@ impl Neighbourhood<'_> {
             cells
         };
         let mut columns = ["Cost", "%", "Calls"].map(Column::Number).to_vec();
-        columns.extend(["Function", "Position"].map(Column::Text));
+        columns.extend([Column::Function("Function"), Column::Path("Position")]);
         [("Callers", &self.callers), ("Callees", &self.callees)].map(|(title, list)| Grid {
-            title: format!("{title} of {}", crate::model::labels::label(&self.symbol)),
+            title: format!(
+                "{title} of {}",
+                crate::base::redact::name(&crate::model::labels::label(&self.symbol))
+            ),
             columns: columns.clone(),
             rows: list.iter().map(row).collect(),
         })
