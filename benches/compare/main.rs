@@ -1,9 +1,10 @@
-//! profconv beside the peers that are installed: `cargo bench -- [speed] [memory] [FOLDER]`.
+//! profconv beside the peers that are installed: `cargo bench -- [speed] [memory] [report] [FOLDER]`.
 //!
 //! Inputs that are not in the folder are made there. See `docs/performance.md`.
 
 mod inputs;
 mod measure;
+mod report;
 
 use std::fs::File;
 use std::path::PathBuf;
@@ -101,15 +102,19 @@ fn races() -> Vec<Race> {
     ]
 }
 
+fn record_go_build(shell: &Shell<'_>) {
+    if !shell.0.join("go-build").exists() && shell.has("perf") && shell.has("go") {
+        shell.output(RECORD_GO_BUILD);
+    }
+}
+
 fn speed(shell: &Shell<'_>) {
     for (name, kind, megabytes) in
         INPUTS.into_iter().filter(|(name, ..)| !shell.0.join(name).exists())
     {
         generate(kind, megabytes, File::create(shell.0.join(name)).unwrap()).unwrap();
     }
-    if !shell.0.join("go-build").exists() && shell.has("perf") && shell.has("go") {
-        shell.output(RECORD_GO_BUILD);
-    }
+    record_go_build(shell);
     for (name, line_events) in [("2to3", 0), ("2to3-lines", 1)] {
         if !shell.0.join(name).exists() && shell.has("python2") {
             shell.output(&format!("{RECORD_2TO3} {name} {line_events}"));
@@ -179,13 +184,15 @@ fn memory(shell: &Shell<'_>) {
 }
 
 fn main() {
+    let tables =
+        [("speed", speed as fn(&Shell<'_>)), ("memory", memory), ("report", report::report)];
     let (parts, rest): (Vec<String>, _) =
-        std::env::args().skip(1).partition(|word| word == "speed" || word == "memory");
+        std::env::args().skip(1).partition(|word| tables.iter().any(|(name, _)| name == word));
     let folder = rest.iter().find(|word| !word.starts_with('-'));
     let folder = folder
         .map_or_else(|| PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("inputs"), PathBuf::from);
     std::fs::create_dir_all(&folder).unwrap();
-    for (name, part) in [("speed", speed as fn(&Shell<'_>)), ("memory", memory)] {
+    for (name, part) in tables {
         if parts.is_empty() || parts.iter().any(|wanted| wanted == name) {
             part(&Shell(&folder));
         }

@@ -69,6 +69,7 @@ registry! {
     guider,
     heapprofile,
     hotshot,
+    html => Html,
     instruments_text,
     jfr,
     luau,

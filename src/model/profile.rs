@@ -7,7 +7,7 @@ use super::metric::{Metric, MetricId};
 use super::samples::{Label, LabelSetId, SampleKey, Samples};
 use super::stacks::{StackId, Stacks};
 use super::strings::Strings;
-use super::symbol::{Frame, FrameId, FrameKind, Function, FunctionId, Site, Symbol};
+use super::symbol::{Frame, FrameId, FrameKind, Function, FunctionId, Origin, Site, Symbol};
 use super::table::{Id, Table};
 use super::thread::{Thread, ThreadId};
 use super::timeline::Timeline;
@@ -163,6 +163,15 @@ impl Profile {
         let frame = self.frames[frame];
         let own_file = frame.file.index() == 0;
         &self.strings[if own_file { self.functions[frame.function].file } else { frame.file }]
+    }
+
+    /// The line that a frame was running, or zero. Another tool's label names that line, unless it
+    /// has a column too, which only a definition has.
+    pub(crate) fn running_line(&self, frame: FrameId) -> u32 {
+        let Frame { function, line, .. } = self.frames[frame];
+        let function = self.functions[function];
+        let is_in_label = function.origin == Origin::AsWritten && function.column == 0;
+        if line == 0 && is_in_label { function.line } else { line }
     }
 
     /// The innermost function of any stack but the root.

@@ -34,7 +34,6 @@ pub(crate) use merge::PartialMetrics;
 pub use pattern::Pattern;
 pub use source_tree::SourceTree;
 
-#[cfg(feature = "svg")]
 pub(crate) use app_code::frames as app_frames;
 pub(crate) use clean_urls::clean_urls;
 pub(crate) use demangle::demangle;

@@ -90,7 +90,7 @@ pub(super) struct ConvertArgs {
     /// With --out-dir, print each input with its outputs and warnings as JSON
     #[arg(long, requires = "out_dir", help_heading = "Output")]
     pub(super) json: bool,
-    /// Sum equal stacks in speedscope output: a small file without time order
+    /// Sum equal stacks in speedscope and HTML output: a small file without time order
     #[arg(long, help_heading = "Output")]
     pub(super) aggregate: bool,
     #[command(flatten)]

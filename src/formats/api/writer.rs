@@ -88,6 +88,14 @@ impl WriteOptions {
         self
     }
 
+    /// The title that the user has given to pictures.
+    pub(crate) fn title(&self) -> Option<&str> {
+        #[cfg(feature = "svg")]
+        return self.flame_graph.title.as_deref();
+        #[cfg(not(feature = "svg"))]
+        None
+    }
+
     /// Sets how a flame graph looks.
     #[cfg(feature = "svg")]
     pub fn flame_graph(mut self, look: crate::formats::FlameGraph) -> Self {

@@ -8,13 +8,11 @@ pub(crate) const SPEEDSCOPE: Viewer = Viewer {
                or drop the file on https://www.speedscope.app",
 };
 
-#[cfg(feature = "svg")]
 pub(crate) const BROWSER: Viewer = Viewer {
     commands: &[SYSTEM_OPENER, &["firefox"], &["chromium"], &["google-chrome"]],
     fallback: "open it in any web browser",
 };
 
-#[cfg(feature = "svg")]
 const SYSTEM_OPENER: &[&str] = if cfg!(target_os = "macos") {
     &["open"]
 } else if cfg!(windows) {

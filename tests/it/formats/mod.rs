@@ -18,6 +18,7 @@ mod gprof;
 mod guider;
 mod heapprofile;
 mod hotshot;
+mod html;
 mod instruments_text;
 mod jfr;
 mod jfr_samplers;
