@@ -31,9 +31,8 @@
 //! |---|---|
 //! | `svg` | Flame graphs, written and read |
 //! | `source-maps` | `Transform::SourceMap` |
-//! | `cli` | The `profconv` binary, and both of the above |
-
-#![forbid(unsafe_code)]
+//! | `symbols` | Reading `perf.data` without perf, and names for profiles that have only addresses |
+//! | `cli` | The `profconv` binary, and all of the above |
 
 mod analysis;
 mod base;

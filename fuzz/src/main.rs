@@ -1,6 +1,7 @@
 //! The fuzz target: read, write, and check that no weight went missing.
 //!
 //! `FORMAT` in the environment names any reader of the registry. Without it, detection picks one.
+//! With `FORMAT=symbols` the input is no profile, but each file that a recording gets names from.
 #![no_main]
 
 use std::io::sink;
@@ -14,7 +15,23 @@ static FORMAT: LazyLock<Option<&Format>> = LazyLock::new(|| {
     Some(Format::named(&name).expect("FORMAT names a format"))
 });
 
-libfuzzer_sys::fuzz_target!(|bytes| convert(bytes));
+static IS_SYMBOLS: LazyLock<bool> =
+    LazyLock::new(|| std::env::var("FORMAT").is_ok_and(|name| name == "symbols"));
+
+libfuzzer_sys::fuzz_target!(|bytes| if *IS_SYMBOLS { symbolize(bytes) } else { convert(bytes) });
+
+fn symbolize(bytes: &[u8]) {
+    let root = std::env::temp_dir().join(format!("profconv-fuzz-{}", std::process::id()));
+    for name in ["srv/chain", "srv/jit-7.dump", "tmp/perf-7.map", "kallsyms"] {
+        std::fs::create_dir_all(root.join(name).parent().unwrap()).unwrap();
+        std::fs::write(root.join(name), bytes).unwrap();
+    }
+    let options =
+        ReadOptions::new().symfs(&root).kallsyms(root.join("kallsyms")).jobs(NonZeroUsize::MIN);
+    let profile = options.read_bytes(include_bytes!("../../tests/binaries/everything.data"));
+    assert_eq!(profile.expect("the recording is whole").default_metric().total, 2);
+    std::fs::remove_dir_all(root).unwrap();
+}
 
 fn convert(bytes: &[u8]) {
     let mut options =

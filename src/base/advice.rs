@@ -20,6 +20,10 @@ pub enum Advice {
     NameOwnCode,
     /// Compare means and not sums, with [`Pipeline::average`](crate::Pipeline::average).
     Average,
+    /// Install debug symbols, or say where they are with
+    /// [`ReadOptions::symfs`](crate::ReadOptions::symfs) and
+    /// [`ReadOptions::kallsyms`](crate::ReadOptions::kallsyms).
+    SupplySymbols,
     /// Accept the loss, with [`Tolerance::Salvage`](crate::Tolerance::Salvage).
     Salvage,
 }

@@ -156,6 +156,11 @@ impl Warnings {
         }
     }
 
+    #[cfg(feature = "symbols")]
+    pub(crate) fn retain(&mut self, keeps: impl FnMut(&Warning) -> bool) {
+        self.0.retain(keeps);
+    }
+
     pub(crate) fn as_slice(&self) -> &[Warning] {
         &self.0
     }

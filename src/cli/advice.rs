@@ -9,6 +9,9 @@ pub(super) fn append(message: String, advice: Option<Advice>) -> String {
         Some(Advice::ForceFormat) => "`profconv formats` lists them, and --from forces one",
         Some(Advice::PickMetric) => "--metric picks another",
         Some(Advice::ListThreads) => "`profconv info` lists them",
+        Some(Advice::SupplySymbols) => {
+            "install debug symbols, or point --symfs at the binaries and --kallsyms at the kernel's list"
+        }
         Some(Advice::Salvage) => "--salvage keeps what is whole",
         Some(Advice::SelectThread) => "--thread selects by a thread's name or id",
         Some(Advice::NameOwnCode) => "--app takes a pattern for your own code",

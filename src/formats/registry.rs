@@ -92,6 +92,11 @@ impl Format {
         FORMATS.iter().copied()
     }
 
+    /// The file to open, if a folder is not a collection of profiles but one recording.
+    pub(crate) fn main_file(folder: &std::path::Path) -> Option<std::path::PathBuf> {
+        Self::all().find_map(|format| (format.reader.as_ref()?.main_file)(folder))
+    }
+
     /// The format with this [name](Self::name).
     pub fn named(name: &str) -> Option<&'static Self> {
         Self::all().find(|format| format.name == name)

@@ -97,7 +97,7 @@ impl Stacks {
 ///
 /// Keys are stored beside their ids, since a look-up costs what it misses in the processor's cache.
 #[derive(Clone, Debug, Default)]
-pub(super) struct StackInterner {
+pub(crate) struct StackInterner {
     /// The frame and the id of each stack's first child. The root's id means that it has none.
     first_child: Table<StackId, (FrameId, StackId)>,
     later_children: HashMap<StackNode, StackId>,
@@ -105,7 +105,7 @@ pub(super) struct StackInterner {
 
 impl StackInterner {
     #[inline(always)]
-    pub(super) fn intern(&mut self, stacks: &mut Stacks, node: StackNode) -> StackId {
+    pub(crate) fn intern(&mut self, stacks: &mut Stacks, node: StackNode) -> StackId {
         match self.first_child.get(node.parent) {
             Some(&(frame, child)) if frame == node.frame && child != StackId::ROOT => child,
             _ => self.intern_slowly(stacks, node),

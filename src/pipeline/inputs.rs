@@ -7,6 +7,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::{Pipeline, copies};
 use crate::base::error::{Error, Result};
 use crate::formats::OutputFormat;
+use crate::formats::api::Format;
 
 /// One file to read, from [`Pipeline::list`](crate::Pipeline::list).
 #[derive(Clone, Debug)]
@@ -104,11 +105,15 @@ fn is_stdin(path: &Path) -> bool {
     path == Path::new("-")
 }
 
+fn is_one_recording(folder: &Path) -> bool {
+    Format::main_file(folder).is_some()
+}
+
 /// Every file named or below a directory named, in sorted order, except those below `excluded`.
 fn list(paths: &[PathBuf], excluded: Option<&Path>) -> Result<Vec<InputFile>> {
     let mut files = Vec::new();
     for path in paths {
-        if is_stdin(path) || !path.is_dir() {
+        if is_stdin(path) || !path.is_dir() || is_one_recording(path) {
             files.push(InputFile::named(path.clone()));
         } else {
             list_folder(path, excluded, &mut files)?;
@@ -133,8 +138,13 @@ fn list_folder(folder: &Path, excluded: Option<&Path>, files: &mut Vec<InputFile
         InputFile { was_found: true, is_linked, ..InputFile::named(path.to_owned()) }
     };
     let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
-    for entry in entries.filter_entry(|entry| !is_excluded(entry)) {
+    let mut entries = entries.filter_entry(|entry| !is_excluded(entry));
+    while let Some(entry) = entries.next() {
         match entry {
+            Ok(entry) if entry.file_type().is_dir() && is_one_recording(entry.path()) => {
+                files.push(found(entry.path()));
+                entries.skip_current_dir();
+            }
             // Pipes and devices are left out, since opening one would block.
             Ok(entry) => files.extend(entry.file_type().is_file().then(|| found(entry.path()))),
             Err(error) if error.loop_ancestor().is_some() => {}

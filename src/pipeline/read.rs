@@ -2,7 +2,7 @@
 
 use std::io::Read;
 use std::num::NonZeroUsize;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
@@ -21,7 +21,8 @@ const MOST_JOBS: usize = 256;
 
 /// Reads a profile in any format, compressed or not, with the default [`ReadOptions`].
 ///
-/// For a `perf.data` file, and for no other, this runs a program: `perf script`.
+/// It opens the binaries that a profile of addresses names, to look up their symbols. It runs a
+/// program, `perf script`, only for a `perf.data` that nothing else can decode.
 ///
 /// # Errors
 /// If the file cannot be read, is no profile, or holds no weight.
@@ -43,7 +44,6 @@ pub fn read_bytes(bytes: &[u8]) -> Result<Profile> {
 pub struct ReadOptions {
     format: Option<&'static Format>,
     reader: ReaderOptions,
-    demangle: bool,
     tolerance: Tolerance,
     settings: Settings,
 }
@@ -61,8 +61,13 @@ impl ReadOptions {
         let settings = Settings { jobs, block_bytes: BLOCK_BYTES, progress: None };
         Self {
             format: None,
-            reader: ReaderOptions { addresses: true, ..ReaderOptions::default() },
-            demangle: true,
+            reader: ReaderOptions {
+                addresses: true,
+                source_lines: true,
+                inlined_frames: true,
+                demangle: true,
+                ..ReaderOptions::default()
+            },
             tolerance: Tolerance::default(),
             settings,
         }
@@ -95,8 +100,29 @@ impl ReadOptions {
     }
 
     /// Whether to decode Rust and C++ symbols.
-    pub fn demangle(self, demangle: bool) -> Self {
-        Self { demangle, ..self }
+    pub fn demangle(mut self, demangle: bool) -> Self {
+        self.reader.demangle = demangle;
+        self
+    }
+
+    /// Whether inlined calls are frames, as they are by default. Otherwise their weight goes to
+    /// the function that holds them.
+    pub fn inlined_frames(mut self, inlined_frames: bool) -> Self {
+        self.reader.inlined_frames = inlined_frames;
+        self
+    }
+
+    /// Looks for binaries and debug files under this folder, which stands for the root of the
+    /// machine or the container that was profiled.
+    pub fn symfs(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.reader.symfs = Some(folder.into());
+        self
+    }
+
+    /// Names the kernel's code from this copy of the profiled machine's `/proc/kallsyms`.
+    pub fn kallsyms(mut self, file: impl Into<PathBuf>) -> Self {
+        self.reader.kallsyms = Some(file.into());
+        self
     }
 
     /// How much damage to put up with.
@@ -129,7 +155,8 @@ impl ReadOptions {
     /// If the file cannot be read, is no profile, or holds no weight.
     pub fn read(&self, path: impl AsRef<Path>) -> Result<Profile> {
         let path = path.as_ref();
-        self.read_source(Source::File(path.to_owned()), path).map_err(|error| error.in_file(path))
+        self.read_source(Source::File(file_to_open(path)), path)
+            .map_err(|error| error.in_file(path))
     }
 
     /// Reads a copy of some bytes, which errors and warnings call `input`.
@@ -168,7 +195,22 @@ impl ReadOptions {
     /// Opens a regular file to look at its start, which counts as no progress.
     pub(super) fn open_to_probe(&self, path: &Path) -> Option<Input> {
         let settings = Settings { jobs: 1, progress: None, ..self.settings.clone() };
-        path.is_file().then(|| Input::open(Source::File(path.to_owned()), settings).ok())?
+        let path = file_to_open(path);
+        path.is_file().then(|| Input::open(Source::File(path), settings).ok())?
+    }
+
+    /// Looks up the frames that have only an address. `file` is the one that was read.
+    #[cfg(feature = "symbols")]
+    fn symbolize(&self, profile: Profile, file: Option<&Path>) -> Result<Profile> {
+        use crate::symbols::native::{Depth, HolderName, Naming, Search, Symbolizer};
+        let symbolizer = Symbolizer {
+            search: &Search::new(self.reader.symfs.clone(), file),
+            depth: Depth::needed_for(self.reader.inlined_frames, self.reader.source_lines),
+            naming: Naming::Mangled,
+            holder_name: HolderName::Symbol,
+            jobs: self.settings.jobs,
+        };
+        crate::transform::symbolize(profile, symbolizer)
     }
 
     fn read_source(&self, source: Source, name: &Path) -> Result<Profile> {
@@ -192,15 +234,26 @@ impl ReadOptions {
         builder.settle_strays();
         require_weight(&mut builder)?;
         let mut profile = builder.finish()?;
+        #[cfg(feature = "symbols")]
+        {
+            profile = self.symbolize(profile, input.plain_path())?;
+        }
         profile.warnings.attribute_to(name);
         if input.is_compressed() {
             profile.warnings.after_decompression();
         }
         self.tolerance.check(profile.warnings())?;
-        let profile = crate::transform::clean_urls(profile)?;
-        let profile = crate::transform::stable_functions(profile)?;
-        if self.demangle { crate::transform::demangle(profile) } else { Ok(profile) }
+        profile = crate::transform::clean_urls(profile)?;
+        profile = crate::transform::stable_functions(profile)?;
+        if !self.reader.inlined_frames {
+            profile = crate::transform::no_inline(profile)?;
+        }
+        if self.reader.demangle { crate::transform::demangle(profile) } else { Ok(profile) }
     }
+}
+
+fn file_to_open(path: &Path) -> PathBuf {
+    Format::main_file(path).unwrap_or_else(|| path.to_owned())
 }
 
 fn first_damage(profile: &Profile) -> Option<&Warning> {

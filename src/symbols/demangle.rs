@@ -7,6 +7,8 @@
 
 use std::fmt;
 
+use cpp_demangle::DemangleOptions;
+
 use crate::input::number::is_hex;
 
 // Substitutions let a short symbol stand for a name of any length. These bounds keep the time and
@@ -40,14 +42,15 @@ impl Demangler {
         let plain = if mangled.len() < name.len() && mangled.starts_with(['Z', 'R']) {
             // A version or a `@plt` may follow, and is kept.
             let (symbol, suffix) = name.split_at(name.find('@').unwrap_or(name.len()));
-            self.demangle(symbol)? + suffix
+            self.demangle(symbol, &DemangleOptions::new())? + suffix
         } else {
             half_decoded_rust(name)?
         };
         (plain != name && !plain.is_empty()).then_some(plain)
     }
 
-    fn demangle(&mut self, symbol: &str) -> Option<String> {
+    /// The name of a symbol that has no suffix. The options are for C++.
+    pub(super) fn demangle(&mut self, symbol: &str, options: &DemangleOptions) -> Option<String> {
         let free_bytes = symbol.len() * FREE_GROWTH;
         let room = (free_bytes + self.spare_bytes).min(MOST_BYTES);
         let mut name = BoundedText { text: String::new(), room, is_full: false };
@@ -56,7 +59,7 @@ impl Demangler {
             Err(_) if is_slow_to_parse(symbol) => return None,
             Err(_) => {
                 let cpp = cpp_demangle::BorrowedSymbol::new(symbol.as_bytes()).ok()?;
-                cpp.structured_demangle(&mut name, &Default::default())
+                cpp.structured_demangle(&mut name, options)
             }
         };
         // A name that was given up took its time too.

@@ -24,6 +24,8 @@ mod short_names;
 mod source_map;
 mod source_tree;
 mod stable_functions;
+#[cfg(feature = "symbols")]
+mod symbolize;
 mod window;
 
 use std::num::NonZeroU64;
@@ -38,8 +40,10 @@ pub(crate) use app_code::frames as app_frames;
 pub(crate) use clean_urls::clean_urls;
 pub(crate) use demangle::demangle;
 pub(crate) use estimate::estimate_stacks;
-pub(crate) use reshape::calls_without_callers;
 pub(crate) use stable_functions::stable_functions;
+pub(crate) use reshape::{calls_without_callers, no_inline};
+#[cfg(feature = "symbols")]
+pub(crate) use symbolize::symbolize;
 pub(crate) use {
     baseline::restore_baseline,
     compare::{Overlay, Runs, align_metrics},

@@ -14,7 +14,7 @@ const NO_APP_FRAME: &str = "[no app frame]";
 const OTHER: &str = "[other]";
 
 /// Moves each stack's samples to the stack that `plan` makes for it, given the new frame ids.
-fn restack(
+pub(super) fn restack(
     mut profile: Profile,
     plan: impl FnOnce(
         &Profile,
@@ -63,6 +63,16 @@ fn keep_nodes(
 pub(super) fn hide(mut profile: Profile, pattern: &Pattern) -> Result<Profile> {
     let hidden = pattern.frames(&mut profile, "hide");
     keep_nodes(profile, UNKNOWN, |_, frame| !hidden[frame])
+}
+
+/// Charges inlined code to the function that holds it, at the line of the call.
+pub(crate) fn no_inline(profile: Profile) -> Result<Profile> {
+    let is_inlined: Table<FrameId, bool> =
+        profile.frames.values().map(|frame| frame.inlined).collect();
+    if !is_inlined.values().any(|&is_inlined| is_inlined) {
+        return Ok(profile);
+    }
+    keep_nodes(profile, UNKNOWN, |_, frame| !is_inlined[frame])
 }
 
 pub(super) fn app_only(mut profile: Profile, pattern: Option<&Pattern>) -> Result<Profile> {

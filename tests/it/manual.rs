@@ -43,6 +43,7 @@ fn every_command_prints_what_is_shown() {
 
     const RECORDINGS: &[(&str, &str)] = &[
         ("examples", "examples"),
+        ("perf.data", "golden/perf-data/two-events.data"),
         ("perf.txt", "golden/perf/threads.txt"),
         ("lines.txt", "golden/perf/flat-source-lines.txt"),
         ("trace.json", "golden/devtools/page-and-worker.json"),
@@ -58,8 +59,7 @@ fn every_command_prints_what_is_shown() {
         ("guider.out", "golden/guider/utop.txt"),
     ];
     for (name, page) in pages() {
-        let folder =
-            Folder::with(&[("bin/perf", "#!/bin/sh\ncat perf.txt\n"), ("perf.data", "PERFILE2")]);
+        let folder = Folder::with(&[("bin/perf", "#!/bin/sh\ncat perf.txt\n")]);
         std::fs::set_permissions(folder.path("bin/perf"), PermissionsExt::from_mode(0o755))
             .unwrap();
         let map =

@@ -9,8 +9,6 @@ fn every_reader_has_a_golden_case() {
     let inputs = golden_inputs();
     let lacks_case = |format: &&Format| inputs.iter().all(|input| input.format != format.name());
     let readers = Format::all().filter(|format| format.is_readable());
-    // Its reader runs perf, which these tests must do without.
-    let readers = readers.filter(|format| format.name() != "perf-data");
     assert_eq!(readers.filter(lacks_case).map(Format::name).collect::<Vec<_>>(), [""; 0]);
 }
 

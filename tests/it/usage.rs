@@ -41,8 +41,7 @@ fn every_format_has_a_page_and_golden_cases() {
     for format in profconv::Format::all() {
         let (name, page) = (format.name(), run("", &["formats", format.name()]).clean().text());
         assert!(page.starts_with(&format!("# {name}: ")) && page.lines().count() > 10, "{name}");
-        // That one needs perf itself.
-        let needs_cases = format.is_readable() && name != "perf-data";
+        let needs_cases = format.is_readable();
         assert_eq!(inputs.iter().any(|input| input.format == name), needs_cases, "{name}");
     }
 }

@@ -8,7 +8,9 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use clap::Args;
 
-use super::values::{format_parser, label_pattern, percentage, seconds};
+use super::values::{
+    existing_file, existing_folder, format_parser, label_pattern, percentage, seconds,
+};
 use crate::cli::Usage;
 use crate::cli::console::Console;
 use profconv::{
@@ -44,6 +46,15 @@ struct ReadArgs {
     /// Leave Rust and C++ symbols mangled
     #[arg(long)]
     no_demangle: bool,
+    /// Charge inlined code to the function that holds it
+    #[arg(long)]
+    no_inline: bool,
+    /// Look for binaries under this folder, as the root of the machine that was profiled
+    #[arg(long, value_name = "DIR", value_parser = existing_folder)]
+    symfs: Option<PathBuf>,
+    /// Name kernel code from this copy of that machine's /proc/kallsyms
+    #[arg(long, value_name = "FILE", value_parser = existing_file)]
+    kallsyms: Option<PathBuf>,
     /// Give minified JavaScript its original names, files and lines
     #[arg(long, value_name = "FILE|DIR")]
     source_map: Vec<PathBuf>,
@@ -170,6 +181,13 @@ impl ReadArgs {
         };
         let mut options =
             ReadOptions::new().demangle(!self.no_demangle).tolerance(tolerance).addresses(false);
+        options = options.inlined_frames(!self.no_inline);
+        if let Some(folder) = &self.symfs {
+            options = options.symfs(folder);
+        }
+        if let Some(file) = &self.kallsyms {
+            options = options.kallsyms(file);
+        }
         if let Some(format) = self.from {
             options = options.format(format);
         }

@@ -1,5 +1,6 @@
 //! From the text of an option to its value.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
@@ -54,4 +55,14 @@ pub(super) fn label_pattern(text: &str) -> Result<(String, Pattern), String> {
     let (key, pattern) =
         text.split_once('=').ok_or("expected KEY=REGEX, such as endpoint=^/cart")?;
     Ok((key.to_owned(), Pattern::new(pattern).map_err(|error| error.to_string())?))
+}
+
+pub(super) fn existing_folder(text: &str) -> Result<PathBuf, String> {
+    Some(PathBuf::from(text))
+        .filter(|path| path.is_dir())
+        .ok_or_else(|| "no such folder".to_owned())
+}
+
+pub(super) fn existing_file(text: &str) -> Result<PathBuf, String> {
+    Some(PathBuf::from(text)).filter(|path| path.is_file()).ok_or_else(|| "no such file".to_owned())
 }

@@ -1,5 +1,7 @@
 //! What a reader is, and what it is given.
 
+use std::path::{Path, PathBuf};
+
 use crate::base::error::Result;
 use crate::input::{Input, Probe};
 use crate::model::ProfileBuilder;
@@ -13,6 +15,8 @@ pub(crate) struct Reader {
     pub(crate) syntax: Syntax,
     /// It is a second reading of files that another reader claims, so detection never picks it.
     pub(crate) is_forced_only: bool,
+    /// Gives the file to open if a whole folder is one recording in this format.
+    pub(crate) main_file: fn(&Path) -> Option<PathBuf>,
 }
 
 /// What a format's files are made of, which decides how the input layer prepares them.
@@ -30,7 +34,7 @@ impl Reader {
         detect: fn(&Probe<'_>) -> Match,
         read: fn(Context<'_>) -> Result<()>,
     ) -> Self {
-        Self { detect, read, syntax, is_forced_only: false }
+        Self { detect, read, syntax, is_forced_only: false, main_file: |_| None }
     }
 }
 
@@ -48,8 +52,19 @@ pub(crate) struct Context<'a> {
 pub(crate) struct ReaderOptions {
     /// Whether an output needs the time of each sample.
     pub(crate) time_order: bool,
-    /// Whether an output keeps addresses and mappings.
+    /// Whether an output keeps addresses and mappings. A frame that has no name keeps them anyway,
+    /// so that it can be looked up.
     pub(crate) addresses: bool,
+    /// Whether anything will show or match the source files and lines of compiled code.
+    pub(crate) source_lines: bool,
+    /// Whether inlined calls are frames. A reader need not heed this, as a transform follows.
+    pub(crate) inlined_frames: bool,
+    /// Whether symbols are demangled. A reader need not heed this either.
+    pub(crate) demangle: bool,
+    /// A folder that stands for the root of the machine that was profiled.
+    pub(crate) symfs: Option<PathBuf>,
+    /// A copy of that machine's `/proc/kallsyms`.
+    pub(crate) kallsyms: Option<PathBuf>,
 }
 
 /// How sure a format is that an input is its own.

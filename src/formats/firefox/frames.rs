@@ -5,9 +5,9 @@ use hashbrown::HashMap;
 use super::document::{Process, Strings, Thread};
 use super::location;
 use super::table::{IndexTable, Key};
+use crate::base::advice::Advice;
 use crate::base::error::Result;
 use crate::base::warning::Warning;
-use crate::formats::api::ReaderOptions;
 use crate::model::{
     Address, FrameId, FrameKind, FunctionId, Mapping, ProfileBuilder, Site, Symbol,
 };
@@ -50,7 +50,6 @@ struct Function<'a> {
 pub(super) fn read(
     thread: &Thread,
     process: &Process,
-    options: &ReaderOptions,
     profile: &mut ProfileBuilder,
 ) -> Result<Vec<Option<Frame>>> {
     if thread.frames.len(Key::Func).max(thread.frames.len(Key::Location)) == 0 {
@@ -64,15 +63,14 @@ pub(super) fn read(
         let function = tables.frames.get(key, row).and_then(|index| {
             *functions.entry(index).or_insert_with(|| tables.function(index, profile))
         });
-        frames.push(function.map(|function| tables.frame(row, function, options, profile)));
+        frames.push(function.map(|function| tables.frame(row, function, profile)));
     }
     let addresses = functions.values().flatten().filter(|function| function.address.is_some());
     if process.meta.symbolicated != Some(true) {
-        let message = "native code has no symbols, so each address stands as a function; for names, \
-                       download the profile from the Firefox Profiler, which `samply load` opens, \
-                       or convert it to pprof and open that beside the binaries";
+        let message = "native code has no symbols, so each address stands as a function; \
+                       `samply load` can add them for the Firefox Profiler to download";
         let is_due = addresses.count() > 0 && !has_warned(message, profile);
-        profile.warn(Warning::note(message).times(is_due.into()));
+        profile.warn(Warning::note(message).advise(Advice::SupplySymbols).times(is_due.into()));
     }
     Ok(frames)
 }
@@ -148,13 +146,7 @@ impl<'a> Tables<'a> {
         Some((symbol, of_binary(Key::Lib).and_then(|index| self.process.libraries.get(index))))
     }
 
-    fn frame(
-        &self,
-        row: usize,
-        function: Function<'_>,
-        options: &ReaderOptions,
-        profile: &mut ProfileBuilder,
-    ) -> Frame {
+    fn frame(&self, row: usize, function: Function<'_>, profile: &mut ProfileBuilder) -> Frame {
         let symbol = profile.so_far().symbol(function.id);
         let is_root_label = symbol.name == ROOT_LABEL;
         // Gecko's labels have a line, but no file for it to be in.
@@ -164,7 +156,7 @@ impl<'a> Tables<'a> {
         let site = Site {
             inlined: is_set(&self.frames, Key::InlineDepth, flag::FRAME_IS_INLINED, row),
             kind: category.filter(|kind| !matches!(kind, FrameKind::Idle | FrameKind::Ordinary)),
-            address: function.address.filter(|_| options.addresses),
+            address: function.address,
             ..Site::at_line(line)
         };
         Frame { id: profile.frame_at(function.id, site), category, is_root_label }

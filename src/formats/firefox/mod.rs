@@ -28,7 +28,7 @@ use bstr::ByteSlice;
 use self::document::{Process, Thread};
 use self::samples::{Survey, Weigher};
 use self::stacks::Stacks;
-use super::api::{Context, Detail, Format, Match, Reader, ReaderOptions, Syntax};
+use super::api::{Context, Detail, Format, Match, Reader, Syntax};
 use crate::base::error::Result;
 use crate::base::warning::Warning;
 use crate::input::Probe;
@@ -58,7 +58,7 @@ fn detect(probe: &Probe<'_>) -> Match {
     Match::Likely.when(has_tables || holds("meta", "stackwalk") || holds("profile", "stackwalk"))
 }
 
-fn read(Context { input, profile, options, .. }: Context<'_>) -> Result<()> {
+fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
     let mut processes = read_processes(&mut Json::new(input), profile)?;
     drop_copies(&mut processes);
     let outermost = processes.iter().filter_map(|process| process.meta.start_time).next_back();
@@ -68,7 +68,7 @@ fn read(Context { input, profile, options, .. }: Context<'_>) -> Result<()> {
     }
     let mut weigher = Survey::of(&processes)?.into_weigher(profile);
     for process in processes {
-        add_process(process, &mut weigher, options, profile)?;
+        add_process(process, &mut weigher, profile)?;
     }
     Ok(())
 }
@@ -107,13 +107,12 @@ fn drop_copies(processes: &mut [Process]) {
 fn add_process(
     mut process: Process,
     weigher: &mut Weigher,
-    options: &ReaderOptions,
     profile: &mut ProfileBuilder,
 ) -> Result<()> {
     let threads = std::mem::take(&mut process.threads);
-    let shared_stacks = Stacks::read(&process.shared, &process, options, profile)?;
+    let shared_stacks = Stacks::read(&process.shared, &process, profile)?;
     for thread in threads {
-        let own_stacks = Stacks::read(&thread, &process, options, profile)?;
+        let own_stacks = Stacks::read(&thread, &process, profile)?;
         let stacks = if own_stacks.is_empty() { &shared_stacks } else { &own_stacks };
         weigher.add_thread(&thread, &process, stacks, profile)?;
     }

@@ -5,7 +5,6 @@ use super::frames::{self, Frame};
 use super::table::{IndexTable, Key};
 use crate::base::error::{Error, Result};
 use crate::base::warning::Warning;
-use crate::formats::api::ReaderOptions;
 use crate::model::{FrameKind, ProfileBuilder, StackId, Symbol, UNKNOWN};
 
 pub(super) struct Stacks(Vec<Stack>);
@@ -22,10 +21,9 @@ impl Stacks {
     pub(super) fn read(
         thread: &Thread,
         process: &Process,
-        options: &ReaderOptions,
         profile: &mut ProfileBuilder,
     ) -> Result<Self> {
-        let frames = frames::read(thread, process, options, profile)?;
+        let frames = frames::read(thread, process, profile)?;
         let table = thread.stacks.unpack()?;
         let length = table.len(Key::Frame);
         if table.len(Key::Prefix).max(table.len(Key::PrefixOffset)) != length {

@@ -57,7 +57,7 @@ impl WordLayout {
 }
 
 pub(super) fn read(context: Context<'_>, layout: WordLayout) -> Result<()> {
-    let Context { input, profile, options, .. } = context;
+    let Context { input, profile, .. } = context;
     let [_, _, is_java, period, _] = layout.take(5, input)?[..] else {
         return Err(Error::malformed("the header is cut off").at(Position::Byte(0)));
     };
@@ -86,7 +86,7 @@ pub(super) fn read(context: Context<'_>, layout: WordLayout) -> Result<()> {
         let added = stacks.add(addresses, &[count, time], profile.budget());
         added.map_err(|error| error.at(position))?;
     };
-    stacks.finish(&space, &[samples, time], options, profile)
+    stacks.finish(&space, &[samples, time], profile)
 }
 
 enum Record {

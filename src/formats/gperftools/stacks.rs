@@ -9,7 +9,6 @@ use super::address_space::AddressSpace;
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result};
 use crate::base::warning::Warning;
-use crate::formats::api::ReaderOptions;
 use crate::model::{
     Address, FrameId, Mapping, MappingRole, MetricId, ProfileBuilder, Site, StackId, Symbol,
 };
@@ -59,10 +58,9 @@ impl AddressStacks {
         self,
         space: &AddressSpace,
         metrics: &[MetricId],
-        options: &ReaderOptions,
         profile: &mut ProfileBuilder,
     ) -> Result<()> {
-        let mut frames = Frames::new(space, options, profile);
+        let mut frames = Frames::new(space, profile);
         for (addresses, values) in &self.stacks {
             let mut stack = StackId::ROOT;
             for (depth, &address) in addresses.iter().enumerate().rev() {
@@ -85,20 +83,20 @@ impl AddressStacks {
 struct Frames<'a> {
     space: &'a AddressSpace,
     /// The mapping of addresses that the map lacks, as all of Go's do. It spans all memory, which
-    /// has pprof look them up in the program that it is given. `None` if no output keeps addresses.
-    unmapped: Option<Mapping>,
+    /// has pprof look them up in the program that it is given.
+    unmapped: Mapping,
     known: HashMap<u64, FrameId>,
 }
 
 impl<'a> Frames<'a> {
-    fn new(space: &'a AddressSpace, options: &ReaderOptions, profile: &mut ProfileBuilder) -> Self {
+    fn new(space: &'a AddressSpace, profile: &mut ProfileBuilder) -> Self {
         let program = space.program();
-        if let Some(program) = program.filter(|_| options.addresses) {
+        if let Some(program) = program {
             profile.mapping(program);
         }
         let role = if program.is_some() { MappingRole::Other } else { MappingRole::Program };
         let unmapped = Mapping { role, limit: u64::MAX, ..Mapping::default() };
-        Self { space, unmapped: options.addresses.then_some(unmapped), known: HashMap::new() }
+        Self { space, unmapped, known: HashMap::new() }
     }
 
     fn at(&mut self, address: u64, profile: &mut ProfileBuilder) -> FrameId {
@@ -123,11 +121,8 @@ impl<'a> Frames<'a> {
         let mapping = self.space.mapping_at(value);
         let module = mapping.map_or("", |mapping| &mapping.file);
         let function = profile.function(Symbol::native(&format!("{value:#x}")).in_module(module));
-        let address = self.unmapped.as_ref().map(|unmapped| Address {
-            mapping: Some(mapping.unwrap_or(unmapped)),
-            value,
-            ..Address::default()
-        });
+        let mapping = Some(mapping.unwrap_or(&self.unmapped));
+        let address = Some(Address { mapping, value, ..Address::default() });
         profile.frame_at(function, Site { address, ..Site::default() })
     }
 }

@@ -13,7 +13,7 @@ use super::heading::{Contention, Heading, figures};
 use super::stacks::{AddressStacks, Leaf};
 use crate::base::error::{Error, Position, Result};
 use crate::base::warning::{Warning, WarningKind};
-use crate::formats::api::{Context, ReaderOptions};
+use crate::formats::api::Context;
 use crate::input::lines::{Line, Lines};
 use crate::model::{MetricId, ProfileBuilder, StackId, Symbol, UNLISTED};
 
@@ -44,7 +44,7 @@ struct Parser {
     has_skipped: bool,
 }
 
-pub(super) fn read(Context { input, profile, options, .. }: Context<'_>) -> Result<()> {
+pub(super) fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
     let mut lines = Lines::new(input);
     let (heading, heading_position) = find_heading(&mut lines, profile)?;
     let mut parser = Parser {
@@ -57,7 +57,7 @@ pub(super) fn read(Context { input, profile, options, .. }: Context<'_>) -> Resu
     while let Some(line) = lines.next_line()? {
         parser.read_line(line, profile).map_err(|error| error.at(line.position))?;
     }
-    parser.finish(heading_position, options, profile)
+    parser.finish(heading_position, profile)
 }
 
 fn find_heading(
@@ -160,12 +160,7 @@ impl Parser {
         Some(Row { figures, addresses, position })
     }
 
-    fn finish(
-        mut self,
-        heading_position: Position,
-        options: &ReaderOptions,
-        profile: &mut ProfileBuilder,
-    ) -> Result<()> {
+    fn finish(mut self, heading_position: Position, profile: &mut ProfileBuilder) -> Result<()> {
         if let Heading::Contention(contention) = &mut self.heading {
             settle_go_scale(contention, &self.rows, profile);
         }
@@ -179,7 +174,7 @@ impl Parser {
             let values = self.heading.values(&figures).map_err(|error| error.at(position))?;
             stacks.add(addresses, &values, profile.budget()).map_err(|error| error.at(position))?;
         }
-        stacks.finish(&self.space, &metrics, options, profile)
+        stacks.finish(&self.space, &metrics, profile)
     }
 
     /// Adds what the heading's totals hold beyond the rows. gperftools leaves out the rows that do

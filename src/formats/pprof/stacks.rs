@@ -32,7 +32,9 @@ impl Stacks {
         options: &ReaderOptions,
         profile: &mut ProfileBuilder,
     ) -> Result<Self> {
-        let kept = options.addresses.then(|| keep_mappings(tables, strings, profile));
+        let has_nameless = tables.locations.iter().any(|location| location.lines.is_empty());
+        let kept =
+            (options.addresses || has_nameless).then(|| keep_mappings(tables, strings, profile));
         let mut resolver = Resolver {
             strings,
             mappings: by_id(&tables.mappings, |mapping| mapping.id)?,
