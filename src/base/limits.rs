@@ -41,6 +41,7 @@ pub(crate) const VALUES: Limit = limit(150_000_000, "values (distinct samples ti
 pub(crate) const OUTPUT_VALUES: Limit =
     limit(150_000_000, "values (rows times metrics) in one output");
 pub(crate) const COMPRESSION_LAYERS: Limit = limit(3, "layers of compression");
+pub(crate) const TRACE_EVENTS: Limit = limit(100_000_000, "spans in one trace that is written");
 pub(crate) const OUTPUT_FRAMES: Limit = limit(4_000_000_000, "frames spelled out in one output");
 
 /// Decompression may yield this much beyond [`EXPANSION_RATIO`] times the file, where each line

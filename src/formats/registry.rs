@@ -58,6 +58,7 @@ registry! {
     callgrind => Callgrind,
     cpuprofile,
     csv => Csv,
+    cpuprofile => Cpuprofile,
     devtools,
     dtrace,
     dtrace_flow,
@@ -82,7 +83,7 @@ registry! {
     speedscope => Speedscope,
     stackprof,
     #[cfg(feature = "svg")] svg => Svg,
-    trace_event,
+    trace_event => TraceEvent,
     xctrace,
 }
 

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use super::table::id;
 use crate::base::error::{Error, Result};
 use crate::base::unit::Unit;
@@ -12,7 +14,10 @@ id!(
 );
 
 /// What a [`Metric`] is a measure of. Metrics that state different things are never summed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize,
+)]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum Measure {
     /// The input does not say.
@@ -50,7 +55,8 @@ impl fmt::Display for Measure {
 }
 
 /// The code in which an event was counted, as perf's modifiers `:u` and `:k` choose.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub(crate) enum Privilege {
     User,
     Kernel,

@@ -17,4 +17,5 @@ pub(crate) mod perf_events;
 pub(crate) mod perf_symbols;
 pub(super) mod rounder;
 pub(super) mod source_files;
+pub(super) mod timeline_json;
 pub(super) mod viewers;

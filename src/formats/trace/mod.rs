@@ -34,6 +34,7 @@ use self::spans::Spans;
 use self::stack_samples::StackSamples;
 use self::threads::Threads;
 use super::api::Match;
+use super::shared::timeline_json::Provenance;
 use crate::base::error::{Position, Result};
 use crate::input::json::Json;
 use crate::input::{Input, Probe};
@@ -58,6 +59,7 @@ pub(super) fn read(
     weights: Weights,
     profile: &mut ProfileBuilder,
 ) -> Result<()> {
+    let provenance = Provenance::of(&input.probe()?);
     input.allow_restart()?;
     let mut pass = FirstPass {
         weights,
@@ -82,7 +84,7 @@ pub(super) fn read(
         read_spans(input, &threads, profile)?;
     }
     measures.finish(profile);
-    Ok(())
+    provenance.map_or(Ok(()), |provenance| provenance.restore(profile))
 }
 
 fn read_spans(input: &mut Input, threads: &Threads, profile: &mut ProfileBuilder) -> Result<()> {

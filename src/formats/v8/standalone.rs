@@ -20,6 +20,8 @@ struct Members {
     /// In nanoseconds.
     deltas: Numbers,
     timestamps: Vec<i64>,
+    /// The running line of each sample, which DevTools and we write.
+    lines: Numbers,
     /// In billionths of whatever unit the file has.
     start: Option<i128>,
     end: Option<i128>,
@@ -129,6 +131,7 @@ impl Members {
                 }
                 Some("samples") => self.samples.read(json, 0, profile.budget())?,
                 Some("timeDeltas") => self.deltas.read(json, 3, profile.budget())?,
+                Some("lines") => self.lines.read(json, 0, profile.budget())?,
                 Some("timestamps") => {
                     json.numbers(3, profile.budget(), |time| self.timestamps.push(time))?
                 }
@@ -173,7 +176,10 @@ impl Members {
             0
         } else if self.deltas.len() > 0 {
             let deltas = self.deltas.iter().chain(std::iter::repeat(0));
-            samples.zip(deltas).for_each(|(node, delta)| recording.add_after(delta, node, None));
+            let mut lines = self.lines.iter().map(|line| line.try_into().unwrap_or(0));
+            for (node, delta) in samples.zip(deltas) {
+                recording.add_after(delta, node, lines.next());
+            }
             self.deltas.len()
         } else if let Some(&last) = self.timestamps.last() {
             // One more than there are samples is the end of the last.

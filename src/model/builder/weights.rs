@@ -60,6 +60,11 @@ impl ProfileBuilder {
         self.times = (self.times.0.min(time), self.times.1.max(time));
     }
 
+    /// Says that the times so far were made up, so that they give the profile no duration.
+    pub(crate) fn forget_times(&mut self) {
+        self.times = (i64::MAX, i64::MIN);
+    }
+
     /// Adds weight whose order is to follow through [`Self::append_timeline`].
     #[inline(always)]
     pub(crate) fn add_to_row(
