@@ -32,7 +32,7 @@ pub(crate) fn of_functions<'a>(
     wanted: &[FunctionId],
     shared: SharedLines,
 ) -> Result<Vec<SourceLine<'a>>> {
-    if profile.frames.ids().all(|frame| running_line(profile, frame) == 0) {
+    if profile.frames.ids().all(|frame| profile.running_line(frame) == 0) {
         return Err(Error::unsupported(
             "costs by line need the lines that were running, and this input has none \
              (for perf, add `-F +srcline`; for hotshot, record with `lineevents=1`)",
@@ -45,7 +45,7 @@ pub(crate) fn of_functions<'a>(
     let mut lines = BTreeMap::new();
     for (id, frame) in profile.frames.iter().filter(|(_, it)| wanted.contains(&it.function)) {
         let file = profile.running_file(id);
-        let line = running_line(profile, id);
+        let line = profile.running_line(id);
         let is_joined = shared == SharedLines::Joined && !file.is_empty() && line != 0;
         let entry = lines.entry((file, line, (!is_joined).then_some(frame.function)));
         let entry =
@@ -57,14 +57,6 @@ pub(crate) fn of_functions<'a>(
         }
     }
     Ok(lines.into_values().collect())
-}
-
-fn running_line(profile: &Profile, frame: FrameId) -> u32 {
-    let frame = profile.frames[frame];
-    let symbol = profile.symbol(frame.function);
-    // Another tool's label says where the function was running, not where it is defined.
-    let is_in_label = frame.line == 0 && symbol.origin == Origin::AsWritten && symbol.column == 0;
-    if is_in_label { symbol.line } else { frame.line }
 }
 
 /// Works out the costs of some lines, one metric at a time.

@@ -1,11 +1,12 @@
 // The inputs. `flat` marks a table without stacks, whose inclusive costs only callgrind can hold.
+// `graph` marks a call graph, whose stacks are estimated, and `threads` an input with several.
 
 export const CASES = [
   { name: "hotshot", input: "examples/shop.prof" },
-  { name: "trace-with-worker", input: "golden/devtools/page-and-worker.json" },
+  { name: "trace-with-worker", input: "golden/devtools/page-and-worker.json", threads: true },
   { name: "perf-page-faults", input: "golden/perf/two-events.txt", metric: "page-faults" },
   { name: "perf-cpu-clock", input: "golden/perf/two-events.txt", metric: "cpu-clock" },
   { name: "dtrace-table", input: "golden/dtrace-report/shell-calltime.txt", flat: true },
-  { name: "pstats", input: "golden/pstats/python3-cprofile.pstats" },
+  { name: "pstats", input: "golden/pstats/python3-cprofile.pstats", graph: true },
   { name: "awkward-names", input: "tests/viewers/awkward-names.json" },
 ];

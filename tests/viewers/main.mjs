@@ -7,13 +7,15 @@ import { checkCallgrindAnnotate } from "./callgrind-annotate.mjs";
 import { CASES } from "./cases.mjs";
 import { checkDevTools } from "./devtools.mjs";
 import { checkCsvCells, checkCsvFigures } from "./csv.mjs";
+import { checkCpuProfileModel, checkTraceEngine } from "./trace-engine.mjs";
+import { checkFirefox } from "./firefox.mjs";
 import { checkKCachegrind } from "./kcachegrind.mjs";
 import { checkOtlp } from "./otlp.mjs";
 import { checkPprof } from "./pprof.mjs";
 import { checkPprofCopy } from "./pprof-copy.mjs";
 import { checkPprofTags } from "./pprof-tags.mjs";
 import { Subject } from "./profconv.mjs";
-import { checkSpeedscopeApp, checkSpeedscopeSchema } from "./speedscope.mjs";
+import { checkSpeedscopeApp, checkSpeedscopeImport, checkSpeedscopeSchema } from "./speedscope.mjs";
 import { checkSvg } from "./svg.mjs";
 import { TOOLS, output } from "./tools.mjs";
 
@@ -27,6 +29,11 @@ const VIEWERS = {
   KCachegrind: checkKCachegrind,
   "speedscope schema": checkSpeedscopeSchema,
   "speedscope app": checkSpeedscopeApp,
+  "speedscope app, trace-event": (subject) => checkSpeedscopeImport(subject, "profile.trace.json"),
+  "speedscope app, cpuprofile": (subject) => checkSpeedscopeImport(subject, "profile.cpuprofile"),
+  "DevTools' trace engine": checkTraceEngine,
+  "DevTools' CPU profile model": checkCpuProfileModel,
+  "Firefox Profiler": checkFirefox,
   "SVG in Chromium": checkSvg,
 };
 

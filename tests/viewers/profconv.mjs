@@ -8,18 +8,20 @@ export class Subject {
   #run;
   #directory;
 
-  constructor(binary, { input, metric, flat = false }, directory) {
+  constructor(binary, { input, metric, flat = false, graph = false, threads = false }, directory) {
     const reading = [input, "--quiet", ...(metric ? ["--metric", metric] : [])];
     this.#run = (command, options) => output(binary, [...command, ...reading, ...options]);
     this.#directory = directory;
     this.flat = flat;
+    this.hasStacks = !flat && !graph;
+    this.hasThreads = threads;
   }
 
   /** Converts to the format that `name` stands for, and gives the file's path. */
-  write(name) {
+  write(name, ...options) {
     mkdirSync(this.#directory, { recursive: true });
     const path = join(this.#directory, name);
-    this.#run([], ["--output", path]);
+    this.#run([], ["--output", path, ...options]);
     return path;
   }
 

@@ -34,12 +34,24 @@ export async function checkSpeedscopeApp(subject) {
   });
 }
 
+/** Speedscope shows a trace's threads one at a time, so this takes the main one. */
+export async function checkSpeedscopeImport(subject, fileName) {
+  const options = subject.hasThreads ? ["--main-thread"] : [];
+  const file = subject.write(fileName, ...options);
+  await withPage(requireTool.resolve(`${RELEASE}/index.html`), async (page) => {
+    await page.setInputFiles("input[type=file]", file);
+    await page.getByText("Sandwich").click();
+    await page.getByText("Symbol Name").waitFor();
+    await checkFirstRow(page, subject.hottest(...options), (name) => name.split(" (")[0]);
+  });
+}
+
 /** The Sandwich table starts out sorted by self cost. */
-async function checkFirstRow(page, hottest) {
+async function checkFirstRow(page, hottest, bare = (name) => name) {
   const row = page.locator("tr:has(td):visible").first();
   await row.waitFor();
   const [, self, name] = await row.locator("td").allTextContents();
-  assert(name === hottest.name, `the hottest function is ${name}, not ${hottest.name}`);
+  assert(bare(name) === bare(hottest.name), `the hottest function is ${name}, not ${hottest.name}`);
   // It rounds to whole percents, and has ">99%" for the last of them.
   const percent = Number(self.match(/([\d.]+)%/)[1]);
   assert(Math.abs(percent - hottest.self) < 1, `${name} has ${self}, not ${hottest.self}%`);
