@@ -206,7 +206,7 @@ impl<'a> GraphCalls<'a> {
         let counts_calls = graph.profile.metrics[metric].counts_calls();
         let inclusive = graph.sums_by_callee(&fit);
         let counts = graph.counts();
-        let all_counts = graph.sums_by_callee(&counts);
+        let all_counts = graph.sums_by_callee(counts);
         for (id, edge) in graph.edges.iter() {
             let re_entry = self.as_re_entry[id].filter(|_| self.is_re_entry[id]);
             let (call, cost) = match re_entry {

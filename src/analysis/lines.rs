@@ -7,7 +7,7 @@ use hashbrown::{HashMap, HashSet};
 use super::Cost;
 use super::tally::Tally;
 use crate::base::error::{Error, Result};
-use crate::model::{FrameId, FunctionId, MetricId, Origin, Profile, Topology};
+use crate::model::{FrameId, FunctionId, MetricId, Profile, Topology};
 
 /// A line of a file, and the frames that run it.
 pub(crate) struct SourceLine<'a> {

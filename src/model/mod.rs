@@ -55,10 +55,10 @@ pub(crate) use rounding::{apportion, round_keeping_total};
 pub use samples::{Label, LabelValue};
 pub(crate) use samples::{LabelSetId, RowId, SampleKey};
 pub(crate) use stacks::Children;
-pub(crate) use strings::{StringId, StringInterner, Strings};
-pub(crate) use subtree::Subtree;
 #[cfg(feature = "symbols")]
 pub(crate) use stacks::{StackInterner, StackNode, Stacks};
+pub(crate) use strings::{StringId, StringInterner, Strings};
+pub(crate) use subtree::Subtree;
 pub(crate) use symbol::{Frame, FrameKind, FunctionId, Origin, Site, UNKNOWN, UNLISTED};
 pub(crate) use table::{Id, Interner, Table, id};
 pub(crate) use thread::ThreadRole;

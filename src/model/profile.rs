@@ -187,23 +187,6 @@ impl Profile {
         weights
     }
 
-    /// For each stack, whether its innermost function appears nowhere above it. Counting those
-    /// stacks alone gives inclusive costs in which recursion counts once.
-    pub(crate) fn first_entries(&self) -> Table<StackId, bool> {
-        let mut first = Table::filled(false, self.stacks.len());
-        let mut open: Table<FunctionId, bool> = Table::filled(false, self.functions.len());
-        let mut current = StackId::ROOT;
-        for (stack, node) in self.stacks.iter() {
-            while current != node.parent {
-                open[self.leaf_function(current)] &= !first[current];
-                current = self.stacks.node(current).parent;
-            }
-            first[stack] = !std::mem::replace(&mut open[self.frames[node.frame].function], true);
-            current = stack;
-        }
-        first
-    }
-
     /// A test for samples with a frame of this kind anywhere in their stack, or for idle ones.
     pub(crate) fn sample_is(&self, kind: FrameKind) -> Box<dyn Fn(SampleKey) -> bool> {
         if kind == FrameKind::Idle {

@@ -40,8 +40,8 @@ pub(crate) use app_code::frames as app_frames;
 pub(crate) use clean_urls::clean_urls;
 pub(crate) use demangle::demangle;
 pub(crate) use estimate::estimate_stacks;
-pub(crate) use stable_functions::stable_functions;
 pub(crate) use reshape::{calls_without_callers, no_inline};
+pub(crate) use stable_functions::stable_functions;
 #[cfg(feature = "symbols")]
 pub(crate) use symbolize::symbolize;
 pub(crate) use {

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Folder, folded, project, top};
+use crate::support::{folded, project, top};
 
 /// One sample a second, each with a period of its own.
 const PERF: &str = "\

@@ -203,7 +203,7 @@ fn read_graph(graph: &schema::Graph, ids: &Ids, profile: &mut ProfileBuilder) ->
         profile.add_inclusive_cost(function, at(&ids.metrics, metric)?, cost)?;
     }
     for &(site, callee, metric, Integer(cost)) in &graph.calls {
-        let call = Call { site: at(&ids.frames, site)?, callee: at(&ids.functions, callee)? };
+        let call = Call::new(at(&ids.frames, site)?, at(&ids.functions, callee)?);
         profile.add_call_cost(call, at(&ids.metrics, metric)?, cost)?;
     }
     Ok(())

@@ -28,8 +28,8 @@ pub(super) fn main_file(folder: &Path) -> Option<PathBuf> {
 pub(super) fn read(context: Context<'_>) -> Result<()> {
     match Layout::of(context.input.peek(Layout::PREFIX_BYTES)?) {
         Some(Layout::Pipe(order)) => read_pipe(order, context),
-        Some(Layout::File(_)) => match context.input.plain_path() {
-            Some(path) => read_file(&path.to_owned(), context),
+        Some(Layout::File(_)) => match context.input.plain_path().map(Path::to_owned) {
+            Some(path) => read_file(&path, context),
             None => {
                 // The build ids are at the end, and unwinding needs them from the start.
                 let mut copy = tempfile::NamedTempFile::new()?;

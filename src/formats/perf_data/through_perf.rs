@@ -18,8 +18,8 @@ const FIELDS: &str = "comm,pid,tid,time,period,event,ip,sym,dso";
 
 /// `obstacle` says what the recording has that needs perf.
 pub(super) fn read(context: Context<'_>, obstacle: &str) -> Result<()> {
-    if let Some(path) = context.input.plain_path() {
-        return read_file(&path.to_owned(), context, obstacle);
+    if let Some(path) = context.input.plain_path().map(Path::to_owned) {
+        return read_file(&path, context, obstacle);
     }
     // perf has to seek in what it recorded to a file.
     let mut copy = tempfile::NamedTempFile::new()?;

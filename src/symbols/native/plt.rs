@@ -19,9 +19,12 @@ const X86_BND: [u8; 1] = [0xf2];
 /// `jmp *disp32(%rip)`, without the displacement.
 const X86_INDIRECT_JUMP: [u8; 2] = [0xff, 0x25];
 
+/// Takes code and its address, and gives the slot that it jumps through if it is a stub.
+type SlotOfStub = fn(&[u8], u64) -> Option<u64>;
+
 /// A symbol for each stub of an x86-64 or AArch64 binary. `symbols` are those of the same binary.
 pub(super) fn entries(elf: &object::File<'_>, symbols: &[Entry<'_>]) -> Vec<Entry<'static>> {
-    let (slot_of, alignment): (fn(&[u8], u64) -> Option<u64>, _) = match elf.architecture() {
+    let (slot_of, alignment): (SlotOfStub, _) = match elf.architecture() {
         Architecture::X86_64 => (x86_slot, 8),
         Architecture::Aarch64 => (aarch64_slot, 4),
         _ => return Vec::new(),
