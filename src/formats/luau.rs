@@ -47,6 +47,7 @@ fn detect(probe: &Probe<'_>) -> Match {
 
 fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
     let time = profile.metric(Metric::TIME, Unit::Microseconds);
+    profile.about().is_of_one_thread = true;
     read_in_parallel(input, Parser { time, ..Parser::default() }, profile).map(drop)
 }
 

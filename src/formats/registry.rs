@@ -62,7 +62,7 @@ registry! {
     dtrace,
     dtrace_flow,
     dtrace_report,
-    firefox,
+    firefox => Firefox,
     folded => Folded,
     gperftools,
     gprof,

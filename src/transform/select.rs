@@ -39,12 +39,16 @@ pub(super) fn retain(
     builder.finish()
 }
 
+fn names_no_threads(profile: &Profile) -> bool {
+    profile.threads.values().all(|thread| *thread == Thread::default())
+}
+
 fn retain_threads(
     profile: Profile,
     wanted: &str,
     keeps: impl Fn(&Thread) -> bool,
 ) -> Result<Profile> {
-    if profile.threads.values().all(|thread| *thread == Thread::default()) {
+    if names_no_threads(&profile) {
         return Err(Error::unsupported(format!(
             "cannot select {wanted}: this input names no processes or threads"
         )));
@@ -78,7 +82,7 @@ pub(super) fn threads(profile: Profile, pattern: &Pattern) -> Result<Profile> {
 
 /// The threads that the best evidence at hand calls main. There may be none.
 pub(crate) fn main_threads(profile: &Profile) -> Table<ThreadId, bool> {
-    let tests: [&dyn Fn(&Thread) -> bool; 4] = [
+    let tests: [&dyn Fn(&Thread) -> bool; 5] = [
         &|thread| thread.role == ThreadRole::Main,
         &|thread| {
             thread.role != ThreadRole::Idle && thread.pid.is_some() && thread.pid == thread.tid
@@ -87,6 +91,7 @@ pub(crate) fn main_threads(profile: &Profile) -> Table<ThreadId, bool> {
             MAIN_THREAD_NAMES.contains(&thread.name.as_str())
                 || thread.name.ends_with("\"MainThread\"")
         },
+        &|thread| *thread == Thread::default() && profile.about.is_of_one_thread,
         &|thread| profile.threads.len() == 1 && thread.role != ThreadRole::Worker,
     ];
     let test = tests.into_iter().find(|test| profile.threads.values().any(test));
@@ -94,6 +99,10 @@ pub(crate) fn main_threads(profile: &Profile) -> Table<ThreadId, bool> {
 }
 
 pub(super) fn main_thread(profile: Profile) -> Result<Profile> {
+    if names_no_threads(&profile) {
+        let cause = "cannot select the main thread: this input may sum several, and names none";
+        return profile.about.is_of_one_thread.then_some(profile).ok_or(Error::unsupported(cause));
+    }
     let main = main_threads(&profile);
     let has_only_workers = profile.threads.values().all(|thread| thread.role == ThreadRole::Worker);
     if !has_only_workers && !main.values().any(|&is_main| is_main) {
@@ -102,13 +111,7 @@ pub(super) fn main_thread(profile: Profile) -> Result<Profile> {
              or for perf use `perf script -F +pid`",
         ));
     }
-    // An input that names no threads has only the one.
-    let kept: Table<ThreadId, bool> = profile
-        .threads
-        .iter()
-        .map(|(id, thread)| main[id] || *thread == Thread::default())
-        .collect();
-    retain(profile, Graph::Keep, |key| kept[key.thread])
+    retain(profile, Graph::Drop, |key| main[key.thread])
 }
 
 pub(super) fn no_idle(mut profile: Profile) -> Result<Profile> {

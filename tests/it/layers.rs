@@ -1,5 +1,7 @@
 //! The shape of the source tree: which layer may use which, and who may name a format.
 
+use std::path::PathBuf;
+
 use regex::Regex;
 
 use crate::support::{files_below, project};
@@ -34,6 +36,16 @@ fn every_source_file_is_in_a_layer() {
         let name = entry.unwrap().file_name().into_string().unwrap();
         assert!(LAYERS.contains(&&*name) || name == "lib.rs" || name == "main.rs", "{name}");
     }
+}
+
+#[test]
+fn every_module_opens_by_saying_what_it_is_for() {
+    let is_silent = |path: &PathBuf| {
+        path.extension() == Some("rs".as_ref())
+            && !std::fs::read_to_string(path).unwrap().starts_with("//! ")
+    };
+    let silent: Vec<_> = files_below(&project("src")).into_iter().filter(is_silent).collect();
+    assert!(silent.is_empty(), "{silent:?}");
 }
 
 #[test]

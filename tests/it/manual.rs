@@ -1,5 +1,8 @@
 //! The manual is true: its commands run, print what it shows, and cover every option.
 
+use profconv::Detail::{Calls, Lines, Stacks, Threads, TimeOrder};
+use profconv::{Format, OutputFormat};
+
 use crate::support::{files_below, project, run};
 
 fn pages() -> Vec<(String, String)> {
@@ -114,17 +117,23 @@ fn every_option_has_an_example() {
 
 #[test]
 fn the_table_of_formats_is_the_registrys() {
-    let cells = |line: &str| -> Vec<String> {
-        let cells: Vec<&str> =
-            line.split("  ").map(str::trim).filter(|cell| !cell.is_empty()).collect();
-        let marks = cells[1..8].iter().map(|&mark| if mark == "yes" { "✓" } else { "" }.to_owned());
-        [format!("[{0}](../formats/{0}.md)", cells[0]), cells[8].replace('*', "\\*")]
-            .into_iter()
-            .chain(marks)
-            .collect()
+    let mark = |holds: bool| if holds { "✓" } else { "" }.to_owned();
+    let row = |format: &Format| {
+        let writer = OutputFormat::ALL.iter().find(|output| output.name() == format.name());
+        let names = writer.into_iter().flat_map(|output| output.file_names());
+        let mut cells = vec![
+            format!("[{0}](../formats/{0}.md)", format.name()),
+            format.summary().replace('*', "\\*"),
+            mark(format.is_readable()),
+            names.map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", "),
+        ];
+        let details = [Stacks, Lines, Calls, Threads, TimeOrder];
+        cells.extend(details.map(|detail| mark(format.keeps(detail))));
+        cells
     };
-    let registry: Vec<_> =
-        run("", &["formats"]).clean().text().lines().skip(2).map(cells).collect();
+    let mut formats: Vec<&Format> = Format::all().collect();
+    formats.sort_by_key(|format| format.name());
+    let registry: Vec<_> = formats.into_iter().map(row).collect();
     let page = std::fs::read_to_string(project("docs/formats.md")).unwrap();
     let rows = page.lines().filter(|line| line.contains("](../formats/"));
     let table: Vec<Vec<&str>> =

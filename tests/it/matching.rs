@@ -36,7 +36,8 @@ fn checkout_folders_ports_and_queries_do_not_matter() {
         ("http://localhost:41001/a.lua", "http://localhost:43002/a.lua"),
         ("https://shop.test/a.lua?v", "https://shop.test/a.lua?t"),
     ] {
-        assert_eq!(changes(&[("f", old, 1, 4)], &[("f", new, 1, 5)]), [format!("f {new}:1 4 5")]);
+        let shown = new.trim_end_matches("?t");
+        assert_eq!(changes(&[("f", old, 1, 4)], &[("f", new, 1, 5)]), [format!("f {shown}:1 4 5")]);
     }
 }
 

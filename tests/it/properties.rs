@@ -110,6 +110,24 @@ fn stacks_survive_pprof_speedscope_and_folded() {
 }
 
 #[test]
+fn totals_and_self_costs_survive_every_format_that_is_read() {
+    let units = [Unit::Count, Unit::Bytes, Unit::Nanoseconds, Unit::Milliseconds];
+    let readable = OutputFormat::ALL.iter().filter(|format| format.format().is_readable());
+    check(30, &(samples(), proptest::sample::select(units.to_vec())), |(samples, unit)| {
+        let scale = unit.nanoseconds().unwrap_or(1);
+        let expected = expected_costs(&samples).into_iter();
+        let expected: Vec<_> = expected.map(|(name, (own, _))| (name, own * scale)).collect();
+        for &format in readable.clone() {
+            let copy = through(&build(&samples, unit), format);
+            // Folded stacks name no unit, and the others may come back in a finer one.
+            let scale = copy.default_metric().unit.nanoseconds().unwrap_or(scale);
+            let own = costs(&copy).into_iter().map(|(name, (own, _))| (name, own * scale));
+            assert_eq!(own.collect::<Vec<_>>(), expected, "{format} in {unit:?}");
+        }
+    });
+}
+
+#[test]
 fn costs_survive_callgrind() {
     check(200, &samples(), |samples| {
         let profile = build(&samples, Unit::Microseconds);

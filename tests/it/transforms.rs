@@ -31,6 +31,13 @@ fn processes_and_threads() {
 }
 
 #[test]
+fn an_input_that_names_no_threads_has_a_main_one_only_if_its_profiler_records_one_alone() {
+    assert_eq!(kept("7 a.luau,f,1\n", &["--main-thread"]), "f (a.luau:1) 7");
+    folded(STACKS, &["--main-thread"]).fails("may sum several");
+    top("events: Ir\nfn=f\n1 7\n", &["--main-thread"]).fails("may sum several");
+}
+
+#[test]
 fn without_process_ids_no_process_can_be_selected() {
     let text = PERF.replace("10/", "").replace("20/", "");
     folded(&text, &["--pid", "11"]).fails("threads alone").fails("--thread");

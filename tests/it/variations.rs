@@ -71,7 +71,7 @@ fn ordinary_variations_change_nothing() {
 fn program_output_before_the_data_changes_no_weight() {
     let mut differences = Vec::new();
     for (input, _) in text_inputs() {
-        let banner = b"$ ./run.sh --fast\n{\"level\":\"info\"}\n$ sleep 30\nListening on port 8080, ready\nRequests done:   5000 in all\n3 results: 1,234,567\nBuilding: app\n 3 files (cached)\ncaf\xe9 is ready\n\n";
+        let banner = b"$ ./run.sh --fast\n$ sleep 30\nListening on port 8080, ready\nRequests done:   5000 in all\n3 results: 1,234,567\nBuilding: app\n 3 files (cached)\ncaf\xe9 is ready\n\n";
         let stacks = |bytes| reading(bytes).map(|(stacks, _)| stacks);
         let varied = stacks([banner, &input.bytes[..]].concat());
         if varied != stacks(input.bytes.clone()) {
@@ -79,6 +79,12 @@ fn program_output_before_the_data_changes_no_weight() {
         }
     }
     assert_none_differ(&differences);
+}
+
+#[test]
+fn a_log_line_in_json_is_no_obstacle_to_text() {
+    let stacks = folded("{\"level\":\"info\"}\na;b 1\na;c 2\n", &[]).ok().stacks();
+    assert_eq!(stacks, "a;b 1 / a;c 2");
 }
 
 #[test]
@@ -100,7 +106,7 @@ fn bytes_that_are_not_utf8_keep_their_weight() {
     assert_eq!(folded(b"x;a\xe9 3\nx;a\xe8 4\n", &[]).clean().stacks(), r"x;a\xe8 4 / x;a\xe9 3");
     assert_eq!(
         folded(b"[{\"ph\":\"X\",\"name\":\"ab\xadc\",\"ts\":0,\"dur\":3}]", &[]).clean().stacks(),
-        "ab\u{fffd}c 3"
+        r"ab\xadc 3"
     );
 }
 

@@ -22,13 +22,15 @@ mod samples;
 mod stacks;
 mod table;
 mod track;
+mod write;
 
 use bstr::ByteSlice;
 
 use self::document::{Process, Thread};
 use self::samples::{Survey, Weigher};
 use self::stacks::Stacks;
-use super::api::{Context, Detail, Format, Match, Reader, Syntax};
+use super::api::{Context, Detail, Encoding, Format, Match, Reader, Syntax, Viewer, Writer};
+use super::shared::timeline_json::{self, Provenance};
 use crate::base::error::Result;
 use crate::base::warning::Warning;
 use crate::input::Probe;
@@ -41,7 +43,19 @@ pub(super) const FORMAT: Format = Format {
     page: include_str!("../../../formats/firefox.md"),
     keeps: &[Detail::Stacks, Detail::Lines, Detail::Threads, Detail::TimeOrder],
     reader: Some(Reader::new(Syntax::Json, detect, read)),
-    writer: None,
+    writer: Some(Writer {
+        write: write::write,
+        write_diff: None,
+        file_names: &["*.firefox.json"],
+        has_mark: Some(timeline_json::has_mark),
+        encoding: Encoding::Text,
+        viewer: Viewer {
+            commands: &[&["samply", "load"]],
+            fallback: "drop the file on https://profiler.firefox.com",
+        },
+        abilities: &[],
+        uses_time_order: |options| !options.aggregate,
+    }),
 };
 
 fn detect(probe: &Probe<'_>) -> Match {
@@ -59,6 +73,7 @@ fn detect(probe: &Probe<'_>) -> Match {
 }
 
 fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
+    let provenance = Provenance::of(&input.probe()?);
     let mut processes = read_processes(&mut Json::new(input), profile)?;
     drop_copies(&mut processes);
     let outermost = processes.iter().filter_map(|process| process.meta.start_time).next_back();
@@ -70,7 +85,7 @@ fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
     for process in processes {
         add_process(process, &mut weigher, profile)?;
     }
-    Ok(())
+    provenance.map_or(Ok(()), |provenance| provenance.restore(profile))
 }
 
 /// Every process of the file, with the outermost last. A cut file gives the threads that are whole.

@@ -31,6 +31,7 @@ pub(crate) struct Provenance {
     has_no_unit: bool,
     has_real_times: bool,
     has_command_roots: bool,
+    is_of_one_thread: bool,
     duration_nanoseconds: Option<i64>,
     caveats: Vec<String>,
 }
@@ -66,6 +67,7 @@ impl Provenance {
             has_no_unit: about.has_no_unit,
             has_real_times: order == Order::RealTimes,
             has_command_roots: about.thread_roots == ThreadRoots::ByCommand,
+            is_of_one_thread: about.is_of_one_thread && job.profile.threads.len() == 1,
             duration_nanoseconds: about.duration,
             caveats: caveats::to_comments(job.profile, job.warnings.as_slice()),
         };
@@ -102,6 +104,7 @@ impl Provenance {
         let about = profile.about();
         about.duration = self.duration_nanoseconds;
         about.has_no_unit = self.has_no_unit;
+        about.is_of_one_thread = self.is_of_one_thread;
         about.period = None;
         if self.has_command_roots {
             about.thread_roots = ThreadRoots::ByCommand;

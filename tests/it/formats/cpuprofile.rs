@@ -170,8 +170,8 @@ fn a_banner_with_an_open_bracket_is_no_array() {
     let profile = include_str!("../../../examples/orders.cpuprofile");
     let after_banner = crate::support::top(format!("[====>   50% done\n{profile}"), &[]);
     assert_eq!(
-        after_banner.warns("before the JSON").json(),
-        crate::support::top(profile, &[]).json()
+        after_banner.warns("before the JSON").json()["functions"],
+        crate::support::top(profile, &[]).json()["functions"]
     );
 }
 

@@ -23,6 +23,7 @@ const ENTRY_BYTES: usize = 32;
 pub(super) fn assemble(sums: Sums, profile: &mut ProfileBuilder) -> Result<()> {
     let rows = sums.places.table.len() + sums.calls.table.len();
     profile.budget().hold((rows * ENTRY_BYTES).saturating_mul(sums.header.events.len()))?;
+    profile.about().is_of_one_thread = sums.header.creator == Creator::Xdebug;
     let columns = columns(&sums.header, profile);
     let mut assembler =
         Assembler { sums: &sums, profile, columns, functions: Functions::new(&sums) };

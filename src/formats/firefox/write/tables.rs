@@ -25,7 +25,8 @@ const CODE: usize = CATEGORIES.len();
 
 pub(super) fn categories() -> Vec<Value> {
     let all = CATEGORIES.iter().map(|&(_, name, color)| (name, color)).chain([("Code", "yellow")]);
-    all.map(|(name, color)| json!({"name": name, "color": color, "subcategories": ["Other"]})).collect()
+    all.map(|(name, color)| json!({"name": name, "color": color, "subcategories": ["Other"]}))
+        .collect()
 }
 
 /// Distinct texts, numbered in the order in which they come.
@@ -59,7 +60,10 @@ pub(super) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
     out.write_all(b"\"shared\":{")?;
     let mut table = TableWriter::start("funcTable", profile.function_count(), out)?;
     table.column("name", symbols().map(|symbol| strings.number(symbol.bare_name())))?;
-    table.column("isJS", symbols().map(|symbol| symbol.origin != Origin::Native && !symbol.file.is_empty()))?;
+    table.column(
+        "isJS",
+        symbols().map(|symbol| symbol.origin != Origin::Native && !symbol.file.is_empty()),
+    )?;
     table.constant("relevantForJS", "false")?;
     let resource = |module| modules.number_unless_empty(module).map_or(-1, |number| number as i64);
     table.column("resource", symbols().map(|symbol| symbol.module).map(resource))?;
@@ -83,8 +87,13 @@ pub(super) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
     table.constant("uuid", "null")?;
     table.end()?;
 
-    let no_symbols = json!({"length": 0, "libIndex": [], "address": [], "name": [], "functionSize": []});
-    write!(out, "\"nativeSymbols\":{no_symbols},\n\"stringArray\":{}}},\n", to_json(&strings.texts))?;
+    let no_symbols =
+        json!({"length": 0, "libIndex": [], "address": [], "name": [], "functionSize": []});
+    write!(
+        out,
+        "\"nativeSymbols\":{no_symbols},\n\"stringArray\":{}}},\n",
+        to_json(&strings.texts)
+    )?;
     write!(out, "\"libs\":{}", to_json(&modules.texts.iter().map(library).collect::<Vec<_>>()))
 }
 
@@ -168,7 +177,9 @@ impl<'a> TableWriter<'a> {
 
     fn constant(&mut self, key: &str, cell: &str) -> io::Result<()> {
         self.out.write_all(b",\n")?;
-        write_array(self.out, key, 0..self.length, |text, _| text.extend_from_slice(cell.as_bytes()))
+        write_array(self.out, key, 0..self.length, |text, _| {
+            text.extend_from_slice(cell.as_bytes())
+        })
     }
 
     fn end(self) -> io::Result<()> {
