@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use clap::CommandFactory;
+use clap::builder::Resettable::Reset;
 
 use super::args::Cli;
 use super::{Outcome, print};
@@ -34,7 +35,8 @@ pub(super) fn man() -> Result<Outcome> {
         let own: Vec<_> = subcommand
             .get_arguments()
             .filter(is_own)
-            .map(|arg| arg.clone().help_heading(&heading))
+            // The options that these exclude or need are in other sections.
+            .map(|arg| arg.clone().conflicts_with(Reset).requires(Reset).help_heading(&heading))
             .collect();
         if !own.is_empty() {
             clap_mangen::Man::new(clap::Command::new("profconv").disable_help_flag(true).args(own))

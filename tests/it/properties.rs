@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::Cursor;
 
 use profconv::{
-    Merger, OutputFormat, Pattern, Profile, ProfileBuilder, ReadOptions, StackId, Symbol, ThreadId,
-    Transform, Unit,
+    FlameGraph, Merger, OutputFormat, Pattern, Profile, ProfileBuilder, ReadOptions, StackId,
+    Symbol, ThreadId, Transform, Unit, WriteOptions,
 };
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
@@ -47,7 +47,10 @@ fn build(samples: &Samples, unit: Unit) -> Profile {
 
 fn written(profile: &Profile, format: OutputFormat) -> Vec<u8> {
     let mut out = Vec::new();
-    profconv::write(profile, format, &mut out).unwrap();
+    // By default a picture leaves out its narrowest frames.
+    let mut look = FlameGraph::default();
+    look.min_width = 0.0;
+    WriteOptions::new().flame_graph(look).write(profile, format, &mut out).unwrap();
     out
 }
 
