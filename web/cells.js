@@ -33,12 +33,14 @@ export function amountCell({ unit }, cost) {
  * A change from old to new, and its size beside the old.
  * @param {Figures} figures
  * @param {[bigint, bigint] | undefined} sides
+ * @param {number} fn The function whose cost it is. A change within noise gets no colour.
  * @param {string} [status] Stands in for the percentage.
  */
-export function changeCell({ unit }, sides, status) {
+export function changeCell({ unit, report }, sides, fn, status) {
   if (!sides) return element("td");
   const [before, after] = sides;
-  const direction = after > before ? "more" : after < before ? "less" : "muted";
+  const isSame = after === before || report.isWithinNoise(fn);
+  const direction = isSame ? "muted" : after > before ? "more" : "less";
   return element(
     "td",
     { className: `number ${direction}`, title: exact(after - before, unit) },

@@ -73,8 +73,12 @@ function changeColumns(figures) {
   const changeColumn = (key, title, kind) => {
     const sides = after.own.map((_, fn) => figures.change(fn, kind));
     const changes = sides.map((pair) => pair && pair[1] - pair[0]);
-    const cell = (/** @type {number} */ fn) => changeCell(figures, sides[fn], figures.status(fn));
-    return numberColumn(key, title, changes, cell);
+    const cell = (/** @type {number} */ fn) =>
+      changeCell(figures, sides[fn], fn, figures.status(fn));
+    const column = numberColumn(key, title, changes, cell);
+    /** @param {number} fn */
+    const noise = (fn) => Number(figures.report.isWithinNoise(fn));
+    return { ...column, compare: (a, b) => noise(a) - noise(b) || column.compare(a, b) };
   };
   return [
     changeColumn("self", "Self change", "own"),

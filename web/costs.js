@@ -56,9 +56,12 @@ function sampledCosts(selection, metric) {
   return { own: known(own), inclusive: known(inclusive) };
 }
 
+/** @typedef {{cost: Cost, isRecursive: boolean}} CallCost */
+
 /**
- * The cost of the calls into a function and out of it, by the function at the other end. For the
- * metric that counts calls, this is how often each was made.
+ * The calls into a function and out of it, by the function at the other end. A call costs the
+ * weight with which it entered a function that was not running yet, so a function's callers add up
+ * to its inclusive cost at most. For the metric that counts calls, it costs their number.
  * @param {Selection} selection
  * @param {number} metric
  * @param {number} fn
@@ -66,27 +69,38 @@ function sampledCosts(selection, metric) {
 export function callCosts(selection, metric, fn) {
   const { report, graph } = selection;
   const tree = report.measured;
-  const weights = selection.weights(tree, metric);
-  const callers = new Tally();
-  const callees = new Tally();
-  /** @type {(tally: Tally, other: number, stack: number) => void} */
-  const addCall =
-    metric === report.callsMetric
-      ? (tally, other, stack) => tally.add(other, weights.own[stack])
-      : (tally, other, stack) => tally.addOnce(other, weights.whole[stack], stack, tree.end[stack]);
+  const countsCalls = metric === report.callsMetric;
+  const weights = selection.weights(tree, metric)[countsCalls ? "own" : "whole"];
+  /** @type {Record<"callers" | "callees", Map<number, CallCost>>} */
+  const ends = { callers: new Map(), callees: new Map() };
+  /** @type {(caller: number, callee: number, call: CallCost) => void} */
+  const add = (caller, callee, call) => {
+    if (callee === fn) ends.callers.set(caller, sumOfCalls(ends.callers.get(caller), call));
+    if (caller === fn) ends.callees.set(callee, sumOfCalls(ends.callees.get(callee), call));
+  };
   for (let stack = ROOT + 1; stack < tree.size; stack++) {
     const caller = tree.function[tree.parent[stack]];
     const callee = tree.function[stack];
-    if (callee === fn && caller >= 0) addCall(callers, caller, stack);
-    if (caller === fn) addCall(callees, callee, stack);
+    if ((caller !== fn && callee !== fn) || caller < 0 || weights[stack] === 0n) continue;
+    const isRecursive = !tree.isFirstEntry[stack];
+    add(caller, callee, { cost: isRecursive && !countsCalls ? 0n : weights[stack], isRecursive });
   }
-  for (const [site, callee, costMetric, cost] of graph.calls) {
-    if (costMetric !== metric) continue;
-    const caller = tree.frames.function[site];
-    if (callee === fn) callers.add(caller, BigInt(cost));
-    if (caller === fn) callees.add(callee, BigInt(cost));
+  for (const [caller, callee, costMetric, cost, isRecursive] of graph.edges) {
+    if (costMetric !== metric || (caller !== fn && callee !== fn)) continue;
+    add(caller, callee, { cost: cost === null ? undefined : BigInt(cost), isRecursive });
   }
-  return { callers: callers.sums, callees: callees.sums };
+  return ends;
+}
+
+/**
+ * @param {CallCost | undefined} sum
+ * @param {CallCost} call
+ * @returns {CallCost}
+ */
+function sumOfCalls(sum, call) {
+  if (!sum) return call;
+  const cost = call.cost === undefined ? sum.cost : (sum.cost ?? 0n) + call.cost;
+  return { cost, isRecursive: sum.isRecursive || call.isRecursive };
 }
 
 /** @typedef {{file: number, line: number, own: bigint, inclusive: Cost}} LineCost */
@@ -121,40 +135,23 @@ export function lineCosts(selection, metric, fn) {
     cost.inclusive = (cost.inclusive ?? 0n) + weights.whole[stack];
     cost.countedUntil = tree.end[stack];
   }
+  /** @type {(frame: number, costMetric: number) => boolean} */
+  const isWanted = (frame, costMetric) =>
+    costMetric === metric && tree.frames.function[frame] === fn;
+  const hasCalls = graph.calls.some((call) => call[2] === metric);
   for (const [frame, costMetric, own] of graph.own) {
-    if (costMetric !== metric || tree.frames.function[frame] !== fn) continue;
+    if (!isWanted(frame, costMetric)) continue;
     const cost = lineOf(frame);
     cost.own += BigInt(own);
-    cost.inclusive = undefined;
+    cost.inclusive = hasCalls ? (cost.inclusive ?? 0n) + BigInt(own) : undefined;
+  }
+  for (const [site, , costMetric, callCost] of graph.calls) {
+    if (!isWanted(site, costMetric)) continue;
+    const cost = lineOf(site);
+    cost.inclusive = (cost.inclusive ?? 0n) + BigInt(callCost);
+  }
+  for (const site of graph.recursiveSites) {
+    if (isWanted(site, metric)) lineOf(site).inclusive = undefined;
   }
   return [...lines.values()].filter((cost) => cost.own || (cost.line && cost.inclusive));
-}
-
-/** Sums by function. */
-class Tally {
-  /** @type {Map<number, bigint>} */
-  sums = new Map();
-  /** @type {Map<number, number>} */
-  #countedUntil = new Map();
-
-  /**
-   * @param {number} fn
-   * @param {bigint} cost
-   */
-  add(fn, cost) {
-    if (cost !== 0n) this.sums.set(fn, (this.sums.get(fn) ?? 0n) + cost);
-  }
-
-  /**
-   * Adds the cost of a subtree, unless it lies within one that was added for the same function.
-   * @param {number} fn
-   * @param {bigint} cost
-   * @param {number} stack
-   * @param {number} end
-   */
-  addOnce(fn, cost, stack, end) {
-    if (stack < (this.#countedUntil.get(fn) ?? ROOT)) return;
-    this.#countedUntil.set(fn, end);
-    this.add(fn, cost);
-  }
 }

@@ -49,7 +49,31 @@
  * @typedef {object} GraphData Figures that the input gave without stacks.
  * @property {[frame: number, metric: number, cost: Integer][]} own
  * @property {[fn: number, metric: number, cost: Integer][]} inclusive
- * @property {[site: number, callee: number, metric: number, cost: Integer][]} calls
+ * @property {[site: number, callee: number, metric: number, cost: Integer, again: boolean][]} calls
+ *   As the input gave them. Under recursion, their costs overlap.
+ * @property {Edge[]} edges The calls as `top --function` shows them.
+ * @property {number[]} recursiveSites The frames whose calls may lead back to them.
+ */
+
+/**
+ * @typedef {[caller: number, callee: number, metric: number, cost: Integer | null,
+ *   isRecursive: boolean]} Edge
+ */
+
+/**
+ * @typedef {object} Comparison
+ * @property {number} before The metric that is the old side.
+ * @property {number} after
+ * @property {string} metric The name of what both measure.
+ * @property {string} [verdict] What a gate found.
+ * @property {number[]} [beyondNoise] The functions that changed by more than noise, if it is known.
+ */
+
+/**
+ * @typedef {object} Source Some lines of a file, by number.
+ * @property {number} file
+ * @property {number[]} [functions] Where the profile names no file, those that it is the source of.
+ * @property {Record<string, string>} lines
  */
 
 /**
@@ -70,7 +94,7 @@
  * @property {string[]} notes
  * @property {Metric[]} metrics
  * @property {number} defaultMetric
- * @property {{before: number, after: number, metric: string}} [comparison]
+ * @property {Comparison} [comparison]
  * @property {string[]} paths
  * @property {FunctionColumns} functions
  * @property {{label: string, group: string}[]} threads Threads of one name are a group.
@@ -79,7 +103,7 @@
  * @property {TreeData} [estimated] Stacks for the picture of a call graph.
  * @property {GraphData} graph
  * @property {TimelineData} [timeline]
- * @property {{file: number, lines: Record<string, string>}[]} sources
+ * @property {Source[]} sources
  */
 
 /**

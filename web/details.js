@@ -6,7 +6,7 @@ import { callCosts, lineCosts } from "./costs.js";
 import { byId, element, fill, span } from "./dom.js";
 import { baseName } from "./report.js";
 
-/** @import { LineCost } from "./costs.js" */
+/** @import { Cost, LineCost } from "./costs.js" */
 /** @import { Figures } from "./figures.js" */
 /** @import { ViewHistory } from "./view.js" */
 
@@ -14,6 +14,7 @@ import { baseName } from "./report.js";
 const FIRST_ROWS = 6;
 /** Source is shown for this many lines on each side of a hot one. */
 const CONTEXT_LINES = 2;
+const RECURSION = "The callee was running already, so an earlier call has this cost";
 
 /**
  * @param {ViewHistory} views
@@ -92,18 +93,29 @@ function callLists(views, figures, fn) {
   const list = (title, end) => {
     const maps = [...sides, ...(counts ? [counts] : [])].map((costs) => costs[end]);
     const others = [...new Set(maps.flatMap((costs) => [...costs.keys()]))];
+    /** @type {(other: number, side: number) => Cost} */
+    const costOf = (other, side) => maps[side].get(other)?.cost;
     /** @type {(other: number) => [bigint, bigint]} */
-    const oldAndNew = (other) => [maps[0].get(other) ?? 0n, maps[1].get(other) ?? 0n];
+    const oldAndNew = (other) => [costOf(other, 0) ?? 0n, costOf(other, 1) ?? 0n];
     /** @param {number} other */
     const size = (other) =>
-      figures.isDiff ? oldAndNew(other)[1] - oldAndNew(other)[0] : maps[0].get(other);
+      figures.isDiff ? oldAndNew(other)[1] - oldAndNew(other)[0] : costOf(other, 0);
+    /** @param {number} other */
+    const costCell = (other) => {
+      const isRecursive = maps.some((costs) => costs.get(other)?.isRecursive);
+      if (isRecursive && !sides.some((_, side) => costOf(other, side))) {
+        return element("td", { className: "number muted", title: RECURSION }, "recursive");
+      }
+      if (!figures.isDiff) return shareCell(figures, size(other));
+      return changeCell(figures, oldAndNew(other), end === "callers" ? fn : other);
+    };
     others.sort((a, b) => bySize(size(a), size(b)) || a - b);
     return section(end, title, others, (other) =>
       element(
         "tr",
         { onclick: () => views.go({ fn: `${other}` }) },
-        figures.isDiff ? changeCell(figures, oldAndNew(other)) : shareCell(figures, size(other)),
-        counts && countCell(counts[end].get(other)),
+        costCell(other),
+        counts && countCell(counts[end].get(other)?.cost),
         element(
           "td",
           { className: "text name", title: report.name(other) },
@@ -126,9 +138,9 @@ function lineList(figures, fn) {
   const { report, selection, metric } = figures;
   const costs = lineCosts(selection, metric, fn);
   if (costs.every((cost) => cost.line === 0)) return undefined;
-  const hasSource = costs.some(({ file, line }) => report.sourceLine(file, line) !== undefined);
+  const hasSource = costs.some((cost) => report.sourceLine(fn, cost) !== undefined);
   const lines = hasSource
-    ? withContext(figures, costs)
+    ? withContext(figures, fn, costs)
     : costs.sort((a, b) => bySize(a.own, b.own) || bySize(a.inclusive, b.inclusive));
   const hasInclusive = costs.some((cost) => cost.inclusive !== undefined);
   const ownFile = report.data.functions.file[fn];
@@ -145,7 +157,7 @@ function lineList(figures, fn) {
       shareCell(figures, own || undefined),
       hasInclusive && shareCell(figures, inclusive),
       placeCell,
-      hasSource && element("td", { className: "source" }, report.sourceLine(file, line)),
+      hasSource && element("td", { className: "source" }, report.sourceLine(fn, { file, line })),
     );
   };
   const list = section("lines", "Hot lines", lines, row, hasSource ? Infinity : FIRST_ROWS);
@@ -163,13 +175,15 @@ function lineList(figures, fn) {
 /**
  * The lines that have a cost and the source lines around them, in the order of their files.
  * @param {Figures} figures
+ * @param {number} fn
  * @param {LineCost[]} costs
  */
-function withContext({ report }, costs) {
+function withContext({ report }, fn, costs) {
   const lines = new Map(costs.map((cost) => [`${cost.file} ${cost.line}`, cost]));
   for (const { file, line: hot } of costs.filter((cost) => cost.line > 0)) {
     for (let line = hot - CONTEXT_LINES; line <= hot + CONTEXT_LINES; line++) {
-      if (lines.has(`${file} ${line}`) || report.sourceLine(file, line) === undefined) continue;
+      if (lines.has(`${file} ${line}`) || report.sourceLine(fn, { file, line }) === undefined)
+        continue;
       lines.set(`${file} ${line}`, { file, line, own: 0n, inclusive: undefined });
     }
   }

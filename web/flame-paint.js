@@ -1,7 +1,7 @@
 // Drawing the rows of a flame graph that are in sight.
 
 import { counted, growth, percent, readable } from "./amounts.js";
-import { categoryOf } from "./palette.js";
+import { CERTAIN_CHANGE, categoryOf } from "./palette.js";
 
 /** @import { Box } from "./flame-layout.js" */
 /** @import { FlameTree } from "./flame-tree.js" */
@@ -71,7 +71,11 @@ function colourOf({ tree, palette }, { node, narrowCount }) {
     const category = categoryOf(tree.figures.report.pictured.frames, tree.frameOf(node));
     return palette.ofCategory(category, node.fn);
   }
+  const { report } = tree.figures;
+  if (report.isWithinNoise(node.fn)) return palette.ofChange(0);
   const [before, after] = tree.values(node).map(Number);
+  // The few changes that are beyond noise must stand out, however small they are.
+  if (report.knowsNoise) return palette.ofChange(Math.sign(after - before) * CERTAIN_CHANGE);
   const larger = Math.max(Math.abs(before), Math.abs(after), Math.abs(after - before), 1);
   return palette.ofChange((after - before) / larger);
 }

@@ -23,7 +23,8 @@ export function showCaveats(data) {
     notes.push(`The timeline is coarsened to steps of ${step}. All figures are exact.`);
   }
   const list = byId("caveats");
-  fill(list);
+  const verdict = data.comparison?.verdict;
+  fill(list, verdict !== undefined && element("li", { id: "verdict" }, verdict));
   for (const message of data.warnings) {
     list.append(element("li", { className: "warning" }, message));
   }
@@ -59,9 +60,10 @@ export function showTotals(figures, unselectedTotal) {
 }
 
 /** @param {Figures} figures */
-function totalChange({ totals, unit }) {
+function totalChange({ totals, unit, report }) {
   const [before, after] = totals.map((total) => total.value);
   if (before === after) return "no change";
   const text = `${signed(after - before, unit)} (${growth(before, after)})`;
+  if (report.knowsNoise) return text;
   return span(after > before ? "more" : "less", text);
 }

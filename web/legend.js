@@ -3,7 +3,7 @@
 import { percent } from "./amounts.js";
 import { ROOT } from "./call-tree.js";
 import { byId, element, fill, span } from "./dom.js";
-import { CATEGORIES, categoryOf } from "./palette.js";
+import { CATEGORIES, CERTAIN_CHANGE, categoryOf } from "./palette.js";
 
 /** @import { Figures } from "./figures.js" */
 /** @import { Palette } from "./palette.js" */
@@ -13,14 +13,23 @@ import { CATEGORIES, categoryOf } from "./palette.js";
  * @param {Palette} palette
  */
 export function showLegend(figures, palette) {
-  fill(byId("legend"), ...(figures.isDiff ? changeKeys(palette) : categoryKeys(figures, palette)));
+  fill(
+    byId("legend"),
+    ...(figures.isDiff ? changeKeys(figures, palette) : categoryKeys(figures, palette)),
+  );
 }
 
-/** @param {Palette} palette */
-function changeKeys(palette) {
-  const titles = ["Removed", "Less", "Same", "More", "Added"];
-  const changes = [-1, -0.4, 0, 0.4, 1];
-  return titles.map((title, at) => element("li", {}, swatch(palette.ofChange(changes[at])), title));
+/**
+ * @param {Figures} figures
+ * @param {Palette} palette
+ */
+function changeKeys({ report }, palette) {
+  const keys = report.knowsNoise
+    ? { Less: -CERTAIN_CHANGE, "Within noise": 0, More: CERTAIN_CHANGE }
+    : { Removed: -1, Less: -0.4, Same: 0, More: 0.4, Added: 1 };
+  return Object.entries(keys).map(([title, change]) =>
+    element("li", {}, swatch(palette.ofChange(change)), title),
+  );
 }
 
 /**

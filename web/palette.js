@@ -34,6 +34,9 @@ const CHANGE_COLOURS = {
   dark: { same: [54, 59, 69], more: [190, 62, 42], less: [34, 108, 196] },
 };
 
+/** The strength of colour that a change has if it is beyond noise. */
+export const CERTAIN_CHANGE = 0.85;
+
 export class Palette {
   /** @param {"light" | "dark"} theme It must be in force, since style.css has some colours. */
   constructor(theme) {

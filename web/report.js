@@ -8,6 +8,8 @@ import { CallTree } from "./call-tree.js";
 const LONGEST_LABEL = 40;
 
 export class Report {
+  #beyondNoise;
+
   /** @param {Data} data */
   constructor(data) {
     this.data = data;
@@ -21,6 +23,8 @@ export class Report {
     /** The metric that holds call counts, or -1. */
     this.callsMetric = data.metrics.findIndex((metric) => metric.measure === "calls");
     this.labelValues = valuesByKey(data.labelSets);
+    this.#beyondNoise = data.comparison?.beyondNoise && new Set(data.comparison.beyondNoise);
+    this.knowsNoise = this.#beyondNoise !== undefined;
   }
 
   /** @param {number} fn */
@@ -76,12 +80,23 @@ export class Report {
 
   /**
    * The text of a source line, if the report embeds it.
-   * @param {number} file
-   * @param {number} line
+   * @param {number} fn The function that runs it.
+   * @param {{file: number, line: number}} place
    * @returns {string | undefined}
    */
-  sourceLine(file, line) {
-    return this.data.sources.find((source) => source.file === file)?.lines[line];
+  sourceLine(fn, { file, line }) {
+    const { sources } = this.data;
+    return sources.find((it) => it.file === file && (it.functions?.includes(fn) ?? true))?.lines[
+      line
+    ];
+  }
+
+  /**
+   * Whether several runs have shown that a function's change may be no more than noise.
+   * @param {number} fn
+   */
+  isWithinNoise(fn) {
+    return this.#beyondNoise?.has(fn) === false;
   }
 }
 

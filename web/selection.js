@@ -19,7 +19,7 @@ import { parseIds, parsePair } from "./view.js";
  */
 
 /** @type {GraphData} */
-const NO_GRAPH = { own: [], inclusive: [], calls: [] };
+const NO_GRAPH = { own: [], inclusive: [], calls: [], edges: [], recursiveSites: [] };
 
 export class Selection {
   /** @type {Map<string, Weights>} */

@@ -83,7 +83,13 @@ function frameFacts(tree, node) {
     element("h3", {}, report.name(node.fn)),
     ...places.map((place) => element("p", {}, place)),
     costs,
-    element("footer", {}, category.title, isEstimated && " · estimated from the call graph"),
+    element(
+      "footer",
+      {},
+      category.title,
+      isEstimated && " · estimated from the call graph",
+      report.isWithinNoise(node.fn) && " · within noise",
+    ),
   ];
 }
 

@@ -35,7 +35,8 @@ pub(crate) fn of_functions<'a>(
     if profile.frames.ids().all(|frame| profile.running_line(frame) == 0) {
         return Err(Error::unsupported(
             "costs by line need the lines that were running, and this input has none \
-             (for perf, add `-F +srcline`; for hotshot, record with `lineevents=1`)",
+             (for perf, compile with `-g` and give perf.data, or add `-F +srcline` to `perf script`; \
+             for hotshot, record with `lineevents=1`)",
         ));
     }
     if profile.default_metric().counts_calls() {

@@ -28,6 +28,8 @@ pub(crate) struct Overlay {
     pub(crate) notes: Vec<String>,
     /// Whether each function changed by more than noise, where several runs have shown the noise.
     pub(crate) beyond_noise: Option<Table<FunctionId, bool>>,
+    /// What a gate found, in one line.
+    pub(crate) verdict: Option<String>,
 }
 
 /// The runs of both sides as one profile, with a metric for each run.
@@ -84,7 +86,8 @@ impl Overlay {
         let [old, new] = sides;
         add_as_metric(&mut builder, before, old, old_functions, old_threads)?;
         add_as_metric(&mut builder, after, new, new_functions, new_threads)?;
-        Ok(Self { profile: builder.finish()?, before, after, metric, notes, beyond_noise: None })
+        let profile = builder.finish()?;
+        Ok(Self { profile, before, after, metric, notes, beyond_noise: None, verdict: None })
     }
 
     /// Folds into its parent each subtree that is small on both sides. There must be no call graph.

@@ -1,6 +1,7 @@
 //! Finding a profile's source files under local directories.
 
 use std::collections::HashMap;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -9,8 +10,12 @@ use walkdir::WalkDir;
 use super::app_code::is_library_file;
 use super::rename::{Part, renamed};
 use crate::base::error::{Error, Result};
+use crate::base::text::from_bytes;
 use crate::base::warning::Warning;
 use crate::model::Profile;
+
+/// A larger file is no source that a person reads, and is left unread.
+const LARGEST_FILE: u64 = 32 << 20;
 
 /// The files below some directories, in which a profile's paths and URLs can be looked up.
 #[derive(Clone, Debug)]
@@ -54,6 +59,31 @@ impl SourceTree {
     /// if two fit equally, or if only the base name agrees and the folders above it differ.
     pub fn find(&self, file: &str) -> Option<&Path> {
         self.best_match(file).map(|(path, _)| path)
+    }
+
+    /// The source of a function that ran in `file`. The JVM's profilers give no files, but
+    /// `a.b.Shop$Item.price` is by convention in `a/b/Shop.java`.
+    pub(crate) fn find_source(&self, file: &str, function: &str) -> Option<&Path> {
+        if !file.is_empty() {
+            return self.find(file);
+        }
+        let (class, _) = function.split('(').next()?.rsplit_once('.')?;
+        let stem = class.split('$').next()?.replace('.', "/");
+        ["java", "kt", "scala"].iter().find_map(|ending| self.find(&format!("{stem}.{ending}")))
+    }
+
+    /// The lines of a source file, which need not be in any tree.
+    pub(crate) fn read_lines(path: &Path) -> io::Result<Vec<String>> {
+        let about = path.metadata()?;
+        // A pipe or a device could block or never end, and so could a file of /proc, whose size is 0.
+        if !about.is_file() || about.len() == 0 {
+            return Ok(Vec::new());
+        }
+        if about.len() > LARGEST_FILE {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        let bytes = std::fs::read(path)?;
+        Ok(from_bytes(&bytes).trim_start_matches('\u{feff}').lines().map(str::to_owned).collect())
     }
 
     /// The file that [`Self::find`] gives, and the number of components that agree.
@@ -115,7 +145,12 @@ pub(super) fn localise(mut profile: Profile, tree: &SourceTree) -> Result<Profil
         }
     }
     if local_paths.is_empty() {
-        profile.warnings.push(Warning::note("no file of the profile is among the sources"));
+        let unplaced = profile.symbols().filter(|(_, symbol)| symbol.file.is_empty());
+        let has_class =
+            unplaced.map(|(_, it)| it.name).any(|it| tree.find_source("", it).is_some());
+        if !has_class {
+            profile.warnings.push(Warning::note("no file of the profile is among the sources"));
+        }
         return Ok(profile);
     }
     renamed(profile, |part, text| match local_paths.get(text) {

@@ -101,3 +101,18 @@ fn list_finds_a_file_by_its_path_or_goes_without() {
     folder.write("perf.txt", PERF.replace("/build/", ""));
     assert!(folder.run("list perf.txt walk").clean().text().contains("hash(n);"));
 }
+
+#[test]
+fn list_finds_a_java_method_by_its_class() {
+    let text: String = (1..=40).map(|line| format!("statement {line}\n")).collect();
+    let folder = Folder::with(&[("src/Shop.java", &text)]);
+    folder.write(
+        "app.jfr",
+        std::fs::read(crate::support::project("golden/jfr/shop.jfr.gz")).unwrap(),
+    );
+    let found = folder.run("list app.jfr Shop.crunch --source src").clean().text();
+    assert!(found.contains("17  statement 17"), "{found}");
+    assert!(
+        folder.run("list app.jfr Shop.crunch").text().contains("Source not found: Shop.crunch")
+    );
+}

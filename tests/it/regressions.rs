@@ -155,6 +155,7 @@ fn the_picture_colours_only_what_is_beyond_noise() {
     assert!(is_red("--average", "render"));
     assert!(!is_red("--fail-on-regression 10", "render"));
     assert!(is_red("--fail-on-regression 10", "parse"));
+    assert!(folder.read("d.svg").contains("Failed: parse +15%"));
 }
 
 /// A seeded generator (SplitMix64).

@@ -210,3 +210,28 @@ fn a_report_goes_to_a_file_that_is_no_recording() {
     folder.run("top in -o other.folded --force").clean();
     assert_eq!(folder.run("tree in -o r.csv").code, 2);
 }
+
+#[test]
+fn a_label_of_another_metric_is_shown_in_that_one() {
+    use profconv::{Label, NewSample, ProfileBuilder, StackId, Symbol, Unit};
+
+    let mut builder = ProfileBuilder::new();
+    let samples = builder.metric("samples", Unit::Count);
+    let space = builder.metric("space", Unit::Bytes);
+    let frame = builder.frame(Symbol::native("serve"));
+    let stack = builder.stack(StackId::ROOT, frame);
+    let class = |name| vec![Label::text("class", name)];
+    for (labels, value) in
+        [(vec![], (samples, 5)), (class("Cart"), (space, 30)), (class("Item"), (space, 10))]
+    {
+        let sample = NewSample { stack, labels, values: &[value], ..NewSample::default() };
+        builder.add_detailed_sample(sample).unwrap();
+    }
+    let mut bytes = Vec::new();
+    profconv::write(&builder.finish().unwrap(), profconv::OutputFormat::Pprof, &mut bytes).unwrap();
+    assert!(run(&bytes, &["info", "-"]).text().contains("30 B  75.00%  space   class  Cart"));
+    for option in [["--by", "label:class"], ["--label", "class=Cart"]] {
+        let text = run(&bytes, &["top", "-", option[0], option[1]]).ok().text();
+        assert!(text.contains("--metric space has"), "{text}");
+    }
+}

@@ -59,6 +59,23 @@ fn long_names_are_cut_around_what_tells_them_apart() {
     );
 }
 
+#[test]
+fn folders_and_packages_go_first() {
+    let functions = [
+        ("java.util.concurrent.locks.AbstractQueuedSynchronizer.acquire", "java/util/Sync.java"),
+        ("com.example.shop.orders.internal.Cart.total", "com/example/shop/Cart.java"),
+    ];
+    let expected = ["…QueuedSynchronizer.acquire …/Sync.java", "…Cart.total …/Cart.java"];
+    assert_eq!(rows(&functions, 75), expected);
+}
+
+#[test]
+fn figures_make_way_where_names_would_be_past_reading() {
+    let functions = [("compute_the_total", "src/orders.c")];
+    assert_eq!(rows(&functions, 64), ["9 compute_the_total src/orders.c"]);
+    assert_eq!(rows(&functions, 50), ["compute_the_total src/orders.c"]);
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn the_binary_fits_a_terminal_alone() {

@@ -32,6 +32,10 @@ fn a_chain_is_not_indented_even_with_small_branches() {
     let twigs: String = (0..50).map(|depth| format!("{};twig 1\n", stack(depth))).collect();
     let text = tree(&format!("{twigs}{} 9950\n", stack(50)), &[]);
     assert!(text.contains("99.50%  f50\n") && !text.contains('─'), "{text}");
+    assert!(
+        text.ends_with("f50\n         50    0.50%     50   0.50%  [50 small branches below f0]\n"),
+        "{text}"
+    );
 }
 
 #[test]

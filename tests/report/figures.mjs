@@ -5,6 +5,8 @@ import { figureIn } from "./tab.mjs";
 
 const PERF = "golden/perf/threads.txt";
 const LABELLED = "golden/html/version-1.html";
+/** Call graphs with cycles, whose recursive calls are marked in one and not in the other. */
+const GRAPHS = ["golden/callgrind/valgrind.out", "golden/pstats/python3-cprofile.pstats"];
 /** Samples, lines, call counts, several events, a call graph and a flat table. */
 const INPUTS = [
   PERF,
@@ -12,8 +14,8 @@ const INPUTS = [
   "examples/orders.cpuprofile",
   "golden/hotshot/lines.prof",
   "golden/jfr/shop.jfr.gz",
-  "golden/callgrind/valgrind.out",
-  "golden/pstats/python3-cprofile.pstats",
+  "golden/perf-data/two-events.data",
+  ...GRAPHS,
   "golden/dtrace-report/shell-calltime.txt",
 ];
 
@@ -42,6 +44,11 @@ async function assertTable(tab, profconv, ...args) {
 /** The option that selects a range of the page, whose times are in nanoseconds. */
 function windowOf([from, to]) {
   return ["--window", (from / 1e9).toFixed(9), (to / 1e9).toFixed(9)];
+}
+
+async function hueAt(tab, row, across) {
+  const [red, , blue] = await tab.colourAt(row, across);
+  return red > blue + 40 ? "red" : blue > red + 40 ? "blue" : "grey";
 }
 
 export const FIGURE_CHECKS = {
@@ -116,35 +123,58 @@ export const FIGURE_CHECKS = {
 
   async "callers and callees are those of top --function"(tab, profconv) {
     const recursive = profconv.save("recursive.folded", "m;a;b;a;b 5\nm;a;a;c 3\nm;b;a 2\n");
-    for (const input of [recursive, "golden/hotshot/lines.prof", "golden/callgrind/valgrind.out"]) {
+    for (const input of [recursive, "golden/hotshot/lines.prof", ...GRAPHS]) {
       await tab.open(profconv.report(input));
       for (const match of profconv.json("top", input, "--function", ".").matches) {
         await tab.select(match.name);
         for (const end of ["callers", "callees"]) {
           const shown = (await tab.rows(`#${end}`)).map(([cost, ...rest]) => {
             const name = rest.pop().whole;
-            return [name, figureIn(cost) ?? 0n, figureIn(rest[0]) ?? 0n];
+            const weight = cost.shown === "recursive" ? cost.shown : (figureIn(cost) ?? 0n);
+            return [name, weight, figureIn(rest[0]) ?? 0n];
           });
-          const expected = match[end].map((row) => [row.name, row.weight ?? 0n, row.calls ?? 0n]);
+          const weightOf = (row) => row.weight || (row.recursive ? "recursive" : 0n);
+          const expected = match[end].map((row) => [row.name, weightOf(row), row.calls ?? 0n]);
           assert.deepEqual(unordered(shown), unordered(expected), `${end} of ${match.name}`);
         }
       }
     }
   },
 
-  async "hot lines are those of top --lines"(tab, profconv) {
-    for (const input of ["golden/hotshot/lines.prof", "golden/callgrind/valgrind.out"]) {
+  async "hot lines are those of list"(tab, profconv) {
+    const sampled = ["golden/hotshot/lines.prof", "golden/pprof/go-cpu.pb"];
+    for (const input of [...sampled, "golden/callgrind/valgrind.out"]) {
       await tab.open(profconv.report(input));
-      const { default_metric: metric, functions, lines } = profconv.json("top", input, "--lines");
-      const expected = lines
-        .filter((line) => line.name === functions[0].name && line.self[metric])
-        .map((line) => [line.line ? `${line.file}:${line.line}` : line.file, line.self[metric]]);
-      const shown = (await tab.rows("#lines"))
-        .map((cells) => [cells.at(-1).whole, figureIn(cells[0])])
-        .filter(([, own]) => own);
-      assert(expected.length > 0);
-      assert.deepEqual(unordered(shown), unordered(expected));
+      const { default_metric: metric, functions } = profconv.json("list", input, ".");
+      const hasLines = (fn) => fn.inclusive[metric] && fn.lines.some((it) => it.line);
+      assert(functions.some(hasLines));
+      for (const { name, lines } of functions.filter(hasLines)) {
+        await tab.select(name);
+        const expected = lines
+          .map((it) => [`${it.file}:${it.line}`, it.self[metric] ?? 0n, it.inclusive[metric] ?? 0n])
+          .filter(([, own, inclusive], at) => lines[at].line && (own || inclusive));
+        const shown = (await tab.rows("#lines"))
+          .filter((cells) => cells.at(-1).shown !== "(no line)")
+          .map((cells) => {
+            const place = cells.pop().whole;
+            return [place, figureIn(cells[0]) ?? 0n, figureIn(cells[1]) ?? 0n];
+          });
+        assert.deepEqual(unordered(shown), unordered(expected), `${name} in ${input}`);
+      }
     }
+  },
+
+  async "a gate's diff has its verdict, and colours only what is beyond noise"(tab, profconv) {
+    for (const [run, noise] of [-40, 0, 40].entries()) {
+      profconv.save(`old/${run}.folded`, `main;parse ${200 + run}\nmain;draw ${300 + noise}\n`);
+      profconv.save(`new/${run}.folded`, `main;parse ${210 + run}\nmain;draw ${330 + noise}\n`);
+    }
+    const sides = ["old", "new"].map((side) => profconv.path(side));
+    await tab.open(profconv.report("diff", ...sides, "--fail-on-regression", "20"));
+    assert.match(await tab.text("#verdict"), /^Passed: /);
+    assert.deepEqual([await hueAt(tab, 2, 0.3), await hueAt(tab, 2, 0.8)], ["grey", "red"]);
+    assert.match((await tab.pointAt(2, 0.3)).at(-1), /within noise/);
+    assert.equal((await tab.functions())[0].name.whole, "parse");
   },
 
   async "a diff has the changes of diff, and shows what was added and removed"(tab, profconv) {
@@ -178,8 +208,7 @@ export const FIGURE_CHECKS = {
       [0.96, "same", "grey"],
     ]) {
       assert.equal((await tab.pointAt(2, across))[0], name);
-      const [red, , blue] = await tab.colourAt(2, across);
-      assert.equal(red > blue + 40 ? "red" : blue > red + 40 ? "blue" : "grey", hue, name);
+      assert.equal(await hueAt(tab, 2, across), hue, name);
     }
   },
 };

@@ -2,7 +2,7 @@
 
 import { execFileSync } from "node:child_process";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { TOOLS } from "./tools.mjs";
 
 const OUTPUTS = join(TOOLS, "outputs");
@@ -54,8 +54,14 @@ export class Profconv {
    * @param {string | Buffer} content
    */
   save(name, content) {
-    const path = join(OUTPUTS, name);
+    const path = this.path(name);
+    mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, content);
     return path;
+  }
+
+  /** @param {string} name */
+  path(name) {
+    return join(OUTPUTS, name);
   }
 }

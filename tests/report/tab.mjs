@@ -152,9 +152,10 @@ export class Tab {
     return rows.map((cells) => Object.fromEntries(cells.map((cell) => [cell.kind, cell])));
   }
 
-  /** Clicks the function table's row for a name. */
+  /** Clicks the function table's row for a name, and shows all of its details. */
   async select(name) {
     await this.page.click(`#function-rows td[title=${JSON.stringify(name)}]`);
+    await this.page.$$eval("#details .link", (links) => links.forEach((all) => all.click()));
   }
 }
 

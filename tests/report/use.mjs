@@ -109,6 +109,15 @@ export const USE_CHECKS = {
     assert(!(await tab.text("#details")).includes(line.trim()));
   },
 
+  async "a Java method has the source of its class"(tab, profconv) {
+    const text = Array.from({ length: 60 }, (_, at) => `statement ${at + 1}\n`).join("");
+    profconv.save("java/Shop.java", text);
+    await tab.open(profconv.report("golden/jfr/shop.jfr.gz", "--source", profconv.path("java")));
+    await tab.select("Shop.crunch");
+    assert.match(await tab.text("#lines"), /statement 17/);
+    assert.equal(await tab.text("#caveats"), "");
+  },
+
   async "an empty selection says so"(tab, profconv) {
     await tab.open(profconv.report("golden/perf/threads.txt"), { fragment: "#threads=none" });
     assert(await tab.isShown("#flame-empty"));

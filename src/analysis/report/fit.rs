@@ -1,7 +1,8 @@
 //! Making a page's tables fit a terminal.
 //!
 //! Names lose their arguments and paths their common start, wherever rows then still differ. What
-//! is too wide even so is cut, with `…` in place of the part that tells least.
+//! is too wide even so is cut, with `…` in place of the part that tells least: folders first, then
+//! packages. Where names would be past reading, the last columns of figures make way.
 
 use std::borrow::Cow;
 
@@ -10,11 +11,13 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::page::{GAP, WIDEST_COLUMN, split_indentation};
 use super::{Column, Grid, Page};
-use crate::base::text::printable;
-use crate::symbols::short_name;
+use crate::base::text::{base_name, printable};
+use crate::symbols::{brief_name, short_name};
 
+/// Figures are left out rather than have a column of text cut narrower than this.
+const NARROWEST_READABLE: usize = 16;
 /// A column is cut no narrower than this, even if its table then overflows.
-const NARROWEST: usize = 12;
+const NARROWEST: usize = 8;
 
 pub(super) fn fit(mut page: Page, columns: usize) -> Page {
     let folder = std::env::current_dir().map(|path| path.to_string_lossy().into_owned());
@@ -128,37 +131,71 @@ fn shared_start(a: &str, b: &str) -> usize {
     a.chars().zip(b.chars()).take_while(|(a, b)| a == b).map(|(c, _)| c.len_utf8()).sum()
 }
 
-/// Narrows the widest columns of text until the table fits.
 fn cut_to_width(grid: &mut Grid, columns: usize) {
-    let used: Vec<(usize, Column)> = grid.used_columns().collect();
-    let width_of = |(place, &(at, column)): (usize, &(usize, Column))| {
-        let cells = grid.rows.iter().map(|row| row[at].width());
-        let widest = cells.fold(column.title().width(), usize::max);
-        // Only the last column can be wider than this and leave the rows aligned.
-        widest.min(if place + 1 == used.len() { columns } else { WIDEST_COLUMN })
-    };
-    let mut widths: Vec<usize> = used.iter().enumerate().map(width_of).collect();
-    while widths.iter().map(|width| GAP.len() + width).sum::<usize>() > columns {
-        let can_shrink = |&place: &usize| {
-            !matches!(used[place].1, Column::Number(_)) && widths[place] > NARROWEST
-        };
-        let widest = (0..used.len()).filter(can_shrink).max_by_key(|&place| widths[place]);
-        let Some(widest) = widest else { break };
-        widths[widest] -= 1;
+    while table_width(&widths(grid, columns, NARROWEST_READABLE)) > columns
+        && let Some(at) = least_needed_figures(grid)
+    {
+        grid.rows.iter_mut().for_each(|row| row[at].clear());
     }
-    for ((at, column), width) in used.into_iter().zip(widths) {
+    let used: Vec<(usize, Column)> = grid.used_columns().collect();
+    for ((at, column), width) in used.into_iter().zip(widths(grid, columns, NARROWEST)) {
         cut_column(grid, at, column, width);
     }
+}
+
+fn table_width(widths: &[usize]) -> usize {
+    widths.iter().map(|width| GAP.len() + width).sum()
+}
+
+/// A further share, or else the last figures. The first two columns and line numbers always stay.
+fn least_needed_figures(grid: &Grid) -> Option<usize> {
+    let can_go = |&(at, column): &(usize, Column)| {
+        at >= 2 && matches!(column, Column::Number(title) if title != "Line")
+    };
+    let figures = grid.used_columns().filter(can_go);
+    figures.max_by_key(|&(at, column)| (column.title() == "%", at)).map(|(at, _)| at)
+}
+
+/// The width of each column that is shown, with text narrowed until the table fits, if it can.
+fn widths(grid: &Grid, columns: usize, narrowest: usize) -> Vec<usize> {
+    let used: Vec<(usize, Column)> = grid.used_columns().collect();
+    let widest = |(at, column): (usize, Column), width_of: fn(&str) -> usize| {
+        grid.rows.iter().map(|row| width_of(&row[at])).fold(column.title().width(), usize::max)
+    };
+    let mut widths = Vec::new();
+    for (place, &column) in used.iter().enumerate() {
+        // Only the last column can be wider than this and leave the rows aligned.
+        let most = if place + 1 == used.len() { columns } else { WIDEST_COLUMN };
+        widths.push(widest(column, |cell| cell.width()).min(most.max(NARROWEST)));
+    }
+    let without_folders = |&(at, column): &(usize, Column)| match column {
+        Column::Path(_) => widest((at, column), |path| "…/".width() + base_name(path).width()),
+        _ => usize::MAX,
+    };
+    let without_room = |&(_, column): &(usize, Column)| match column {
+        Column::Number(_) => usize::MAX,
+        _ => narrowest.max(column.title().width()),
+    };
+    let stages: [Vec<usize>; 2] =
+        [used.iter().map(without_folders).collect(), used.iter().map(without_room).collect()];
+    for least in stages {
+        while table_width(&widths) > columns {
+            let can_shrink = (0..used.len()).filter(|&place| widths[place] > least[place]);
+            let Some(widest) = can_shrink.max_by_key(|&place| widths[place]) else { break };
+            widths[widest] -= 1;
+        }
+    }
+    widths
 }
 
 fn cut_column(grid: &mut Grid, at: usize, column: Column, width: usize) {
     let cut = |cell: &str| match column {
         _ if cell.width() <= width => cell.to_owned(),
-        Column::Path(_) => format!("…{}", end_of(cell, width - 1)),
+        Column::Path(_) => cut_path(cell, width),
         Column::Function(_) => {
             let (indentation, name) = split_indentation(cell);
             let indentation = end_of(indentation, width / 2);
-            format!("{indentation}{}", cut_middle(name, width - indentation.width()))
+            format!("{indentation}{}", cut_name(name, width - indentation.width()))
         }
         _ => cut_end(cell, width).into_owned(),
     };
@@ -173,6 +210,21 @@ fn cut_column(grid: &mut Grid, at: usize, column: Column, width: usize) {
         }
     }
     grid.rows.iter_mut().zip(cells).for_each(|(row, cell)| row[at] = cell);
+}
+
+/// Keeps the end of a path, in whole folders.
+fn cut_path(path: &str, width: usize) -> String {
+    let end = end_of(path, width - 1);
+    format!("…{}", &end[end.find(['/', '\\']).unwrap_or(0)..])
+}
+
+/// Keeps a function's own name and its type, if it has packages or namespaces to lose.
+fn cut_name(name: &str, width: usize) -> String {
+    let brief = brief_name(name).qualified;
+    if name.width() <= width || brief == name || !name.ends_with(&brief) {
+        return cut_middle(name, width);
+    }
+    format!("…{}", end_of(&brief, width - 1))
 }
 
 /// Keeps the start of a text, and the word at which it first differs from the other.

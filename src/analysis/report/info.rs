@@ -6,17 +6,15 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
+use super::labels::{self, LabelRow};
 use super::measures::{self, MeasureRow};
 use super::{Column, Grid, Layout, Page, PerMetric, Report, Style};
 use super::{amount_cells, idle_hint, json, readable};
 use crate::base::error::Result;
 use crate::base::limits;
 use crate::base::warning::Warning;
-use crate::model::{Label, LabelValue, Metric, MetricId, Profile, Table, Thread, ThreadId, Unit};
+use crate::model::{Metric, MetricId, Profile, Table, Thread, ThreadId, Unit};
 use crate::transform::main_threads;
-
-/// The most values of one label that people are shown. JSON has them all.
-const MOST_VALUES: usize = 10;
 
 /// What a profile is: its format, metrics, duration, processes, threads, labels and warnings.
 #[derive(Serialize)]
@@ -53,16 +51,6 @@ struct Task<'a> {
     threads: Vec<ThreadId>,
 }
 
-/// One value of a label, and the weight in the default metric of the samples that have it.
-#[derive(Serialize)]
-struct LabelRow<'a> {
-    key: &'a str,
-    value: String,
-    #[serde(skip_serializing_if = "str::is_empty")]
-    unit: &'a str,
-    weight: i64,
-}
-
 impl<'a> Info<'a> {
     /// The report, with as much as `style` shows.
     ///
@@ -93,7 +81,7 @@ impl<'a> Info<'a> {
             function_count: profile.function_count(),
             processes,
             threads,
-            labels: labels(profile),
+            labels: labels::rows(profile, profile.default_metric),
             measures: measures::rows(profile),
         })
     }
@@ -126,27 +114,6 @@ impl<'a> Info<'a> {
         columns.extend([Column::Thread("Name"), Column::Text("Role")]);
         Grid { title: title.to_owned(), columns, rows: tasks.iter().map(row).collect() }
     }
-
-    fn label_grid(&self) -> Grid {
-        let mut rows = Vec::new();
-        for values in self.labels.chunk_by(|a, b| a.key == b.key) {
-            let (shown, others) = values.split_at(values.len().min(MOST_VALUES));
-            let mut add = |weight, value| {
-                let cells = amount_cells(self.profile, Some(weight));
-                rows.push([cells, [values[0].key.to_owned(), value]].concat());
-            };
-            for label in shown {
-                add(label.weight, format!("{} {}", label.value, label.unit).trim_end().to_owned());
-            }
-            if !others.is_empty() {
-                let weight = others.iter().map(|label| label.weight).fold(0, i64::saturating_add);
-                add(weight, format!("[{} more]", others.len()));
-            }
-        }
-        let mut columns = ["Weight", "%"].map(Column::Number).to_vec();
-        columns.extend(["Key", "Value"].map(Column::Text));
-        Grid { title: "Labels".to_owned(), columns, rows }
-    }
 }
 
 fn threads(profile: &Profile) -> Vec<Task<'_>> {
@@ -178,31 +145,6 @@ fn processes(profile: &Profile) -> Vec<Task<'_>> {
     processes.into_values().collect()
 }
 
-/// Every value of every label, by key and then from the heaviest to the lightest.
-fn labels(profile: &Profile) -> Vec<LabelRow<'_>> {
-    let mut set_weights = Table::filled(0, profile.label_sets.len());
-    for (key, weight) in profile.samples.weights(profile.default_metric) {
-        set_weights[key.labels] += weight;
-    }
-    let mut weights: BTreeMap<&Label, i64> = BTreeMap::new();
-    for (id, set) in profile.label_sets.iter() {
-        for label in set {
-            let sum = weights.entry(label).or_default();
-            *sum = sum.saturating_add(set_weights[id]);
-        }
-    }
-    let mut rows: Vec<LabelRow<'_>> = Vec::new();
-    for (Label { key, value }, weight) in weights {
-        let unit = match value {
-            LabelValue::Text(_) => "",
-            LabelValue::Number { unit, .. } => unit,
-        };
-        rows.push(LabelRow { key, value: value.to_string(), unit, weight });
-    }
-    rows.sort_by_key(|row| (row.key, Reverse(row.weight.unsigned_abs())));
-    rows
-}
-
 fn thread_weights(profile: &Profile, metric: MetricId) -> Table<ThreadId, i64> {
     let mut weights = Table::filled(0, profile.threads.len());
     profile.samples.weights(metric).for_each(|(key, weight)| weights[key.thread] += weight);
@@ -232,7 +174,7 @@ impl Layout for Info<'_> {
             self.metric_grid(),
             self.task_grid("Processes", &self.processes),
             self.task_grid("Threads", &self.threads),
-            self.label_grid(),
+            labels::grid(self.profile),
             measures::grid(&self.measures),
         ];
         Page { headline: None, lines, hint: idle_hint(self.profile), grids }

@@ -22,7 +22,7 @@ use crate::base::error::{Error, Result};
 use crate::base::redact;
 use crate::base::warning::Warning;
 use crate::model::{Children, FunctionId, Id, Profile, Symbol, Table, id};
-use crate::symbols::short_name;
+use crate::symbols::brief_name;
 
 /// The name of a node that sums small branches.
 const SMALL_BRANCHES: &str = "[small branches]";
@@ -177,14 +177,20 @@ impl<'a> Tree<'a> {
         lines.into_iter().map(|(own, _)| own).collect()
     }
 
-    /// A sum of small branches names its caller, since a chain's indentation does not show that.
-    fn name_of(&self, node: &TreeNode<'_>) -> String {
-        let Some(count) = node.branches else { return node.symbol.name.to_owned() };
+    /// The one row for the small branches of a node, or of each node of a chain from the bottom up.
+    /// It names the caller, since a chain's indentation does not show that.
+    fn small_branches(&self, sums: &[(&TreeNode<'_>, String)]) -> (String, Cost) {
+        let count: usize = sums.iter().filter_map(|(node, _)| node.branches).sum();
         let noun = if count == 1 { "branch" } else { "branches" };
-        match node.parent.map(|parent| redact::name(self.nodes[parent].symbol.name)) {
-            Some(caller) => format!("[{count} small {noun} of {}]", short_name(&caller)),
+        let relation = if sums.len() == 1 { "of" } else { "below" };
+        let caller = sums[sums.len() - 1].0.parent.map(|parent| self.nodes[parent].symbol.name);
+        let name = match caller.map(|name| brief_name(&redact::name(name)).qualified) {
+            Some(caller) => format!("[{count} small {noun} {relation} {caller}]"),
             None => format!("[{count} small {noun}]"),
-        }
+        };
+        let costs = || sums.iter().map(|(node, _)| node.costs.by_default(self.profile));
+        let own = costs().map(|cost| cost.own).sum();
+        (name, Cost { own, inclusive: costs().map(|cost| cost.inclusive).sum() })
     }
 }
 
@@ -219,16 +225,23 @@ impl Report for Tree<'_> {
 
 impl Layout for Tree<'_> {
     fn page(&self) -> Page {
-        let row = |(node, indentation): (&TreeNode<'_>, String)| {
-            let cost = node.costs.by_default(self.profile);
+        let row = |nodes: &[(&TreeNode<'_>, String)]| {
+            let (node, indentation) = &nodes[0];
+            let (name, cost) = match node.branches {
+                Some(_) => self.small_branches(nodes),
+                None => (node.symbol.name.to_owned(), node.costs.by_default(self.profile)),
+            };
             let mut cells =
                 [cost.inclusive, cost.own].map(|it| amount_cells(self.profile, it)).concat();
-            cells.extend([indentation + &self.name_of(node), position(&node.symbol)]);
+            cells.extend([format!("{indentation}{name}"), position(&node.symbol)]);
             cells
         };
         let mut columns = ["Inclusive", "%", "Self", "%"].map(Column::Number).to_vec();
         columns.extend([Column::Function("Function"), Column::Path("Position")]);
-        let rows = self.nodes.iter().zip(self.indentations()).map(row).collect();
+        let nodes: Vec<_> = self.nodes.iter().zip(self.indentations()).collect();
+        let groups =
+            nodes.chunk_by(|a, b| a.0.branches.is_some() && b.0.branches.is_some() && a.1 == b.1);
+        let rows = groups.map(row).collect();
         let mut page = page_of_totals(self.profile);
         page.grids.push(Grid { title: "Call tree".to_owned(), columns, rows });
         page

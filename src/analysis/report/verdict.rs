@@ -64,13 +64,18 @@ impl Verdict {
         in_a_sentence(&parts.iter().map(String::as_str).collect::<Vec<_>>())
     }
 
-    /// The start of a report. `limit` is the most rows in a table of what did not fail.
-    pub(super) fn page(&self, unit: Unit, limit: usize) -> Page {
+    /// The outcome, and why.
+    pub(crate) fn headline(&self) -> String {
         let word = match self.outcome {
             Outcome::Passed => "Passed",
             Outcome::Failed => "Failed",
             Outcome::Inconclusive => "Inconclusive",
         };
+        format!("{word}: {}", self.summary())
+    }
+
+    /// The start of a report. `limit` is the most rows in a table of what did not fail.
+    pub(super) fn page(&self, unit: Unit, limit: usize) -> Page {
         let mut lines: Vec<String> =
             self.doubts.iter().skip(1).map(|doubt| format!("Also: {}", doubt.message)).collect();
         lines.extend(self.limits.total_limit.map(|it| format!("Limit: {it}% on the total")));
@@ -88,7 +93,7 @@ impl Verdict {
             grids.push(grid("Other changes beyond noise", &self.beyond_noise, unit, limit));
             grids.push(grid("Within noise", &self.within_noise, unit, limit));
         }
-        Page { headline: Some(format!("{word}: {}", self.summary())), lines, hint: None, grids }
+        Page { headline: Some(self.headline()), lines, hint: None, grids }
     }
 }
 

@@ -202,8 +202,9 @@ fn read_graph(graph: &schema::Graph, ids: &Ids, profile: &mut ProfileBuilder) ->
         let function = at(&ids.functions, function)?;
         profile.add_inclusive_cost(function, at(&ids.metrics, metric)?, cost)?;
     }
-    for &(site, callee, metric, Integer(cost)) in &graph.calls {
+    for &(site, callee, metric, Integer(cost), is_re_entry) in &graph.calls {
         let call = Call::new(at(&ids.frames, site)?, at(&ids.functions, callee)?);
+        let call = if is_re_entry { call.as_re_entry() } else { call };
         profile.add_call_cost(call, at(&ids.metrics, metric)?, cost)?;
     }
     Ok(())

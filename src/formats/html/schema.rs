@@ -3,7 +3,7 @@
 //! Every later release must read it. So a field may be added, with a default, but none may change
 //! its name or meaning without a new [`VERSION`]. An id is an index into its table.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::de::{self, Deserializer, Visitor};
 use serde::{Deserialize, Serialize, Serializer};
@@ -72,10 +72,17 @@ pub(super) struct Metric {
 
 /// The two metrics that are the sides of a diff, and the name of what both measure.
 #[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct Comparison {
     pub(super) before: usize,
     pub(super) after: usize,
     pub(super) metric: String,
+    /// What a gate found, in one line.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) verdict: Option<String>,
+    /// The functions that changed by more than noise, where several runs have shown the noise.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) beyond_noise: Option<Vec<usize>>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -169,14 +176,22 @@ pub(super) struct Values {
 }
 
 /// Figures that the input gave without stacks. Frames are those of the measured tree.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct Graph {
     /// Frame, metric and self cost.
     pub(super) own: Vec<(usize, usize, Integer)>,
     /// Function, metric and inclusive cost.
     pub(super) inclusive: Vec<(usize, usize, Integer)>,
-    /// Calling frame, called function, metric and cost.
-    pub(super) calls: Vec<(usize, usize, usize, Integer)>,
+    /// Calling frame, called function, metric, cost, and whether the input says that it recurses.
+    pub(super) calls: Vec<(usize, usize, usize, Integer, bool)>,
+    /// The calls as reports show them: caller, callee, metric, the cost of first entries if that is
+    /// known, and whether there are re-entries.
+    #[serde(skip_deserializing)]
+    pub(super) edges: Vec<(usize, usize, usize, Option<Integer>, bool)>,
+    /// The frames whose calls may lead back to them, so that the costs of those overlap.
+    #[serde(skip_deserializing)]
+    pub(super) recursive_sites: BTreeSet<usize>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -204,6 +219,9 @@ pub(super) enum Clock {
 #[derive(Serialize)]
 pub(super) struct Source {
     pub(super) file: usize,
+    /// Where the profile names no file, as for the JVM, the functions that it is the source of.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub(super) functions: BTreeSet<usize>,
     pub(super) lines: BTreeMap<u32, String>,
 }
 

@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 
 use super::schema::{self, Data, Integer};
 use super::sources::{self, Excerpt};
-use super::{page, samples};
+use super::{graph, page, samples};
 use crate::base::error::Result;
 use crate::base::redact;
 use crate::base::warning::{Warning, Warnings};
@@ -38,6 +38,11 @@ pub(super) fn write_diff(job: &mut DiffJob<'_>) -> Result<()> {
         before: overlay.before.index(),
         after: overlay.after.index(),
         metric: overlay.metric.name.clone(),
+        verdict: overlay.verdict.as_ref().map(|line| redact::name(line).into_owned()),
+        beyond_noise: overlay
+            .beyond_noise
+            .as_ref()
+            .map(|marks| marks.ids().filter(|&id| marks[id]).map(FunctionId::index).collect()),
     });
     page::write(&data, job.out)
 }
@@ -74,7 +79,11 @@ fn data_of(
     let measured = schema::Tree { frames, stacks: stacks(profile), samples };
     let estimated =
         if profile.graph.is_empty() { None } else { Some(estimated(profile, &mut paths)?) };
-    let source = |(file, lines)| schema::Source { file: paths.index(file), lines };
+    let source = |Excerpt { file, functions, lines }| schema::Source {
+        file: paths.index(file),
+        functions: functions.into_iter().map(FunctionId::index).collect(),
+        lines,
+    };
     let sources = excerpts.into_iter().map(source).collect();
     Ok(Data {
         title: String::new(),
@@ -96,7 +105,7 @@ fn data_of(
             .collect(),
         measured,
         estimated,
-        graph: graph(profile),
+        graph: graph::of(profile)?,
         timeline,
         sources,
         paths: paths.list,
@@ -238,20 +247,4 @@ fn estimated(profile: &Profile, paths: &mut Paths) -> Result<schema::Tree> {
         stacks: stacks(&estimate),
         samples: samples::summed(&estimate),
     })
-}
-
-fn graph(profile: &Profile) -> schema::Graph {
-    let graph = &profile.graph;
-    let own = graph.own.iter();
-    let inclusive = graph.inclusive.iter();
-    let calls = graph.calls.iter().map(|(&(call, metric), &cost)| {
-        (call.site.index(), call.callee.index(), metric.index(), Integer(cost))
-    });
-    schema::Graph {
-        own: own.map(|(key, &cost)| (key.0.index(), key.1.index(), Integer(cost))).collect(),
-        inclusive: inclusive
-            .map(|(key, &it)| (key.0.index(), key.1.index(), Integer(it)))
-            .collect(),
-        calls: calls.collect(),
-    }
 }

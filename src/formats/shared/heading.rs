@@ -58,7 +58,8 @@ impl Heading {
     pub(crate) fn of_diff(job: &DiffJob<'_>) -> Self {
         let overlay = job.overlay;
         let [old, new] = distinct_names(&job.names[0], &job.names[1]);
-        let mut facts = vec![shareable(&Diff::new(overlay, usize::MAX).subtitle())];
+        let mut facts = Vec::from_iter(overlay.verdict.as_deref().map(shareable));
+        facts.push(shareable(&Diff::new(overlay, usize::MAX).subtitle()));
         facts.extend(filters(&overlay.profile));
         let mut caveats = caveats(job.input_warnings.iter().chain(job.warnings.as_slice()), true);
         for note in &overlay.notes {

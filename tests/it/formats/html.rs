@@ -48,6 +48,15 @@ fn a_report_gives_back_every_cost_and_thread() {
 }
 
 #[test]
+fn a_call_graph_keeps_which_of_its_calls_are_recursive() {
+    let graph = std::fs::read(project("golden/callgrind/valgrind.out")).unwrap();
+    let report = convert(&graph, "html", &[]).ok().stdout;
+    let [source, copy] = [&graph, &report].map(|it| top(it, &["--function", "."]).ok().json());
+    assert!(source["matches"].to_string().contains("recursive"));
+    assert_eq!(copy["matches"], source["matches"]);
+}
+
+#[test]
 fn version_1_has_its_lines_labels_and_times() {
     for report in [version_1(), convert(version_1(), "html", &[]).clean().text()] {
         let hottest = &top(&report, &["--lines"]).clean().json()["lines"][0];

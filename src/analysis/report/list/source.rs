@@ -4,12 +4,8 @@ use std::path::{Path, PathBuf};
 
 use hashbrown::HashMap;
 
-use crate::base::text::from_bytes;
 use crate::model::Symbol;
 use crate::transform::SourceTree;
-
-/// A larger file is no source that a person reads, and is left unread.
-const LARGEST_FILE: u64 = 32 << 20;
 
 /// Reads each file once.
 pub(super) struct SourceFiles<'a> {
@@ -24,18 +20,12 @@ impl<'a> SourceFiles<'a> {
 
     /// The lines of a file that `function` runs in. There are none if it cannot be read.
     pub(super) fn lines_of(&mut self, file: &str, function: &Symbol<'_>) -> &[String] {
-        let path = match file {
-            "" => self.tree.and_then(|tree| file_of_class(function.name, tree)),
-            _ => self
-                .tree
-                .and_then(|tree| tree.find(file))
-                .map(Path::to_owned)
-                .or_else(|| local_path(file)),
+        let in_tree = self.tree.and_then(|tree| tree.find_source(file, function.name));
+        let Some(path) = in_tree.map(Path::to_owned).or_else(|| local_path(file)) else {
+            return &[];
         };
-        match path {
-            Some(path) => self.read.entry(path).or_insert_with_key(|path| read_lines(path)),
-            None => &[],
-        }
+        let read = |path: &PathBuf| SourceTree::read_lines(path).unwrap_or_default();
+        self.read.entry(path).or_insert_with_key(read)
     }
 }
 
@@ -48,21 +38,4 @@ fn local_path(file: &str) -> Option<PathBuf> {
         }
         Some(_) => None,
     }
-}
-
-/// The JVM's profilers give no files, but `a.b.Shop$Item.price` is by convention in `a/b/Shop.java`.
-fn file_of_class(method: &str, tree: &SourceTree) -> Option<PathBuf> {
-    let (class, _) = method.split('(').next()?.rsplit_once('.')?;
-    let stem = class.split('$').next()?.replace('.', "/");
-    let mut found =
-        ["java", "kt", "scala"].iter().filter_map(|it| tree.find(&format!("{stem}.{it}")));
-    found.next().map(Path::to_owned)
-}
-
-fn read_lines(path: &Path) -> Vec<String> {
-    // A pipe or a device could block or never end.
-    let is_source =
-        path.metadata().is_ok_and(|it| it.is_file() && (1..=LARGEST_FILE).contains(&it.len()));
-    let bytes = is_source.then(|| std::fs::read(path).ok()).flatten().unwrap_or_default();
-    from_bytes(&bytes).trim_start_matches('\u{feff}').lines().map(str::to_owned).collect()
 }

@@ -11,6 +11,7 @@ use super::TopOptions;
 use crate::analysis::Cost;
 use crate::analysis::report::costs::COST_COLUMNS;
 use crate::analysis::report::csv::Sheet;
+use crate::analysis::report::labels::metrics_by_key;
 use crate::analysis::report::{Column, Costs, Grid};
 use crate::analysis::tally::Tally;
 use crate::base::error::{Error, Result};
@@ -185,6 +186,15 @@ impl Membership {
             sums.into_iter().map(cost).collect()
         })
     }
+}
+
+/// Advice for a label that only the samples of another metric have.
+pub(super) fn hint(profile: &Profile, grouping: &Grouping) -> Option<String> {
+    let Grouping::Label(key) = grouping else { return None };
+    let metric = *metrics_by_key(profile).get(key.as_str())?;
+    let name = &profile.metrics[metric].name;
+    (metric != profile.default_metric)
+        .then(|| format!("This metric has no label {key}; --metric {name} has it"))
 }
 
 pub(super) fn grid(profile: &Profile, grouping: &Grouping, rows: &[GroupRow<'_>]) -> Grid {

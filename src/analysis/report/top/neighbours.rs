@@ -6,10 +6,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::{amount_cells, count_cell};
+use crate::analysis::CallEdges;
+use crate::analysis::function_calls::by_caller_and_callee;
 use crate::analysis::report::{Column, Grid, json, position};
-use crate::analysis::{CallEdges, CallId};
 use crate::base::error::{Error, Result};
-use crate::model::{Entry, FunctionId, Profile, Symbol};
+use crate::model::{FunctionId, Profile, Symbol};
 use crate::transform::Pattern;
 
 #[derive(Serialize)]
@@ -78,25 +79,21 @@ pub(super) fn of<'a>(
     Ok(functions.iter().map(neighbourhood).collect())
 }
 
-/// The calls between each two functions, from whichever lines they are made.
 fn edges(profile: &Profile) -> Result<BTreeMap<(FunctionId, FunctionId), Edge>> {
-    let add = |sum: &mut Option<i64>, more: i64| *sum = Some(sum.unwrap_or(0).saturating_add(more));
     let mut calls = CallEdges::of(profile)?;
-    let costs = calls.costs(profile.default_metric);
-    let counts = profile.calls_metric().map(|metric| calls.costs(metric));
-    let estimated: BTreeSet<CallId> = costs.estimated.iter().copied().collect();
     let mut edges: BTreeMap<_, Edge> = BTreeMap::new();
-    for (id, call) in calls.calls.iter() {
-        let edge = edges.entry((profile.frames[call.site].function, call.callee)).or_default();
-        let count = counts.as_ref().map_or(0, |counts| counts.calls[id]);
-        if count > 0 {
-            add(&mut edge.calls, count);
-        }
-        if call.entry == Entry::Again {
-            edge.recursive |= count > 0 || costs.calls[id] != 0;
-        }
-        if !estimated.contains(&id) && !profile.default_metric().counts_calls() {
-            add(&mut edge.weight, if call.entry == Entry::Again { 0 } else { costs.calls[id] });
+    for metric in
+        BTreeSet::from_iter(profile.calls_metric().into_iter().chain([profile.default_metric]))
+    {
+        let costs = calls.costs(metric);
+        for (ends, sum) in by_caller_and_callee(profile, &calls, metric, &costs) {
+            let edge = edges.entry(ends).or_default();
+            edge.recursive |= sum.is_recursive;
+            if profile.metrics[metric].counts_calls() {
+                edge.calls = sum.cost;
+            } else {
+                edge.weight = sum.cost;
+            }
         }
     }
     Ok(edges)
