@@ -54,6 +54,7 @@ fn every_command_prints_what_is_shown() {
         ("app.heapprofile", "golden/heapprofile/node.heapprofile"),
         ("app.pstats", "golden/pstats/python3-cprofile.pstats"),
         ("app.folded", "golden/folded/mixed.txt"),
+        ("spy.json", "golden/speedscope/py-spy.json"),
         ("profile.out", "golden/luau/game.out"),
         ("app.stacks", "golden/dtrace/helpers.txt"),
         ("report.txt", "golden/dtrace-report/shell-calltime.txt"),
