@@ -11,6 +11,7 @@ mod table;
 mod trace;
 mod v8;
 
+mod art_trace;
 mod bcc;
 mod bpftrace;
 mod callgrind;
@@ -34,9 +35,11 @@ mod luau;
 mod otlp;
 mod perf;
 mod perf_data;
+mod perfetto;
 mod pprof;
 mod pstats;
 mod sample;
+mod simpleperf;
 mod speedscope;
 mod stackprof;
 #[cfg(feature = "svg")]

@@ -53,6 +53,7 @@ macro_rules! output_formats {
 }
 
 registry! {
+    art_trace,
     bcc,
     bpftrace,
     callgrind => Callgrind,
@@ -76,9 +77,11 @@ registry! {
     otlp => Otlp,
     perf,
     perf_data,
+    perfetto,
     pprof => Pprof,
     pstats,
     sample,
+    simpleperf,
     speedscope => Speedscope,
     stackprof,
     #[cfg(feature = "svg")] svg => Svg,

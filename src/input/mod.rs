@@ -12,6 +12,7 @@ pub(crate) mod memo;
 pub(crate) mod number;
 mod probe;
 pub(crate) mod protobuf;
+pub(crate) mod records;
 mod stream;
 
 pub use damage::Tolerance;

@@ -2,6 +2,12 @@
 
 use integer_encoding::VarInt;
 
+use crate::base::error::Result;
+use crate::base::limits;
+
+/// About the most memory that one decoded field takes. Two bytes of input can make one.
+const DECODED_FIELD_BYTES: usize = 128;
+
 /// One field, as it stands in the bytes.
 pub(crate) struct Field<'a> {
     pub(crate) number: u64,
@@ -83,4 +89,18 @@ pub(crate) fn start_of_field(message: &[u8], number: u64) -> Option<&[u8]> {
     let mut rest = &message[fields.offset..];
     let is_wanted = fields.flaw == Some(Flaw::CutOff) && varint(&mut rest) == Ok(number << 3 | 2);
     (is_wanted && varint(&mut rest).is_ok()).then_some(rest)
+}
+
+/// The number of fields in a message, and in its own messages down to this many levels in all.
+pub(crate) fn count_fields(message: &[u8], depth: u8) -> usize {
+    let count_within = |content| if depth > 1 { count_fields(content, depth - 1) } else { 0 };
+    Fields::of(message).map(|field| 1 + field.content.map_or(0, count_within)).sum()
+}
+
+/// Decodes one record of a stream, whose messages nest at most four deep. `None` if it is damaged.
+pub(crate) fn decode<M: prost::Message + Default>(record: &[u8]) -> Result<Option<M>> {
+    if record.len() as u64 > limits::HELD_BYTES.most / DECODED_FIELD_BYTES as u64 {
+        limits::HELD_BYTES.check(count_fields(record, 4).saturating_mul(DECODED_FIELD_BYTES))?;
+    }
+    Ok(M::decode(record).ok())
 }

@@ -8,7 +8,8 @@ use crate::input::{Input, Probe};
 /// Has the input cleaned unless it is in a binary format, and refuses it if its lines are prefixed.
 pub(super) fn prepare(input: &mut Input) -> Result<()> {
     let raw = input.probe()?;
-    if raw.looks_binary() && sureness(&raw, Syntax::Binary) > Match::No {
+    let is_claimed = |syntax| sureness(&raw, syntax) > Match::No;
+    if raw.looks_binary() && is_claimed(Syntax::Binary) || is_claimed(Syntax::BinaryAfterText) {
         return Ok(());
     }
     input.treat_as_text();

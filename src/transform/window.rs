@@ -63,16 +63,27 @@ fn keep_stretches(mut profile: Profile, stretches: &[Range<i64>]) -> Result<Prof
         let Some(next) = ahead.first() else { return false };
         let mut is_inside = next.contains(&moment.time);
         if let Clock::Intervals(metric) = clock
-            && let Some((_, length)) = moment.values.iter_mut().find(|(id, _)| *id == metric)
+            && let whole @ 1.. = moment.value(metric)
         {
             // An interval is clipped to whole units, so that adjacent windows add up.
             let unit = profile.metrics[metric].unit.nanoseconds().unwrap_or(1);
-            let whole = *length;
-            let units_before =
-                |time: i64| (time.saturating_sub(moment.time) / unit).clamp(0, whole);
+            let start = moment.time;
+            let units_before = |time: i64| (time.saturating_sub(start) / unit).clamp(0, whole);
             let reached = ahead.iter().take_while(|stretch| units_before(stretch.start) < whole);
-            *length = reached.map(|part| units_before(part.end) - units_before(part.start)).sum();
-            is_inside = *length > 0;
+            // Another time that was spent within the interval, such as CPU time, is spread over it.
+            let share = |value: i64| -> i64 {
+                let before = |time| {
+                    (i128::from(value) * i128::from(units_before(time)) / i128::from(whole)) as i64
+                };
+                reached.clone().map(|part| before(part.end) - before(part.start)).sum()
+            };
+            let length = share(whole);
+            for (id, value) in &mut moment.values {
+                if *id == metric || profile.metrics[*id].unit.nanoseconds().is_some() {
+                    *value = share(*value);
+                }
+            }
+            is_inside = length > 0;
             let skipped = units_before(next.start);
             moment.time = moment.time.saturating_add(skipped.saturating_mul(unit));
             end = moment.time.saturating_add(length.saturating_mul(unit));

@@ -23,6 +23,8 @@ pub(crate) struct Reader {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Syntax {
     Binary,
+    /// Binary, though it may open with any amount of text.
+    BinaryAfterText,
     Text,
     /// The reader starts at the document, after any other output.
     Json,

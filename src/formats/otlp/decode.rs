@@ -6,7 +6,7 @@ use super::proto::ProfilesData;
 use crate::base::error::{Error, Position, Result};
 use crate::formats::api::Match;
 use crate::input::json::Document;
-use crate::input::protobuf::{Fields, Flaw, start_of_field};
+use crate::input::protobuf::{Fields, Flaw, count_fields, start_of_field};
 use crate::input::{Input, Probe};
 use crate::model::ProfileBuilder;
 
@@ -77,12 +77,6 @@ pub(super) fn decode(input: &mut Input, profile: &mut ProfileBuilder) -> Result<
         }
     };
     Err(Error::malformed(cause).at(Position::Byte(fields.offset as u64)))
-}
-
-/// The number of fields in a message, and in its own messages down to this many levels in all.
-fn count_fields(message: &[u8], depth: u8) -> usize {
-    let count_within = |content| if depth > 1 { count_fields(content, depth - 1) } else { 0 };
-    Fields::of(message).map(|field| 1 + field.content.map_or(0, count_within)).sum()
 }
 
 /// The schema has renumbered its fields between releases, and a file does not name its release.

@@ -25,6 +25,8 @@ pub(super) fn samples(profile: &Profile) -> Option<Table<ThreadId, Vec<Sample>>>
         let length = match profile.about.clock {
             Clock::Intervals(metric) => {
                 let unit = profile.metrics[metric].unit.nanoseconds();
+                // A trace can have samples, which are instants, beside its spans.
+                let unit = unit.filter(|_| moment.values.iter().any(|&(id, _)| id == metric));
                 unit.map(|unit| moment.value(metric).saturating_mul(unit))
             }
             Clock::Instants | Clock::OrderOnly => None,

@@ -1,5 +1,6 @@
 //! Each format's rules and traps, with figures worked out from the input.
 
+mod art_trace;
 mod bcc;
 mod bpftrace;
 mod callgrind;
@@ -27,12 +28,15 @@ mod markers;
 mod otlp;
 mod perf;
 mod perf_data;
+mod perfetto;
 mod pprof;
 mod pstats;
 mod sample;
+mod simpleperf;
 mod speedscope;
 mod stackprof;
 pub mod svg;
 mod svg_reading;
 mod trace_event;
+mod wire;
 mod xctrace;

@@ -2,19 +2,8 @@
 
 use std::io::Read;
 
+use super::wire::{nested, number, varint};
 use crate::support::{convert, folded, golden_inputs, gzip, project, run, top};
-
-fn varint(value: i64) -> Vec<u8> {
-    integer_encoding::VarInt::encode_var_vec(value as u64)
-}
-
-fn number(field: i64, value: i64) -> Vec<u8> {
-    [varint(field << 3), varint(value)].concat()
-}
-
-fn nested(field: i64, content: &[u8]) -> Vec<u8> {
-    [&varint(field << 3 | 2), &varint(content.len() as i64), content].concat()
-}
 
 /// Fields 1, 2, 3 and so on, without the zeros.
 fn numbers(values: &[i64]) -> Vec<u8> {
