@@ -2,13 +2,20 @@
 //! and its cases under `golden/`.
 
 pub(crate) mod api;
+mod async_profiler_html;
 pub(crate) mod file_names;
+mod gdb;
+mod ghc;
+mod jstack;
 mod output_format;
+mod pprof_text;
 pub(crate) mod refusal;
 mod registry;
+mod safari;
 mod shared;
 mod table;
 mod trace;
+mod unread_profiles;
 mod v8;
 
 mod art_trace;

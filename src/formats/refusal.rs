@@ -39,6 +39,9 @@ pub(crate) fn by_signature(probe: &Probe<'_>, sureness: Match) -> Option<Error> 
     if text.is_empty() && probe.is_whole {
         return Some(refuse("empty"));
     }
+    if let Some(error) = super::unread_profiles::refusal(probe) {
+        return Some(error);
+    }
     if is_unmarked_utf16(probe.bytes) {
         return Some(Error::malformed(
             "every other byte is NUL, as in UTF-16 or UTF-32 without a byte-order mark; save it as UTF-8",

@@ -74,6 +74,15 @@ impl ProfileBuilder {
         strays.now.1 += 2;
     }
 
+    /// Says that another recording starts, in an input that holds several and is read on one thread.
+    /// The text since the last record then surrounds the two, and is within neither.
+    pub(crate) fn start_recording(&mut self) {
+        if self.strays.first_record.is_some() {
+            self.settle_strays();
+        }
+        self.note_record();
+    }
+
     /// Reports text that is no part of the format. A warning of the kind `Skipped` stays that only
     /// if the text is between good records.
     #[cold]

@@ -11,11 +11,11 @@
 
 mod address_space;
 mod cpu;
-mod heading;
 mod stacks;
 mod text;
 
 use super::api::{Context, Detail, Format, Match, Reader, Syntax};
+use super::shared::pprof_heading::{Heading, has_named_frames};
 use crate::base::error::{Error, Result};
 use crate::base::warning::Warning;
 use crate::input::Probe;
@@ -30,7 +30,8 @@ pub(super) const FORMAT: Format = Format {
 };
 
 fn detect(probe: &Probe<'_>) -> Match {
-    let has_heading = || probe.lines().any(|line| heading::Heading::parse(line).is_some());
+    let has_heading =
+        || probe.lines().any(|line| Heading::parse(line).is_some()) && !has_named_frames(probe);
     Match::Certain.when(cpu::WordLayout::of_header(probe.bytes).is_some() || has_heading())
 }
 

@@ -9,16 +9,13 @@
 //! ```
 
 use super::address_space::{AddressSpace, hex, may_be_cut_symbol};
-use super::heading::{Contention, Heading, figures};
 use super::stacks::{AddressStacks, Leaf};
 use crate::base::error::{Error, Position, Result};
 use crate::base::warning::{Warning, WarningKind};
 use crate::formats::api::Context;
+use crate::formats::shared::pprof_heading::{Heading, figures};
 use crate::input::lines::{Line, Lines};
 use crate::model::{MetricId, ProfileBuilder, StackId, Symbol, UNLISTED};
-
-/// A coincidence that is rarer than one in this many is not worth a warning.
-const NEGLIGIBLE_ODDS: f64 = 1_000.0;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Section {
@@ -162,7 +159,7 @@ impl Parser {
 
     fn finish(mut self, heading_position: Position, profile: &mut ProfileBuilder) -> Result<()> {
         if let Heading::Contention(contention) = &mut self.heading {
-            settle_go_scale(contention, &self.rows, profile);
+            contention.settle_go_scale(self.rows.iter().map(|row| row.figures[1]), profile);
         }
         let metrics = self.heading.metrics().into_iter().map(|metric| profile.declare(metric));
         let metrics: Vec<MetricId> = metrics.collect();
@@ -185,13 +182,8 @@ impl Parser {
         position: Position,
         profile: &mut ProfileBuilder,
     ) -> Result<()> {
-        let mut sums = vec![0_i64; self.heading.figures_in_a_row()];
-        for row in &self.rows {
-            for (sum, &figure) in sums.iter_mut().zip(&row.figures) {
-                *sum = sum.saturating_add(figure);
-            }
-        }
-        let Some(figures) = self.heading.beyond(&sums) else { return Ok(()) };
+        let rows = self.rows.iter().map(|row| &row.figures[..]);
+        let Some(figures) = self.heading.beyond(rows) else { return Ok(()) };
         if !self.has_skipped {
             let is_whole = self.section == Section::MemoryMap;
             let kind = if is_whole { WarningKind::Repaired } else { WarningKind::CutOff };
@@ -202,22 +194,5 @@ impl Parser {
         let stack = profile.stack(StackId::ROOT, unlisted);
         let values: Vec<_> = metrics.iter().copied().zip(self.heading.values(&figures)?).collect();
         profile.add(stack, &values)
-    }
-}
-
-/// Go has multiplied its mutex figures by the period since version 1.20, and the file names no
-/// version. Only an older one can write a count that is no multiple of the period.
-fn settle_go_scale(contention: &mut Contention, rows: &[Row], profile: &mut ProfileBuilder) {
-    let period = contention.period;
-    let is_multiple = |row: &Row| row.figures[1] % period == 0;
-    if !contention.is_go_mutex || period == 1 || !rows.iter().all(is_multiple) {
-        return;
-    }
-    contention.scale = 1;
-    if (period as f64).powf(rows.len() as f64) < NEGLIGIBLE_ODDS {
-        profile.warn(Warning::note(format!(
-            "every count is a multiple of the period, so this is read as from Go 1.20 or later, \
-             which has scaled it; if an older Go wrote it, multiply the figures by {period}"
-        )));
     }
 }

@@ -1,4 +1,5 @@
-//! The first line of a text profile, and how it says to turn sampled figures into estimates.
+//! The first line of a text profile from gperftools or Go, and how it says to turn sampled figures
+//! into estimates.
 //!
 //! ```text
 //! heap profile: 3: 96 [7: 224] @ heap_v2/524288
@@ -6,38 +7,43 @@
 //! goroutine profile: total 4
 //! ```
 
+use bstr::ByteSlice;
+
 use crate::base::error::{Error, Result};
-use crate::input::number;
-use crate::model::{Measure, Metric, Period, Unit};
+use crate::base::warning::Warning;
+use crate::input::{Probe, number};
+use crate::model::{Measure, Metric, Period, ProfileBuilder, Unit};
 
 /// The mean number of bytes between two samples of a Java heap, whose profile does not state it.
 const JAVA_HEAP_RATE: i64 = 512 << 10;
+/// A coincidence that is rarer than one in this many is not worth a warning.
+const NEGLIGIBLE_ODDS: f64 = 1_000.0;
 
-pub(super) enum Heading {
+pub(crate) enum Heading {
     Heap(Heap),
     JavaHeap,
     Contention(Contention),
-    /// Go's goroutines or threads.
+    /// Go's goroutines, its threads, or whatever a program counts.
     Count {
-        name: &'static str,
+        name: String,
         total: i64,
     },
 }
 
-pub(super) struct Heap {
+pub(crate) struct Heap {
     /// The mean number of bytes between samples, or zero if every allocation was recorded.
     rate: i64,
     /// Objects and bytes in use, then objects and bytes ever allocated.
     totals: [i64; 4],
 }
 
-pub(super) struct Contention {
+pub(crate) struct Contention {
     /// One contention in this many was recorded.
-    pub(super) period: i64,
+    period: i64,
     /// Whether this is Go's mutex profile, whose figures may include the period already.
-    pub(super) is_go_mutex: bool,
+    is_go_mutex: bool,
     /// What turns recorded figures into estimates.
-    pub(super) scale: i64,
+    scale: i64,
     delay: Delay,
 }
 
@@ -49,22 +55,30 @@ enum Delay {
 }
 
 /// The figures before the `@` of `3: 96 [7: 224] @` or `5760 2 @`.
-pub(super) fn figures(text: &str) -> Option<Vec<i64>> {
+pub(crate) fn figures(text: &str) -> Option<Vec<i64>> {
     let words = text.split([' ', '\t', ':', '[', ']']).filter(|word| !word.is_empty());
     words.take(5).map(|word| word.parse().ok()).collect()
 }
 
+/// Whether a heading is followed by the comments in which Go names the frames of a row.
+pub(crate) fn has_named_frames(probe: &Probe<'_>) -> bool {
+    let is_frame = |line: &[u8]| {
+        let comment = line.trim_ascii_start().strip_prefix(b"#");
+        comment.is_some_and(|comment| comment.trim_ascii_start().starts_with(b"0x"))
+    };
+    let mut lines = probe.lines().filter(|line| !line.is_empty());
+    lines.any(|line| Heading::parse(line).is_some()) && lines.take(16).any(is_frame)
+}
+
 impl Heading {
-    pub(super) fn parse(line: &[u8]) -> Option<Self> {
+    pub(crate) fn parse(line: &[u8]) -> Option<Self> {
         let line = line.trim_ascii();
         if let Some(rest) = line.strip_prefix(b"heap profile:") {
             return Heap::parse(str::from_utf8(rest).ok()?).map(Self::Heap);
         }
-        for name in ["goroutine", "threadcreate"] {
-            if let Some(rest) = line.strip_prefix(name.as_bytes()) {
-                let total = number::integer(rest.strip_prefix(b" profile: total ")?)?;
-                return Some(Self::Count { name, total });
-            }
+        if let Some((name, total)) = line.split_once_str(" profile: total ") {
+            let name = str::from_utf8(name).ok().filter(|name| !name.contains(' '))?.to_owned();
+            return Some(Self::Count { name, total: number::integer(total)? });
         }
         match line {
             b"--- heapz 1 ---" => Some(Self::JavaHeap),
@@ -81,7 +95,7 @@ impl Heading {
     }
 
     /// Takes in a line such as `sampling period = 100`. False if it is no setting of this profile.
-    pub(super) fn set(&mut self, key: &str, value: &str) -> bool {
+    pub(crate) fn set(&mut self, key: &str, value: &str) -> bool {
         match self {
             Self::Contention(contention) => contention.set(key, value),
             Self::JavaHeap => matches!(key, "format" | "resolution"),
@@ -90,7 +104,7 @@ impl Heading {
     }
 
     /// The metrics, under the names that pprof gives them.
-    pub(super) fn metrics(&self) -> Vec<Metric> {
+    pub(crate) fn metrics(&self) -> Vec<Metric> {
         let memory = |objects, space| {
             let objects = Metric::new(objects, Unit::Count, Measure::Allocation);
             vec![objects, Metric::new(space, Unit::Bytes, Measure::Allocation)]
@@ -107,17 +121,17 @@ impl Heading {
         }
     }
 
-    pub(super) fn period(&self) -> Period {
+    pub(crate) fn period(&self) -> Period {
         let (event, unit, value) = match self {
             Self::Heap(heap) => ("space", Unit::Bytes, heap.rate.max(1)),
             Self::JavaHeap => ("space", Unit::Bytes, JAVA_HEAP_RATE),
             Self::Contention(contention) => ("contentions", Unit::Count, contention.period),
-            Self::Count { name, .. } => (*name, Unit::Count, 1),
+            Self::Count { name, .. } => (name.as_str(), Unit::Count, 1),
         };
         Period { event: event.to_owned(), unit, value }
     }
 
-    pub(super) fn figures_in_a_row(&self) -> usize {
+    pub(crate) fn figures_in_a_row(&self) -> usize {
         match self {
             Self::Heap(_) => 4,
             Self::JavaHeap | Self::Contention(_) => 2,
@@ -125,14 +139,18 @@ impl Heading {
         }
     }
 
-    /// What the heading's totals hold beyond these sums of the rows, as the figures of one more row.
-    pub(super) fn beyond(&self, sums: &[i64]) -> Option<Vec<i64>> {
+    /// What the heading's totals hold beyond these rows, as the figures of one more row.
+    pub(crate) fn beyond<'a>(&self, rows: impl Iterator<Item = &'a [i64]>) -> Option<Vec<i64>> {
         let totals = match self {
             Self::Heap(heap) => &heap.totals[..],
             Self::Count { total, .. } => std::slice::from_ref(total),
             Self::JavaHeap | Self::Contention(_) => return None,
         };
-        let lack = |(total, &sum): (&i64, &i64)| total.saturating_sub(sum).max(0);
+        let mut sums = vec![0_i64; totals.len()];
+        for row in rows {
+            sums.iter_mut().zip(row).for_each(|(sum, &figure)| *sum = sum.saturating_add(figure));
+        }
+        let lack = |(total, sum): (&i64, i64)| total.saturating_sub(sum).max(0);
         let mut figures: Vec<i64> = totals.iter().zip(sums).map(lack).collect();
         // Go can add a byte to its total, so bytes are missing only where objects are.
         figures.chunks_mut(2).filter(|pair| pair[0] == 0).for_each(|pair| pair.fill(0));
@@ -140,7 +158,7 @@ impl Heading {
     }
 
     /// A row's value in each metric.
-    pub(super) fn values(&self, figures: &[i64]) -> Result<Vec<i64>> {
+    pub(crate) fn values(&self, figures: &[i64]) -> Result<Vec<i64>> {
         match (self, figures) {
             (Self::Heap(heap), &[objects, bytes, all_objects, all_bytes]) => {
                 let in_use = unsampled(objects, bytes, heap.rate)?;
@@ -180,6 +198,27 @@ impl Heap {
 }
 
 impl Contention {
+    /// Go has multiplied its mutex figures by the period since version 1.20, and the file names no
+    /// version. Only an older one can write a count that is no multiple of the period.
+    pub(crate) fn settle_go_scale(
+        &mut self,
+        mut counts: impl ExactSizeIterator<Item = i64>,
+        profile: &mut ProfileBuilder,
+    ) {
+        let period = self.period;
+        let rows = counts.len();
+        if !self.is_go_mutex || period == 1 || !counts.all(|count| count % period == 0) {
+            return;
+        }
+        self.scale = 1;
+        if (period as f64).powf(rows as f64) < NEGLIGIBLE_ODDS {
+            profile.warn(Warning::note(format!(
+                "every count is a multiple of the period, so this is read as from Go 1.20 or later, \
+                 which has scaled it; if an older Go wrote it, multiply the figures by {period}"
+            )));
+        }
+    }
+
     fn set(&mut self, key: &str, value: &str) -> bool {
         match (key, value.parse::<i64>()) {
             ("sampling period", Ok(period)) => {
