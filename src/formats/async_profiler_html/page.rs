@@ -55,17 +55,26 @@ impl Page {
         }
     }
 
-    /// The metric, if the title gives a unit. `--total` makes it `Allocation profile (bytes)`.
+    /// The metric, if the title is the profiler's own. It has the name that it would have in JFR.
     pub(super) fn stated_metric(&self) -> Option<Metric> {
-        let (event, unit) = self.title.strip_suffix(')')?.rsplit_once(" (")?;
-        Some(match (event, unit) {
-            ("CPU profile", "ns") => Metric::new("cpu", Unit::Nanoseconds, Measure::CpuTime),
-            ("Wall clock profile", "ns") => {
-                Metric::new("wall", Unit::Nanoseconds, Measure::WallTime)
+        let samples = |name| Metric::new(name, Unit::Count, Measure::Samples);
+        let time = |name, measure| Metric::new(name, Unit::Nanoseconds, measure);
+        Some(match self.title.as_str() {
+            "CPU profile" => Metric::samples(),
+            "Wall clock profile" => samples("wall_samples"),
+            "Allocation profile" => samples("alloc_samples"),
+            "Lock profile" => samples("lock_samples"),
+            // `--total` adds the unit.
+            "CPU profile (ns)" => time("cpu_time", Measure::CpuTime),
+            "Wall clock profile (ns)" => time("wall_time", Measure::WallTime),
+            "Lock profile (ns)" => time("lock_time", Measure::Waiting),
+            "Allocation profile (bytes)" => {
+                Metric::new("alloc_space", Unit::Bytes, Measure::Allocation)
             }
-            ("Lock profile", "ns") => Metric::new("delay", Unit::Nanoseconds, Measure::Waiting),
-            (_, "ns") => Metric::time(Unit::Nanoseconds, Measure::Unstated),
-            (_, "bytes") => Metric::new("alloc_space", Unit::Bytes, Measure::Allocation),
+            title if title.ends_with(" (ns)") => time(Metric::TIME, Measure::Unstated),
+            title if title.ends_with(" (bytes)") => {
+                Metric::new("size", Unit::Bytes, Measure::Unstated)
+            }
             _ => return None,
         })
     }

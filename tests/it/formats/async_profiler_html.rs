@@ -8,7 +8,7 @@ fn page(title: &str, inverted: bool, names: &[&str], bars: &str) -> String {
     format!(
         "<!DOCTYPE html>\n<h1>{title}</h1>\n<script>\nlet inverted = {inverted};\n\
          function f(key, level, left, width) {{\n}}\nconst cpool = [\n'all'{names}\n];\n\
-         {}\nsearch();\n</script></body></html>\n",
+         {}\nsearch();\nif (treeview) {{ show(); }}\n</script></body></html>\n",
         bars.replace(' ', "\n")
     )
 }
@@ -32,7 +32,7 @@ fn a_shared_prefix_is_counted_as_javascript_counts() {
 #[test]
 fn the_title_gives_the_unit_of_a_total() {
     let metrics = top(page("Lock profile (ns)", false, &[" a"], "n(0,7) u(8)"), &[]).clean().json();
-    assert_eq!(metrics["metrics"][0]["name"], "delay");
+    assert_eq!(metrics["metrics"][0]["name"], "lock_time");
     assert_eq!(metrics["metrics"][0]["unit"], "nanoseconds");
 }
 
