@@ -31,6 +31,7 @@ static NOTICE: LazyLock<Regex> = LazyLock::new(|| {
         | (?: Temporary\x20b | B ) reakpoint\x20[0-9] | Program\x20received\x20signal | eu-stack:
         | Thread\x20[0-9.]+\x20 (?: ".*"\x20 )? (?: hit | received )\x20
         | (?: 0x[0-9a-f]+\x20in\x20 | [^\x20]+\x20\( ) .* \) (?: \x20at\x20.*:[0-9]+ | \x20from\x20.* )? $
+        | at\x20.*:[0-9]+$                           # the wrapped end of one of these
         | [0-9]+ (?: \t | $ )                        # a line of source
         )"#;
     Regex::new(pattern).expect("the pattern is valid")

@@ -51,6 +51,11 @@ fn a_thread_counts_once_however_often_gdb_shows_it() {
     let session =
         format!("{core}(gdb) bt\n{STACK}{up}(gdb) thread apply all bt\n\n{}(gdb) ", thread(1));
     assert_eq!(folded(session, &[]).clean().stacks(), "main;nap 1");
+    let top_alone = format!(
+        "{}#0  0x01 in nap () from /lib/libc.so\n(More stack frames follow...)\n",
+        thread(1)
+    );
+    assert_eq!(folded(top_alone, &[]).clean().stacks(), "main;nap 1");
     assert_eq!(folded(STACK.repeat(3), &[]).clean().stacks(), "main;nap 3");
 }
 
