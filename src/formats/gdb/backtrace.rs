@@ -66,6 +66,7 @@ impl Backtrace {
         let Some(open) = &mut self.open else { return Ok(()) };
         let (whole, separator) = match self.purpose {
             Purpose::ElfutilsThread => (&mut open.details, "\n"),
+            _ if open.text.ends_with('(') => (&mut open.text, ""),
             _ => (&mut open.text, " "),
         };
         whole.extend([separator, text]);

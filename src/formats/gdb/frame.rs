@@ -24,6 +24,12 @@ pub(super) struct Frame<'a> {
 }
 
 impl<'a> Frame<'a> {
+    /// Whether the text is a frame of GDB's, or the first line of a wrapped one.
+    pub(super) fn may_start(text: &'a str) -> bool {
+        after_address(text).is_some_and(|rest| rest.starts_with("in "))
+            || Self::of_gdb(text).is_some()
+    }
+
     /// `None` if the text is not a whole frame.
     pub(super) fn of_gdb(text: &'a str) -> Option<Self> {
         if text.starts_with('<') && text.ends_with('>') {

@@ -64,7 +64,8 @@ pub(crate) fn figures(text: &str) -> Option<Vec<i64>> {
 pub(crate) fn has_named_frames(probe: &Probe<'_>) -> bool {
     let is_frame = |line: &[u8]| {
         let comment = line.trim_ascii_start().strip_prefix(b"#");
-        comment.is_some_and(|comment| comment.trim_ascii_start().starts_with(b"0x"))
+        let frame = comment.and_then(|comment| comment.trim_ascii_start().strip_prefix(b"0x"));
+        frame.is_some_and(|frame| frame.contains_str("+0x") || number::is_hex(frame))
     };
     let mut lines = probe.lines().filter(|line| !line.is_empty());
     lines.any(|line| Heading::parse(line).is_some()) && lines.take(16).any(is_frame)

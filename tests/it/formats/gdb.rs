@@ -28,7 +28,7 @@ fn a_name_ends_at_its_arguments_whatever_they_hold() {
 
 #[test]
 fn wrapped_frames_are_joined_and_variables_are_not() {
-    let dump = "#0  0x01 in nap (a=1,\n    b=2)\n    at shop.c:3\n        s = \") from x\"\n\
+    let dump = "#0  0x01 in nap (\n    a=1,\n    b=0x1 \" (\")\n    at shop.c:3\n        s = \") from x\"\n\
         --Type <RET> for more, q to quit, c to continue without paging--c\n\
         #1  0x02 in main\n    ()\n   from /srv/shop\nNo symbol table info available.\n";
     let report = top(dump, &[]).clean();
