@@ -44,6 +44,6 @@ mod stackprof;
 pub mod svg;
 mod svg_reading;
 mod trace_event;
-mod wire;
 mod unread;
+mod wire;
 mod xctrace;
