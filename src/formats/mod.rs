@@ -19,6 +19,7 @@ mod unread_profiles;
 mod v8;
 
 mod art_trace;
+mod austin;
 mod bcc;
 mod bpftrace;
 mod callgrind;
@@ -39,12 +40,14 @@ mod html;
 mod instruments_text;
 mod jfr;
 mod luau;
+mod nettrace;
 mod otlp;
 mod perf;
 mod perf_data;
 mod perfetto;
 mod pprof;
 mod pstats;
+mod pyinstrument;
 mod sample;
 mod simpleperf;
 mod speedscope;
@@ -52,6 +55,7 @@ mod stackprof;
 #[cfg(feature = "svg")]
 mod svg;
 mod trace_event;
+mod v8_log;
 mod xctrace;
 
 pub use registry::OutputFormat;

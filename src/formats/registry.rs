@@ -55,6 +55,7 @@ macro_rules! output_formats {
 registry! {
     art_trace,
     async_profiler_html,
+    austin,
     bcc,
     bpftrace,
     callgrind => Callgrind,
@@ -78,6 +79,7 @@ registry! {
     jfr,
     jstack,
     luau,
+    nettrace,
     otlp => Otlp,
     perf,
     perf_data,
@@ -86,12 +88,14 @@ registry! {
     pprof_text,
     pstats,
     safari,
+    pyinstrument,
     sample,
     simpleperf,
     speedscope => Speedscope,
     stackprof,
     #[cfg(feature = "svg")] svg => Svg,
     trace_event => TraceEvent,
+    v8_log,
     xctrace,
 }
 

@@ -4,6 +4,7 @@
 pub(super) mod bpf_stack;
 pub(super) mod captions;
 pub(super) mod caveats;
+pub(super) mod code_map;
 pub(super) mod dtrace_notice;
 pub(super) mod heading;
 pub(super) mod idle_stacks;

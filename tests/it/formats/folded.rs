@@ -63,9 +63,13 @@ fn a_shells_line_or_a_logs_is_no_stack() {
 
 #[test]
 fn austin_says_that_its_counts_are_time() {
-    let report = top("# austin: 3.3.0\n# mode: wall\n\nP1;T1;a.py:f:1 250\n", &[]).clean();
+    let report =
+        top("# austin: 3.3.0\n# mode: wall\n\nP1;T1;a.py:f:1 250\n", &["--from", "folded"])
+            .warns("looks like austin");
     assert_eq!(report.json()["metrics"][0]["unit"], "microseconds");
-    let report = top("# austin: 3.7.0\n# mode: memory\n\nP1;T1;a.py:f:1 4096\n", &[]).clean();
+    let report =
+        top("# austin: 3.7.0\n# mode: memory\n\nP1;T1;a.py:f:1 4096\n", &["--from", "folded"])
+            .warns("looks like austin");
     assert_eq!(report.json()["metrics"][0]["unit"], "bytes");
 }
 
