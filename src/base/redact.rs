@@ -22,9 +22,10 @@ const OMITTED: &str = "…";
 /// A home folder at the start of a path. `src/home/index.js` and `https://host/home/a.js` have none.
 const HOME_FOLDER: &str = r#"(?x)
     (?<before> ^ | [\s"'`(\[<{=,;:!|@] )
-    (?: [a-z-]+ :// (?: [^/\s]* /@fs )? | (?: \.\./ )* \.\. )?
+    (?: [a-z-]+ :// (?: [^/\s]* /@fs | vscode-app )? | (?: \.\./ )* \.\. )?
     (?: (?: /var | /usr | /export | /data | /nfs | /System/Volumes/Data | /proc/[0-9]+/root )?
         / (?: home[0-9]? | Users ) / [^/\s"'`]+
+      | \\\\ wsl [^\\]* \\ [^\\]+ \\ home \\ [^\\]+
       | (?: (?: / | \\\\\?\\ )? [A-Za-z] (?: : | %3[Aa] ) | (?: /mnt | /cygdrive )? / [a-z] )
         [/\\]+ (?i-u: Users | Documents\x20and\x20Settings ) [/\\]+ [^/\\"`:]+ )
     (?<separator> [/\\] )"#;
@@ -41,7 +42,7 @@ pub(crate) fn path(path: &str) -> Cow<'_, str> {
         LazyLock::new(|| Regex::new(HOME_FOLDER).expect("the pattern is valid"));
     // Most profiles have no such path, and need not pay for compiling the pattern.
     let may_have_home = path.contains(['/', '\\'])
-        && ["/home", "sers", "SERS", "Settings"].iter().any(|part| path.contains(part));
+        && ["home", "sers", "SERS", "Settings"].iter().any(|part| path.contains(part));
     if may_have_home { HOME.replace_all(path, "${before}~${separator}") } else { path.into() }
 }
 
@@ -93,6 +94,12 @@ fn without_arguments(text: &str) -> Option<String> {
         let line = quoted.rsplit_once('"').map_or(quoted, |(line, _)| line);
         return Some(format!("{process}:\"{}\"", command(line)));
     }
+    // dotnet-trace names it `Process64 shop (41) Args: ...`.
+    if text.starts_with("Process")
+        && let Some((process, _)) = text.split_once(") Args: ")
+    {
+        return Some(format!("{process}) Args: {OMITTED}"));
+    }
     let (before, arguments) = text.split_at(first_option(text)?);
     // A command that is quoted within a sentence ends with its quotes.
     let open_quote = ['`', '"'].into_iter().find(|&quote| before.matches(quote).count() % 2 == 1);
@@ -134,6 +141,8 @@ mod tests {
             ("/var/home/ada/a.py", "~/a.py"),
             ("../../home/ada/a.c", "~/a.c"),
             ("http://localhost:5173/@fs/home/ada/a.ts", "~/a.ts"),
+            ("vscode-file://vscode-app/Users/ada/a.js", "~/a.js"),
+            (r"\\wsl$\Ubuntu\home\ada\a.js", r"~\a.js"),
             ("load (/home/ada/a.py:3)", "load (~/a.py:3)"),
             ("JS:*load /home/ada/a.js:3:1", "JS:*load ~/a.js:3:1"),
             ("cp /home/ada/a /home/bob/b", "cp ~/a ~/b"),
@@ -169,6 +178,7 @@ mod tests {
             (r#"process 4:"python -c print("secret")""#, r#"process 4:"python …""#),
             (r#"process 4:"/home/ada/bin/shop secret""#, r#"process 4:"~/bin/shop …""#),
             (r#"process 4:"python a.py""#, r#"process 4:"python a.py""#),
+            ("Process64 shop (41) Args: secret", "Process64 shop (41) Args: …"),
             ("mysql -psecret shop", "mysql …"),
         ] {
             assert_eq!(name(whole), shared);

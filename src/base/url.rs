@@ -8,13 +8,15 @@ use regex::{Captures, Regex};
 use twox_hash::XxHash3_128;
 
 /// The start of a `data:` URL, up to its body. Folded text cuts one in two at its `;`.
-const DATA_HEADER: &str = r"(?:\b data: (?<type> [\w.+-]+ / [\w.+-]+ )? (?: [;:] (?: base64 | utf-?8 | [\w-]+ = [\w-]+ ) )* | ^base64) ,";
+const DATA_HEADER: &str = r"(?:\b (?i-u: data: ) (?<type> [\w.+-]+ / [\w.+-]+ )? (?: [;:] (?: (?i-u: base64 | utf-?8 ) | [\w-]+ = [\w.%+-]+ ) )* | ^base64) ,";
 /// A password may hold a raw `@`, so the credentials reach to the last one before the path.
-const CREDENTIALS: &str = r"(?<scheme> \w :// ) [^\s/?\#]* @";
+const CREDENTIALS: &str = r"(?<scheme> \w :// | (?: ^ | [\s(] ) // ) [^\s/?\#]* @";
 /// A URL up to its query, its fragment or a parameter such as `;jsessionid=`.
 const ABSOLUTE: &str = r"(?<absolute> \w :// [^\s?\#]*? ) (?: [?\#] | ;[\w-]+= )";
 /// A path up to its query. A key is needed, since names in Ruby, Lisp and MSVC hold `?` too.
 const RELATIVE: &str = r"(?<relative> / [\w.%~-]* | \. [[:alnum:]]+ ) \? [\w.%\[\]-]+ [=&]";
+/// A script's name up to its query, which needs no key.
+const SCRIPT: &str = r"(?<script> \. (?: [cm]? [jt]sx? | vue | wasm | html | php ) ) \? [\w%]";
 /// What follows a URL within a name, as in `load (https://a.test/b.js?v=2:10:5)_[j]`.
 const POSITION_AND_BRACKETS: &str = r#"(?: :\d+ ){0,2} [)\]>'"]* ,? (?: _\[\w\] )? $"#;
 
@@ -32,8 +34,8 @@ static RULES: LazyLock<Rules> = LazyLock::new(|| {
     Rules {
         data: rule(&format!("{DATA_HEADER} (?<rest> .+ )")),
         credentials: rule(CREDENTIALS),
-        query_in_text: rule(&format!(r"(?: {ABSOLUTE} | {RELATIVE} ) (?<rest> \S* )")),
-        query_to_the_end: rule(&format!("(?: {ABSOLUTE} | {RELATIVE} ) .*")),
+        query_in_text: rule(&format!(r"(?: {ABSOLUTE} | {RELATIVE} | {SCRIPT} ) (?<rest> \S* )")),
+        query_to_the_end: rule(&format!("(?: {ABSOLUTE} | {RELATIVE} | {SCRIPT} ) .*")),
         position: rule(POSITION_AND_BRACKETS),
     }
 });
@@ -58,7 +60,8 @@ pub(crate) fn cleaned_text(text: &str) -> Cow<'_, str> {
 
 /// `kept_end` gives the end of a query or a body that is no part of it.
 fn clean(text: &str, query: fn(&Rules) -> &Regex, kept_end: fn(&str) -> &str) -> Cow<'_, str> {
-    if !text.contains('?') && !["://", "data:", "base64,"].iter().any(|sign| text.contains(sign)) {
+    let signs = ["//", "data:", "DATA:", "Data:", "base64,"];
+    if !text.contains('?') && !signs.iter().any(|sign| text.contains(sign)) {
         return text.into();
     }
     let without_data = RULES.data.replace(text, |found: &Captures<'_>| {
@@ -70,8 +73,8 @@ fn clean(text: &str, query: fn(&Rules) -> &Regex, kept_end: fn(&str) -> &str) ->
     });
     let without_credentials = RULES.credentials.replace_all(&without_data, "$scheme");
     let cleaned = query(&RULES).replace_all(&without_credentials, |found: &Captures<'_>| {
-        [group(found, "absolute"), group(found, "relative"), kept_end(group(found, "rest"))]
-            .concat()
+        let start = ["absolute", "relative", "script"].map(|name| group(found, name)).concat();
+        start + kept_end(group(found, "rest"))
     });
     if cleaned == text { text.into() } else { cleaned.into_owned().into() }
 }
@@ -92,6 +95,8 @@ mod tests {
             ("https://a.test/b;jsessionid=1", "https://a.test/b"),
             ("file:///srv/@scope/b.mjs?1", "file:///srv/@scope/b.mjs"),
             ("/src/b.js?t=1", "/src/b.js"),
+            ("/src/b.js?4f2a", "/src/b.js"),
+            ("//ann:pw@a.test/b.js", "//a.test/b.js"),
         ] {
             assert_eq!(cleaned_address(address), cleaned);
         }
@@ -114,6 +119,9 @@ mod tests {
         assert!(cleaned.starts_with("data:text/javascript#") && !cleaned.contains("QUJD"));
         assert_ne!(cleaned, cleaned_address("data:text/javascript;base64,QUJE"));
         assert_eq!(cleaned_address(&cleaned), cleaned);
+        for address in ["DATA:text/javascript,QUJD", "data:text/javascript;name=a.js;base64,QUJD"] {
+            assert!(!cleaned_address(address).contains("QUJD"));
+        }
         let label = cleaned_text("f (data:text/javascript;base64,QUJD:1:9)");
         assert_eq!(label, format!("f ({cleaned}:1:9)"));
     }

@@ -1,17 +1,20 @@
 //! Which files an output may replace: never one that the run reads, and a recording only by force.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::fs::File;
+use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use profconv::{InputFile, OutputFormat, Pipeline};
+use serde::de::IgnoredAny;
 
 /// The files that a run must leave as they are.
 pub(super) struct Protected {
     /// The real paths of what the run reads.
     read: HashSet<PathBuf>,
-    /// The real paths of directories in which the run looks for source maps.
-    map_folders: Vec<PathBuf>,
+    /// A script can name any file as its source map, so a run that reads maps spares them all.
+    reads_maps: bool,
     reads_stdin: bool,
     spares_recordings: bool,
 }
@@ -21,11 +24,9 @@ impl Protected {
         let maps = pipeline.source_maps.iter().map(PathBuf::as_path);
         let paths =
             inputs.iter().filter(|input| !input.is_stdin()).map(InputFile::path).chain(maps);
-        let (map_folders, files): (Vec<_>, Vec<_>) =
-            paths.filter_map(|path| path.canonicalize().ok()).partition(|path| path.is_dir());
         Self {
-            read: files.into_iter().collect(),
-            map_folders,
+            read: paths.filter_map(|path| path.canonicalize().ok()).collect(),
+            reads_maps: !pipeline.source_maps.is_empty(),
             reads_stdin: inputs.iter().any(InputFile::is_stdin),
             spares_recordings: !force,
         }
@@ -49,9 +50,9 @@ impl Protected {
     }
 
     fn is_read(&self, real: &Path) -> bool {
-        let is_map = real.extension().is_some_and(|ending| ending == "map")
-            && self.map_folders.iter().any(|folder| real.starts_with(folder));
-        is_map || self.read.contains(real) || self.is_read_by_another_name(real)
+        self.read.contains(real)
+            || self.is_read_by_another_name(real)
+            || self.reads_maps && is_source_map(real)
     }
 
     /// Whether it is standard input, or a hard link to an input.
@@ -65,6 +66,16 @@ impl Protected {
             || has_other_names(real)
                 && files.any(|path| is_same(same_file::Handle::from_path(path)))
     }
+}
+
+fn is_source_map(path: &Path) -> bool {
+    let keys = |file| -> Option<HashMap<String, IgnoredAny>> {
+        serde_json::from_reader(BufReader::new(file)).ok()
+    };
+    let is_map =
+        |keys: HashMap<_, _>| keys.contains_key("mappings") || keys.contains_key("sections");
+    path.extension().is_some_and(|ending| ending == "map")
+        || File::open(path).ok().and_then(keys).is_some_and(is_map)
 }
 
 #[cfg(unix)]

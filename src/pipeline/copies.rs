@@ -3,10 +3,13 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::{InputFile, ReadOptions};
+use super::{InputFile, Pipeline, ReadOptions};
 use crate::base::error::{Error, Result};
 use crate::formats::OutputFormat;
 use crate::formats::file_names::{file_stem, run_name, uncompressed_name};
+use crate::input::memo::Digest;
+use crate::model::Profile;
+use crate::transform::Merger;
 
 /// Drops each found file that is another of the files under a second name.
 pub(super) fn drop_links(files: &mut Vec<InputFile>) {
@@ -87,6 +90,55 @@ pub(super) fn refuse_possible_copies(files: &[InputFile], options: &ReadOptions)
         namesakes.push(file);
     }
     Ok(())
+}
+
+/// Refuses a found folded file that is the conversion of another of the files, or of their sum.
+/// Folded stacks have no room for a mark, so only their content can show it.
+pub(super) fn refuse_folded_copies(files: &[InputFile], pipeline: &Pipeline) -> Result<()> {
+    let is_folded =
+        |file: &&InputFile| OutputFormat::for_path(&file.path) == Some(OutputFormat::Folded);
+    let (folded, mut sources): (Vec<_>, Vec<_>) =
+        files.iter().filter(|file| file.was_found).partition(is_folded);
+    sources.retain(|file| !folded.is_empty() && pipeline.recognises(file));
+    if sources.is_empty() {
+        return Ok(());
+    }
+    // What cannot be read or summed is reported when the files are loaded.
+    let read = |file: &InputFile| {
+        let mut profile = pipeline.read.read(&file.path).ok()?;
+        if let Some(metric) = &pipeline.metric {
+            profile.select_metric(metric).ok()?;
+        }
+        Some(profile)
+    };
+    let by_content: HashMap<Digest, &InputFile> =
+        folded.into_iter().filter_map(|file| Some((folded_digest(&read(file)?)?, file))).collect();
+    let copy_of = |profile: &Profile| by_content.get(&folded_digest(profile)?);
+    let mut sum = Merger::new();
+    for source in &sources {
+        let Some(profile) = read(source) else { continue };
+        // Two folded files with the same stacks are two runs.
+        if profile.about.formats != [OutputFormat::Folded.name()]
+            && let Some(copy) = copy_of(&profile)
+        {
+            return Err(may_be_counted_twice(copy, "has the very stacks of", source));
+        }
+        if sum.add(profile).is_err() {
+            return Ok(());
+        }
+    }
+    match sum.finish().ok().filter(|_| sources.len() > 1).and_then(|sum| copy_of(&sum)) {
+        Some(copy) => {
+            Err(may_be_counted_twice(copy, "is the total of the files such as", sources[0]))
+        }
+        None => Ok(()),
+    }
+}
+
+fn folded_digest(profile: &Profile) -> Option<Digest> {
+    let mut text = Vec::new();
+    super::write(profile, OutputFormat::Folded, &mut text).ok()?;
+    Some(Digest::of(&text))
 }
 
 /// For two files with one stem. Those in one format are two runs, unless their names say otherwise.

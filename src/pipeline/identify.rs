@@ -11,6 +11,9 @@ use crate::input::Input;
 
 /// Whether a file is a profile that would be lost if it were replaced by an output in this format,
 /// or by a report if there is none. An earlier output in the same format is no such loss.
+///
+/// Binary data that cannot be read counts too, since it may be a `gmon.out`, an archive of
+/// recordings or the program that was profiled.
 pub fn is_recording(path: &Path, replacement: Option<OutputFormat>) -> bool {
     let Some(mut input) = ReadOptions::new().open_to_probe(path) else { return false };
     if replacement.is_some_and(|format| has_mark(&mut input, format)) {
@@ -20,7 +23,10 @@ pub fn is_recording(path: &Path, replacement: Option<OutputFormat>) -> bool {
         Ok(verdict) => !replacement.is_some_and(|format| {
             format.name() == verdict.format.name() && !format.has_room_for_mark()
         }),
-        Err(error) => error.kind() != ErrorKind::NotAProfile,
+        Err(error) if error.kind() == ErrorKind::NotAProfile => {
+            input.probe().is_ok_and(|probe| probe.looks_binary() || probe.has_key("snapshot"))
+        }
+        Err(_) => true,
     }
 }
 

@@ -244,3 +244,15 @@ fn metrics_that_measure_different_things_are_not_summed() {
     let memory = |name| (name, Unit::Bytes, Measure::Allocation);
     assert!(sum([memory("alloc_space"), memory("inuse_space")]).is_err());
 }
+
+#[test]
+fn folded_output_under_another_name_is_not_summed_with_its_sources() {
+    let stacks = |count: u32| format!("@[\n    load+1\n]: {count}\n");
+    for command in ["d -o d/all.folded", "d/b.txt -o d/all.folded"] {
+        let folder = Folder::with(&[("d/a.txt", &stacks(2)), ("d/b.txt", &stacks(3))]);
+        folder.run(command).clean();
+        folder.run("top d").fails("all.folded").fails("count a run twice");
+        folder.write("d/all.folded", "load 4\n");
+        assert_eq!(folder.run("d -t folded").clean().stacks(), "load 9");
+    }
+}

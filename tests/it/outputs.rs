@@ -86,6 +86,21 @@ fn a_recording_is_replaced_only_by_force() {
 }
 
 #[test]
+fn a_recording_that_cannot_be_read_is_kept_too() {
+    let folder = folder();
+    for recording in [
+        &b"gmon\x01\0\0\0\0\0\0\0"[..],
+        b"\xfd7zXZ\0\0\x04\xe6\xd6",
+        b"\x04\x08{\x11:\x0cversion",
+        br#"{"snapshot":{"meta":{"node_fields":[]}}}"#,
+    ] {
+        folder.write("kept", recording);
+        folder.run("in -t svg -o kept").fails("--force");
+        assert_eq!(std::fs::read(folder.path("kept")).unwrap(), recording);
+    }
+}
+
+#[test]
 fn an_earlier_output_is_replaced_in_every_format() {
     let folder = folder();
     for format in profconv::OutputFormat::ALL {
@@ -101,6 +116,8 @@ fn a_source_map_is_an_input_too() {
     let folder = Folder::with(&[("in", "a;b 1\n"), ("m.json", map), ("maps/a.js.map", map)]);
     folder.run("in --source-map m.json -o m.json --force").fails("also an input");
     folder.run("in --source-map maps -t folded -o maps/a.js.map").fails("also an input");
+    folder.write("app.js", "f()\n//# sourceMappingURL=m.json\n");
+    folder.run("in --source-map app.js -o m.json").fails("also an input");
     assert_eq!([folder.read("m.json"), folder.read("maps/a.js.map")], [map; 2]);
 }
 

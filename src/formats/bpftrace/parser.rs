@@ -37,6 +37,8 @@ struct Stackless {
 pub(super) struct Parser {
     state: State,
     held: HeldLines,
+    /// Whether other lines came between the last entry and this one.
+    follows_gap: bool,
     maps: BTreeMap<String, Map>,
     /// By map and keys. They count if their map turns out to be one of stacks.
     stackless: BTreeMap<(String, String), Stackless>,
@@ -59,6 +61,10 @@ impl Parser {
                 None if sum.is_none() => self.close(entry, content, line, profile),
                 None => {
                     self.add(entry, sum.unwrap_or(0), profile)?;
+                    // A blank line ends every histogram, and so is no gap.
+                    if content.is_empty() {
+                        return Ok(());
+                    }
                     if content.starts_with(['[', '(']) && line.terminated {
                         profile.warn(broken_entry(line.position));
                         return Ok(());
@@ -103,8 +109,9 @@ impl Parser {
         line: Line<'_>,
         profile: &mut ProfileBuilder,
     ) -> Result<()> {
+        self.follows_gap = true;
         if text.starts_with("Attach") {
-            self.maps.values_mut().for_each(|map| map.reprints.start_run());
+            self.maps.values_mut().for_each(|map| map.reprints.end_run());
         }
         if text.starts_with('@') && text.contains(':') {
             profile.warn(map_without_stacks(line.position));
@@ -170,6 +177,9 @@ impl Parser {
             let name = if entry.map == "@" { Metric::SAMPLES } else { &entry.map };
             Map { metric: profile.metric(name, Unit::Count), reprints: Reprints::default() }
         });
+        if std::mem::take(&mut self.follows_gap) {
+            map.reprints.note_gap();
+        }
         map.reprints.note(entry.digest(), weight, entry.position, profile.budget())?;
         let key = entry.intern(profile);
         profile.add(key, &[(map.metric, weight)])
@@ -183,7 +193,7 @@ impl Parser {
                 profile.warn(cut_off(entry.position))
             }
         }
-        for (name, map) in &self.maps {
+        for (name, map) in &mut self.maps {
             map.reprints.check(name)?;
         }
         for ((map, keys), Stackless { first, entries, weight }) in self.stackless {

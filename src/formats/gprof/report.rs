@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 
 use super::rows::{self, FlatRow, Primary, Relative};
-use crate::base::error::{Position, Result};
+use crate::base::error::{Error, Position, Result};
 use crate::base::warning::Warning;
 use crate::input::Input;
 use crate::input::lines::{Line, Lines};
@@ -72,6 +72,10 @@ impl Report {
             end = line.position;
             profile.budget().hold(size_of::<Entry>() + line.bytes.len())?;
             parser.read_line(&line, profile);
+            if parser.mixes_units {
+                let cause = "one report is in seconds and another in cycles; read them apart";
+                return Err(Error::malformed(cause).at(end));
+            }
         }
         if parser.is_cut_short() {
             profile.warn(Warning::cut_off("the report is cut off within a table").at(end));
@@ -105,6 +109,9 @@ struct Parser {
     callers: Vec<Relative>,
     /// A primary line has come, and the rule that closes its entry has not.
     in_entry: bool,
+    /// What the heading of the last flat profile said.
+    unit_is_cycles: Option<bool>,
+    mixes_units: bool,
 }
 
 impl Parser {
@@ -127,7 +134,11 @@ impl Parser {
     /// Returns whether the line is a title or a heading.
     fn open_section(&mut self, line: &Line<'_>, text: &str) -> bool {
         self.section = if let Some(heading) = Heading::of(line.bytes) {
-            self.report.in_cycles |= heading == Heading::Flat { in_cycles: true };
+            if let Heading::Flat { in_cycles } = heading {
+                let earlier = self.unit_is_cycles.replace(in_cycles);
+                self.mixes_units |= earlier.is_some_and(|earlier| earlier != in_cycles);
+                self.report.in_cycles |= in_cycles;
+            }
             self.shift = if self.report.in_cycles { 0 } else { SECONDS_SHIFT };
             Section::TableStart(heading)
         } else if TITLES.iter().any(|title| text.starts_with(title)) {

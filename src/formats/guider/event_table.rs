@@ -135,6 +135,7 @@ impl EventTable {
             }
         };
         if self.kind != EventKind::SystemCall && self.totals.len() > 1 {
+            tally.note_overlap(&time_metric);
             tally.warn(Warning::note(
                 "`elapsed` includes what a function calls, so probes that nest overlap in its total",
             ));

@@ -5,7 +5,7 @@ use super::json::Documents;
 use super::kernel_stacks::KernelStacks;
 use super::system_calls::{self, SystemCalls};
 use super::table::{self, Table};
-use super::tally::Tally;
+use super::tally::{self, Tally};
 use super::title::{self, Content, Title};
 use super::trace::Trace;
 use super::trace_line::TraceLine;
@@ -190,14 +190,20 @@ impl Report {
         if !self.close_section(profile)? || self.documents.is_within_one() {
             profile.warn(Warning::cut_off("the report is cut off").at(end));
         }
+        let tallies = [self.history, self.whole_run, self.intervals];
+        let mut tallies = tallies.into_iter().filter(|tally| !tally.is_empty());
+        let another_run = Warning::skipped("skipped a further report, which is of another kind");
         if !self.trace.is_empty() {
+            if tallies.any(|tally| !tally.has(&tally::hits())) {
+                profile.warn(another_run);
+            }
             return self.trace.finish(end, profile);
         }
-        let tallies = [self.history, self.whole_run, self.intervals];
-        match tallies.into_iter().find(|tally| !tally.is_empty()) {
-            Some(tally) => tally.add_to(profile),
-            None => Err(refusal(self.name.as_deref())),
+        let best = tallies.next().ok_or_else(|| refusal(self.name.as_deref()))?;
+        if tallies.any(|tally| !tally.shares_metric_with(&best)) {
+            profile.warn(another_run);
         }
+        best.add_to(profile)
     }
 }
 

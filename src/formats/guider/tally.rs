@@ -13,6 +13,8 @@ pub(super) struct Tally {
     /// In the order of the report.
     columns: Vec<(Metric, BTreeMap<SampleKey, i64>)>,
     column_named: HashMap<String, usize>,
+    /// The name of a metric whose rows may hold each other, so that its total means nothing.
+    overlapping: Option<String>,
     /// What is to be said of these weights if they become the profile.
     caveats: Warnings,
 }
@@ -20,6 +22,15 @@ pub(super) struct Tally {
 impl Tally {
     pub(super) fn is_empty(&self) -> bool {
         self.columns.is_empty()
+    }
+
+    pub(super) fn has(&self, metric: &Metric) -> bool {
+        self.column_named.contains_key(&metric.name)
+    }
+
+    /// Whether the two can tell of one run.
+    pub(super) fn shares_metric_with(&self, other: &Self) -> bool {
+        self.columns.iter().any(|(metric, _)| other.has(metric))
     }
 
     /// The weights of a metric. Asking for them shows that the report has a table of it.
@@ -43,9 +54,16 @@ impl Tally {
         self.caveats.push(caveat);
     }
 
-    /// The default metric is time, or else that of the first table.
+    /// Keeps a metric from being the default, since its rows may hold each other.
+    pub(super) fn note_overlap(&mut self, metric: &Metric) {
+        self.overlapping = Some(metric.name.clone());
+    }
+
+    /// The default metric is time that adds up, or else that of the first table.
     pub(super) fn add_to(mut self, profile: &mut ProfileBuilder) -> Result<()> {
-        self.columns.sort_by_key(|(metric, _)| metric.unit.nanoseconds().is_none());
+        self.columns.sort_by_key(|(metric, _)| {
+            (self.overlapping.as_ref() == Some(&metric.name), metric.unit.nanoseconds().is_none())
+        });
         for (metric, weights) in self.columns {
             let metric = profile.declare(metric);
             for (key, weight) in weights {
@@ -65,4 +83,9 @@ pub(super) fn system_calls() -> Metric {
 /// The time from entering a call to returning from it.
 pub(super) fn elapsed_time() -> Metric {
     Metric::time(Unit::Microseconds, Measure::WallTime)
+}
+
+/// The number of times that a breakpoint was reached.
+pub(super) fn hits() -> Metric {
+    Metric::new("hits", Unit::Count, Measure::Event)
 }

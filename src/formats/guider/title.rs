@@ -53,7 +53,7 @@ pub(super) fn metric_of_calls(kind: &str) -> Option<Metric> {
     match kind {
         "Usercall" | "Pycall" | "Kernelcall" => Some(Metric::samples()),
         "Syscall" => Some(tally::system_calls()),
-        "Breakcall" => Some(Metric::new("hits", Unit::Count, Measure::Event)),
+        "Breakcall" => Some(tally::hits()),
         "Mmap" => Some(Metric::new("mapped", Unit::Bytes, Measure::Allocation)),
         _ => None,
     }

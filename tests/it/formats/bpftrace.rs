@@ -65,7 +65,9 @@ fn running_totals_are_refused_and_intervals_are_summed() {
     let printing = |value: fn(u32) -> u32| -> String {
         (0..20).map(|key| format!("@[\n    f+{key}\n]: {}\n", value(key))).collect()
     };
-    folded(printing(|_| 2) + &printing(|key| 2 + key), &[]).fails("line 61").fails("clear()");
+    folded(printing(|_| 2) + "\n" + &printing(|key| 2 + key), &[])
+        .fails("line 62")
+        .fails("clear()");
     let intervals = printing(|_| 2) + "12:00:01\n" + &printing(|key| 1 + key % 2 * 2);
     assert_eq!(folded(intervals, &[]).clean().stacks(), "f 80");
 }
@@ -77,4 +79,25 @@ fn an_entry_that_is_not_whole_is_damage() {
     assert_eq!(folded(format!("Lost 3 events\n{whole}"), &[]).warns("3 times").stacks(), "f 2");
     folded(format!("@[\n    g+1\n{whole}"), &[]).fails("line 1");
     folded(format!("{whole}    g+1\n]: 9\n"), &[]).fails("--salvage");
+}
+
+fn entries(entries: &[(&str, u32)]) -> String {
+    entries.iter().map(|(name, value)| format!("@[\n    {name}+1\n]: {value}\n")).collect()
+}
+
+#[test]
+fn running_totals_of_a_small_map_are_refused() {
+    let first = entries(&[("f", 3), ("g", 9)]);
+    // `END { print(@); }` prints the map, and then bpftrace does as it exits.
+    folded(first.repeat(2), &[]).fails("line 7").fails("clear()");
+    folded(first.clone() + &entries(&[("h", 1), ("f", 5), ("g", 20)]), &[]).fails("clear()");
+    folded(entries(&[("f", 3)]) + "\n" + &entries(&[("f", 5)]), &[]).fails("clear()");
+    let cleared = first + &entries(&[("h", 1), ("f", 5)]);
+    assert_eq!(folded(cleared, &[]).clean().stacks(), "f 8 / g 9 / h 1");
+}
+
+#[test]
+fn one_stack_in_many_processes_is_summed() {
+    let workers: Vec<_> = (1..=20).map(|value| ("f", value)).collect();
+    assert_eq!(folded(entries(&workers), &[]).clean().stacks(), "f 210");
 }

@@ -105,3 +105,10 @@ fn the_lines_of_a_function_are_one_function() {
     let fib = top([HEADING, rows].concat(), &[]).clean().function("fib");
     assert_eq!([&fib["self"]["time"], &fib["self"]["calls"]], [40_000, 9]);
 }
+
+#[test]
+fn seconds_and_cycles_are_not_summed() {
+    let seconds = include_str!("../../../golden/gprof/cycle.txt");
+    let cycles = seconds.replace("seconds   seconds", "cycles   cycles");
+    top(seconds.to_owned() + &cycles, &[]).fails("another in cycles");
+}

@@ -267,3 +267,19 @@ fn nuls_are_a_name_only_where_pytop_writes_them() {
     assert_eq!(folded(named, &[]).clean().stacks(), "f (a.py);(anonymous) 2");
     folded(input("50.0% | f[a.py] <Cnt: 1>\n50.0% | g\0\0\0] <Cnt: 1>"), &[]).fails("NUL");
 }
+
+#[test]
+fn probes_that_may_nest_give_no_default_time() {
+    let (probes, _) = EVENTS.split_once("\n\n").unwrap();
+    let outer = "ksys_read TOTAL(-) 0.001000 12 0.000075 0.000075 0.010000 0.001000\nvfs_read";
+    let report = top(probes.replace("vfs_read", outer) + "\n", &[]).warns("overlap");
+    assert_eq!(report.json()["default_metric"], "calls");
+    assert_eq!(report.cost("ksys_read", "elapsed"), (1000, 1000));
+}
+
+#[test]
+fn a_joined_report_of_another_kind_is_not_dropped() {
+    for reports in [[BTRACE, UTOP], [UTOP, STRACE], [STACKTOP, FUNCREC]] {
+        folded(reports.concat(), &[]).fails("of another kind");
+    }
+}
