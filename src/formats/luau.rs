@@ -63,7 +63,7 @@ fn split_weight(line: &[u8]) -> Option<(&[u8], &[u8])> {
 /// Whether a line that is no sample was meant as one, so that its weight is missing even at an edge.
 fn is_broken_sample(line: &[u8]) -> bool {
     let has_whole_frame = || line.rsplit_str(";").skip(1).any(|frame| fields(frame).is_some());
-    split_weight(line).is_some() && has_whole_frame() || lines::is_binary(line)
+    line.first().is_some_and(u8::is_ascii_digit) && has_whole_frame() || lines::is_binary(line)
 }
 
 /// The text of each frame, innermost first, and a final `None` if the rest is no frame.

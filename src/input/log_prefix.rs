@@ -42,6 +42,7 @@ const SERVICE: Prefix = Prefix {
     description: "a container log's name",
     pattern: r"^[[:alpha:]][[:alnum:]_.-]* +\|( |$)",
 };
+const QUOTE: Prefix = Prefix { description: "the `>` of a quotation", pattern: r"^>( |$)" };
 const LINE_NUMBER: Prefix =
     Prefix { description: "a line number", pattern: r"^ *[0-9]+([[:blank:]:|]|$)" };
 
@@ -95,6 +96,9 @@ pub(crate) fn of_all<'a>(lines: impl Iterator<Item = &'a [u8]> + Clone) -> Optio
     }
     if lines.clone().all(|line| line.contains(&b'|') && SERVICE_REGEX.is_match(line)) {
         return Some(SERVICE);
+    }
+    if lines.clone().all(|line| line == b">" || line.starts_with(b"> ")) {
+        return Some(QUOTE);
     }
     are_numbered(lines).then_some(LINE_NUMBER)
 }

@@ -1,5 +1,7 @@
 //! Choosing the reader for an input, by its content alone.
 
+use memchr::memmem::Finder;
+
 use super::prepare::prepare;
 use crate::base::advice::Advice;
 use crate::base::error::{Error, ErrorKind, Position, Result};
@@ -7,6 +9,7 @@ use crate::base::warning::Warning;
 use crate::formats::api::{Context, Format, Match, Reader, Syntax};
 use crate::formats::refusal;
 use crate::input::{Input, Probe};
+use crate::model::Profile;
 
 /// The format that an input will be read as.
 pub(super) struct Verdict {
@@ -55,6 +58,7 @@ impl Verdict {
         }
         profile.about().formats = vec![self.format.name];
         let outcome = (self.reader.read)(Context { input, profile, options });
+        profile.warn(overwritten_names(profile.so_far()));
         let found_nothing = match &outcome {
             Ok(()) => profile.so_far().metrics().all(|metric| metric.magnitude == 0),
             Err(error) => matches!(error.kind(), ErrorKind::Malformed | ErrorKind::NotAProfile),
@@ -125,6 +129,16 @@ impl Claims {
             rival: rival.map(|format| Rival { format, is_surer: self.sureness > own }),
         })
     }
+}
+
+/// Erased flash memory reads as 0xFF, which in a name would pass for another encoding.
+fn overwritten_names(profile: &Profile) -> Warning {
+    let erased = Finder::new(r"\xff\xff\xff\xff");
+    let is_erased = |text: &str| erased.find(text.as_bytes()).is_some();
+    let symbols = profile.symbols().flat_map(|(_, it)| [it.name, it.file, it.module]);
+    let threads = profile.threads.values().map(|thread| thread.name.as_str());
+    let count = symbols.chain(threads).filter(|text| is_erased(text)).count();
+    Warning::skipped("skipped text that is overwritten with 0xFF bytes").times(count as u64)
 }
 
 fn wrongly_forced(forced: &Format, rival: &Format) -> Error {

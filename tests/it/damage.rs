@@ -318,3 +318,20 @@ fn no_reader_takes_the_file_of_another() {
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
+
+#[test]
+fn erased_bytes_that_join_two_records_are_damage() {
+    let erased = [&b"main;load 10\nmain;pa"[..], &[0xff; 16], b"ve 4\n"].concat();
+    folded(erased, &[]).fails("0xFF").fails("--salvage");
+}
+
+#[test]
+fn a_quoted_profile_is_refused_with_the_cause() {
+    folded("> main;load 10\n> main 4\n", &[]).fails("quotation");
+}
+
+#[test]
+fn a_total_row_is_known_with_a_typographic_dash() {
+    let report = include_str!("../../golden/dtrace-report/shell-calltime.txt");
+    assert_eq!(top(report.replace(" - ", " – "), &[]).clean().total("time"), 9931);
+}

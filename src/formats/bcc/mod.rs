@@ -43,6 +43,7 @@ struct Banner {
 impl Banner {
     /// `Tracing off-CPU time (us) of all threads by kernel stack... Hit Ctrl-C to end.`
     fn parse(line: &str) -> Option<Self> {
+        let line = line.replace('\u{a0}', " ");
         let is_microseconds = line.starts_with("Tracing ") && line.contains(" time (us)");
         let is_profile = (line.starts_with("Sampling at ") || line.starts_with("Sampling every "))
             && (line.contains(" by user") || line.contains(" by kernel"));

@@ -58,7 +58,11 @@ fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
         end = line.position;
         if let Some(row) = columns.as_ref().and_then(|columns| columns.parse_row(text)) {
             profile.note_record();
-            queue.push(Event::new(&row, &line, profile));
+            let event = Event::new(&row, &line, profile);
+            if queue.is_far_ahead_of(&event) {
+                profile.warn(replay::out_of_order(line.position));
+            }
+            queue.push(event);
             queue.take_settled().try_for_each(|event| replay.apply(&event, profile))?;
         } else if let Some(heading) = Columns::parse(text) {
             profile.note_record();

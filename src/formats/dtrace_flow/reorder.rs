@@ -8,6 +8,8 @@ use super::replay::Event;
 
 /// Buffers are emptied at least once a second, so no row is later than this many microseconds.
 const WINDOW: i64 = 2_000_000;
+/// No consumer falls this far behind, so a row that is later still shows a garbled time.
+const LONGEST_DELAY: i64 = 60_000_000;
 /// More events than this do not wait, which bounds the memory that a dense trace takes.
 const MOST_EVENTS: usize = 1 << 19;
 
@@ -21,6 +23,13 @@ pub(super) struct Reorder {
 }
 
 impl Reorder {
+    /// Whether a waiting event is impossibly far ahead of this one.
+    pub(super) fn is_far_ahead_of(&self, event: &Event) -> bool {
+        let When::At(time) = event.when else { return false };
+        let latest = self.events.last_key_value().map(|(&(latest, _), _)| latest);
+        latest.is_some_and(|latest| latest.saturating_sub(time) > LONGEST_DELAY)
+    }
+
     pub(super) fn push(&mut self, event: Event) {
         // Rows without a time cannot be sorted, so each is settled as it comes.
         let (time, settled) = match event.when {

@@ -95,6 +95,12 @@ impl Replay {
     }
 }
 
+/// The warning for a row that comes too late to be sorted, so that its call cannot be timed.
+pub(super) fn out_of_order(position: Position) -> Warning {
+    Warning::skipped("skipped the time of a row that is far out of order; sort the rows by TIME")
+        .at(position)
+}
+
 impl Event {
     pub(super) fn new(row: &Row<'_>, line: &Line<'_>, profile: &mut ProfileBuilder) -> Self {
         let symbol = |file| Symbol::script(row.name, file, 0).in_module(row.kind);
@@ -122,8 +128,7 @@ impl Flow {
             When::After(delta) => self.calls.advance(profile, delta)?,
             When::At(time) => {
                 if !self.calls.advance_to(profile, time)? {
-                    let message = "an event is earlier than the one before it, and takes no time";
-                    profile.warn(Warning::repaired(message).at(event.position));
+                    profile.warn(out_of_order(event.position));
                 }
             }
         }

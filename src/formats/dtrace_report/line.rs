@@ -118,7 +118,8 @@ impl<'a> Subject<'a> {
     }
 
     pub(super) fn is_total(&self) -> bool {
-        self.0.module == "total" && self.0.name == "-"
+        // Blogs and word processors turn a lone hyphen into a dash.
+        self.0.module == "total" && matches!(self.0.name, "-" | "–" | "—")
     }
 
     pub(super) fn frame(&self, profile: &mut ProfileBuilder) -> FrameId {

@@ -194,13 +194,14 @@ impl Report {
         let mut tallies = tallies.into_iter().filter(|tally| !tally.is_empty());
         let another_run = Warning::skipped("skipped a further report, which is of another kind");
         if !self.trace.is_empty() {
-            if tallies.any(|tally| !tally.has(&tally::hits())) {
+            if tallies.any(|tally| tally.kinds().any(|kind| kind != tally::hits().name)) {
                 profile.warn(another_run);
             }
             return self.trace.finish(end, profile);
         }
         let best = tallies.next().ok_or_else(|| refusal(self.name.as_deref()))?;
-        if tallies.any(|tally| !tally.shares_metric_with(&best)) {
+        let is_new = |kind: &str| best.kinds().all(|known| known != kind);
+        if tallies.any(|tally| tally.kinds().any(is_new)) {
             profile.warn(another_run);
         }
         best.add_to(profile)

@@ -24,13 +24,10 @@ impl Tally {
         self.columns.is_empty()
     }
 
-    pub(super) fn has(&self, metric: &Metric) -> bool {
-        self.column_named.contains_key(&metric.name)
-    }
-
-    /// Whether the two can tell of one run.
-    pub(super) fn shares_metric_with(&self, other: &Self) -> bool {
-        self.columns.iter().any(|(metric, _)| other.has(metric))
+    /// The metrics that say what kind of report this is from. Time is in several kinds.
+    pub(super) fn kinds(&self) -> impl Iterator<Item = &str> {
+        let names = self.columns.iter().map(|(metric, _)| metric.name.as_str());
+        names.filter(|&name| name != Metric::TIME)
     }
 
     /// The weights of a metric. Asking for them shows that the report has a table of it.

@@ -84,6 +84,10 @@ impl Trace {
         profile.note_record();
         let frame = frames::frame(name, path, Code::Native, profile);
         let Some(stamp) = stamp else {
+            // Each caller is indented more than the one before it.
+            if column == 0 && self.callers.last().is_some_and(|&(_, before)| before == 0) {
+                profile.warn(unplaced_caller(position));
+            }
             profile.budget().reserve(&mut self.callers, 1)?;
             self.callers.push((frame, column));
             return Ok(());
@@ -155,8 +159,7 @@ impl Trace {
                 Ok(())
             }
             Action::Caller { .. } => {
-                let message = "skipped a caller, whose place was lost with the indentation";
-                profile.warn(Warning::skipped(message).at(event.position));
+                profile.warn(unplaced_caller(event.position));
                 Ok(())
             }
             Action::Entry { frame, indent, name } => {
@@ -178,6 +181,10 @@ impl Trace {
             }
         }
     }
+}
+
+fn unplaced_caller(position: Position) -> Warning {
+    Warning::skipped("skipped a caller, whose place was lost with the indentation").at(position)
 }
 
 /// The calls that one thread is within.

@@ -91,3 +91,9 @@ fn stacks_that_could_not_be_stored_are_lost_unless_their_weight_is_there() {
     };
     assert_eq!([kind(OFF_CPU), kind(STACKCOUNT)], ["note", "lost"]);
 }
+
+#[test]
+fn a_pasted_banner_gives_the_unit_too() {
+    let pasted = OFF_CPU.replacen(" (us)", "\u{a0}(us)", 1);
+    assert_eq!(top(pasted, &[]).clean().total("time"), 1520);
+}

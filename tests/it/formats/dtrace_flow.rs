@@ -99,3 +99,12 @@ fn open_calls_are_counted_over_all_threads() {
     let trace = "  C    PID/TID   TIME(us)         DELTA(us) -- CLASS.METHOD\n  0  1/1  100  1 -> A.a\n  0  1/2  101  1 -> A.b\n  0  1/2  102  1 -> A.c\n";
     folded(trace, &[]).warns("3 times");
 }
+
+#[test]
+fn a_time_that_cannot_be_put_in_order_is_damage() {
+    // With `bufpolicy=ring`, all of one CPU's rows come before the next one's.
+    trace(&["10 -> a", "3000000 <- a", "9000000 -> c", "9000010 <- c", "20 -> b", "50 <- b"])
+        .fails("line 6")
+        .fails("out of order");
+    trace(&["10 -> a", "12 -> b", "1500000000 <- b", "20 -> c", "25 <- c"]).fails("out of order");
+}

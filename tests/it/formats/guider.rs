@@ -283,3 +283,9 @@ fn a_joined_report_of_another_kind_is_not_dropped() {
         folded(reports.concat(), &[]).fails("of another kind");
     }
 }
+
+#[test]
+fn a_trace_whose_lines_were_trimmed_is_refused() {
+    let trimmed: Vec<_> = BTRACE.lines().map(str::trim_start).collect();
+    folded(trimmed.join("\n") + "\n", &[]).fails("indentation");
+}

@@ -39,3 +39,8 @@ fn a_line_that_is_cut_off_is_left_out() {
         "f (m.lua:1) 1"
     );
 }
+
+#[test]
+fn a_last_sample_with_a_garbled_weight_is_damage() {
+    folded("5 a.luau,f,1\n1xa.luau,g,2;a.luau,f,1\n", &[]).fails("line 2");
+}
