@@ -234,7 +234,7 @@ fn share(cost: i64, count: i64, all: i64) -> i64 {
 }
 
 /// For each stack, how many times its innermost function is in it.
-fn recursion_depths(profile: &Profile) -> Table<StackId, u32> {
+pub(crate) fn recursion_depths(profile: &Profile) -> Table<StackId, u32> {
     let mut depths = Table::filled(0, profile.stacks.len());
     let mut open: Table<FunctionId, u32> = Table::filled(0, profile.function_count());
     // Stacks are in depth-first order, so each one's parent is on the way up from the last.

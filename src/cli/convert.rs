@@ -56,6 +56,7 @@ pub(super) fn write_options(args: &ConvertArgs, pipeline: &Pipeline) -> WriteOpt
     look.colors = args.colors;
     WriteOptions::new()
         .flame_graph(look)
+        .nodes(args.flame.nodes)
         .aggregate(args.aggregate)
         .sources(pipeline.sources.clone())
 }

@@ -22,8 +22,10 @@ pub(super) fn run(args: &DiffArgs) -> Result<Outcome> {
         console.with_progress(&inputs, || pipeline.compare(&args.old, &args.new, &options))?;
     console.warn(comparison.warnings());
 
-    let options =
-        WriteOptions::new().sources(pipeline.sources.clone()).flame_graph(args.flame.look());
+    let options = WriteOptions::new()
+        .sources(pipeline.sources.clone())
+        .flame_graph(args.flame.look())
+        .nodes(args.flame.nodes);
     console.warn(&destination::write_all(&destinations, |format, out| {
         options.write_diff(&comparison, format, out)
     })?);

@@ -26,6 +26,7 @@ mod callgrind;
 mod cpuprofile;
 mod csv;
 mod devtools;
+mod dot;
 mod dtrace;
 mod dtrace_flow;
 mod dtrace_report;

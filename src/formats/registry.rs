@@ -62,6 +62,7 @@ registry! {
     cpuprofile => Cpuprofile,
     csv => Csv,
     devtools,
+    dot => Dot,
     dtrace,
     dtrace_flow,
     dtrace_report,

@@ -5,15 +5,18 @@ import { dirname } from "node:path";
 import { output } from "./tools.mjs";
 
 const ADDED = /^\?\?\?:\((root|unknown caller)\)/;
+/** What follows the name in the stand-in for a function's recursive calls. */
+const LEVEL = /'\d+(?=( \[.*\])?$)/;
 
 export function checkCallgrindAnnotate(subject) {
   const file = subject.write("callgrind.out.annotate");
   const { metrics, functions } = subject.top();
+  const labels = functions.map((entry) => labelOf(entry, functions));
   for (const kind of ["self", "inclusive"]) {
     const { totals, rows } = annotate(file, kind, metrics.length);
     metrics.forEach(({ name, total }, at) => same(totals[at], total, `total ${name}`));
-    for (const entry of functions) {
-      const label = labelOf(entry, functions);
+    for (const [index, entry] of functions.entries()) {
+      const label = labels[index];
       assert(rows.has(label), `no row for ${label}`);
       metrics.forEach(({ name }, at) => {
         if (name in entry[kind]) {
@@ -22,7 +25,12 @@ export function checkCallgrindAnnotate(subject) {
       });
       rows.delete(label);
     }
-    for (const label of rows.keys()) assert(ADDED.test(label), `${label} is not in the profile`);
+    for (const [label, costs] of rows) {
+      const isStandIn = labels.includes(label.replace(LEVEL, ""));
+      assert(isStandIn || ADDED.test(label), `${label} is not in the profile`);
+      assert(costs[0] <= totals[0], `${label} costs more than the whole profile`);
+      assert(kind !== "self" || costs[0] === 0, `${label} has a cost of its own`);
+    }
   }
 }
 
@@ -51,8 +59,10 @@ function annotate(file, kind, columns) {
 function labelOf(entry, functions) {
   const { name, file = "", line, column, module } = entry;
   let label = `${file || "???"}:${oneLine(name)}`;
-  if (functions.some((other) => other !== entry && other.name === name)) {
-    label += ` [${[file, ...[line, column].filter(Boolean)].join(":")}]`;
+  const namesakes = functions.filter((other) => other.name === name);
+  if (namesakes.length > 1) {
+    const path = tellingEnd(file, namesakes.map((other) => other.file ?? ""));
+    label += ` [${[path, ...[line, column].filter(Boolean)].join(":")}]`;
   }
   if (functions.some((other) => other.module)) label += ` [${module ?? "???"}]`;
   return label;
@@ -61,4 +71,12 @@ function labelOf(entry, functions) {
 function oneLine(name) {
   const printable = name.replace(/[\t\n\r]/g, " ").replace(/[\p{Cc}\u202e\uffff]/gu, "\ufffd");
   return printable.trim() || "???";
+}
+
+/** As much of the end of a path as it takes to tell all these apart. */
+function tellingEnd(path, paths) {
+  const end = (whole, parts) => whole.split("/").slice(-parts).join("/");
+  let parts = 1;
+  while (new Set(paths.map((other) => end(other, parts))).size < new Set(paths).size) parts++;
+  return end(path, parts);
 }

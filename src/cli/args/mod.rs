@@ -96,11 +96,11 @@ pub(super) struct ConvertArgs {
     #[command(flatten)]
     pub(super) flame: FlameArgs,
     /// The colour scheme; `kind` sets kernel, JIT, GC and idle frames apart
-    #[arg(long, value_name = "SCHEME", default_value = "kind", help_heading = "Flame graph")]
+    #[arg(long, value_name = "SCHEME", default_value = "kind", help_heading = "Pictures")]
     #[arg(value_parser = PossibleValuesParser::new(Palette::NAMES).try_map(|name| name.parse::<Palette>()))]
     pub(super) colors: Palette,
     /// Draw samples from left to right in time order, without merging
-    #[arg(long, help_heading = "Flame graph")]
+    #[arg(long, help_heading = "Pictures")]
     pub(super) flame_chart: bool,
     #[command(flatten)]
     pub(super) load: LoadArgs,
@@ -128,7 +128,7 @@ pub(super) struct OutputArgs {
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Flame graph")]
+#[command(next_help_heading = "Pictures")]
 pub(super) struct FlameArgs {
     /// The heading
     #[arg(long, value_name = "TEXT")]
@@ -142,6 +142,9 @@ pub(super) struct FlameArgs {
     /// Leave out frames under this percentage of the width; their weight stays in the parent
     #[arg(long, value_name = "PERCENT", value_parser = percentage, default_value_t = 0.01)]
     pub(super) min_width: f64,
+    /// The most functions in a call graph for Graphviz, or 0 for all [default: 80]
+    #[arg(long, value_name = "N")]
+    pub(super) nodes: Option<usize>,
 }
 
 impl FlameArgs {

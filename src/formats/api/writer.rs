@@ -66,6 +66,7 @@ pub struct Viewer {
 pub struct WriteOptions {
     pub(crate) aggregate: bool,
     pub(crate) sources: Option<SourceTree>,
+    pub(crate) nodes: Option<usize>,
     #[cfg(feature = "svg")]
     pub(crate) flame_graph: crate::formats::FlameGraph,
 }
@@ -85,6 +86,12 @@ impl WriteOptions {
     /// Lets an output that can show source code take it from these directories.
     pub fn sources(mut self, sources: Option<SourceTree>) -> Self {
         self.sources = sources;
+        self
+    }
+
+    /// The most functions to draw in a call graph: 80 for `None`, and all of them for zero.
+    pub fn nodes(mut self, nodes: Option<usize>) -> Self {
+        self.nodes = nodes;
         self
     }
 

@@ -10,6 +10,7 @@ mod cpuprofile;
 mod csv;
 mod devtools;
 mod devtools_time;
+mod dot;
 mod dtrace;
 mod dtrace_flow;
 mod dtrace_report;
