@@ -23,7 +23,12 @@ pub(super) fn through_stacks(
     if !is_table {
         return filter(with_stacks(profile)?);
     }
-    let filtered = filter(with_stacks(profile.clone())?)?;
+    let mut stacks = with_stacks(profile.clone())?;
+    if inclusive == Inclusive::Kept {
+        // The note that there is self time only would not be true of the result.
+        stacks.warnings.clone_from(&profile.warnings);
+    }
+    let filtered = filter(stacks)?;
     let mut builder = ProfileBuilder::like(&filtered);
     let translation = builder.translate(&filtered);
     for (row, metric, value) in filtered.samples.values() {

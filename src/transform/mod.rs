@@ -49,7 +49,7 @@ pub(crate) use {
     compare::{Overlay, Runs, align_metrics},
     matching::adopt_paths,
     scale::{Fraction, scale},
-    select::{focus, main_threads},
+    select::main_threads,
 };
 
 use self::flat_table::{Inclusive, through_stacks};
@@ -129,7 +129,7 @@ impl Profile {
             Transform::Window(range) => window::window(self, range),
             Transform::Measure(name) => window::measure(self, name),
             Transform::NoIdle => select::no_idle(self),
-            Transform::Focus(pattern) => select::focus(self, std::slice::from_ref(pattern)),
+            Transform::Focus(pattern) => focus(self, std::slice::from_ref(pattern)),
             Transform::Ignore(pattern) => {
                 through_stacks(self, Inclusive::Unknown, |stacks| select::ignore(stacks, pattern))
             }
@@ -169,6 +169,11 @@ impl Profile {
             Transform::SourceMap(path) => source_map::apply(self, path),
         }
     }
+}
+
+/// Keeps the samples that any of the patterns matches.
+pub(crate) fn focus(profile: Profile, patterns: &[Pattern]) -> Result<Profile> {
+    through_stacks(profile, Inclusive::Unknown, |stacks| select::focus(stacks, patterns))
 }
 
 /// The profile with its call graph, if it has one, turned into stacks.

@@ -142,9 +142,9 @@ fn histograms_after_a_lost_title_are_not_counted_again() {
 #[test]
 fn filters_keep_the_given_inclusive_time_or_leave_it_unknown() {
     for filter in [["--hide", "tar"], ["--min-percent", "1"], ["--app", "backup"]] {
-        assert_eq!(top(SHELL, &filter).ok().cost("pack", "time"), (700, 9720), "{filter:?}");
+        assert_eq!(top(SHELL, &filter).clean().cost("pack", "time"), (700, 9720), "{filter:?}");
     }
-    for filter in [["--ignore", "main"], ["--ignore", "tar"]] {
+    for filter in [["--ignore", "main"], ["--ignore", "tar"], ["--focus", "pack"]] {
         let pack = top(SHELL, &filter).ok().function("pack");
         assert!(pack["self"]["time"] == 700 && pack["inclusive"]["time"].is_null(), "{pack}");
     }
