@@ -61,7 +61,10 @@ function labelOf(entry, functions) {
   let label = `${file || "???"}:${oneLine(name)}`;
   const namesakes = functions.filter((other) => other.name === name);
   if (namesakes.length > 1) {
-    const path = tellingEnd(file, namesakes.map((other) => other.file ?? ""));
+    const path = tellingEnd(
+      file,
+      namesakes.map((other) => other.file ?? ""),
+    );
     label += ` [${[path, ...[line, column].filter(Boolean)].join(":")}]`;
   }
   if (functions.some((other) => other.module)) label += ` [${module ?? "???"}]`;

@@ -26,7 +26,7 @@ async function startThreads(binary, filter = "") {
 
 async function takeGroups({ binary, filter, counters }) {
   const groups = groupsOfChecks(binary);
-  for (let group; (group = groups[Atomics.add(counters, GROUPS_TAKEN, 1)]); ) {
+  for (let group; (group = groups[Atomics.add(counters, GROUPS_TAKEN, 1)]);) {
     for (const check of group.filter(({ name }) => name.includes(filter))) {
       Atomics.add(counters, (await passes(check)) ? PASSED : FAILED, 1);
     }
