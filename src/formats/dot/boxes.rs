@@ -10,7 +10,9 @@ use crate::model::{FunctionId, MetricId, Profile, Table};
 /// A function with less than this share of the total is not worth a box.
 const LEAST_SHARE: f64 = 0.005;
 /// What cost that only passes through a function counts for, beside cost that ends or forks there.
-const PASSING_WORTH: f64 = 0.05;
+const PASSING_WORTH: f64 = 0.01;
+/// A function that only passes its cost on needs this share of the total.
+const LEAST_PASSING_SHARE: f64 = 0.02;
 /// What a change counts for beside a cost of its size, in a differential graph.
 const CHANGE_WORTH: f64 = 5.0;
 
@@ -76,8 +78,11 @@ pub(super) fn choose(new: &Side, old: Option<&Side>, most: usize) -> Vec<Functio
     let mut functions: Vec<FunctionId> = with_weight(new, old).collect();
     if most != 0 && functions.len() > most {
         let worth = old.map_or_else(|| new.worth(), |old| worth_in_comparison(new, old));
-        let least = LEAST_SHARE * new.magnitude.max(old.map_or(0, |old| old.magnitude)) as f64;
-        let is_large = |function: &FunctionId| size(*function, new, old) >= least;
+        let whole = new.magnitude.max(old.map_or(0, |old| old.magnitude)) as f64;
+        let is_large = |&function: &FunctionId| {
+            size(function, new, old) >= LEAST_SHARE * whole
+                && worth[function] >= LEAST_PASSING_SHARE * PASSING_WORTH * whole
+        };
         // In a profile with no large function at all, the largest of the small ones will have to do.
         if functions.iter().any(is_large) {
             functions.retain(is_large);

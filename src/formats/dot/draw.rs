@@ -11,7 +11,7 @@ use crate::base::redact;
 use crate::base::text::{base_name, printable};
 use crate::formats::shared::captions::{self, cut_to};
 use crate::formats::shared::heading::{CAVEAT_START, amount, share, wrap};
-use crate::model::{FunctionId, Origin, labels};
+use crate::model::{FunctionId, Origin, Unit, labels};
 
 /// The first line of every file.
 pub(super) const MARK: &str = "// A call graph, written by profconv.";
@@ -20,6 +20,8 @@ const CAPTION_COLUMNS: usize = 48;
 const HEADING_COLUMNS: usize = 110;
 /// Graphviz refuses a string of 16 KiB.
 const TOOLTIP_COLUMNS: usize = 2_000;
+/// From this total on, counts are too long to compare at a glance, and arrows give shares.
+const LONG_COUNT: i64 = 1_000_000;
 
 /// Everything that is drawn.
 pub(super) struct Graph<'a> {
@@ -83,11 +85,15 @@ impl Graph<'_> {
         let calls = calls.map(|metric| profile.costs(metric));
         let largest =
             self.functions.iter().map(|&function| self.focus(function)).max().unwrap_or(0);
+        let has_several_homes =
+            self.functions.windows(2).any(|it| self.home(it[0]) != self.home(it[1]));
         for (place, &function) in self.functions.iter().enumerate() {
             let emphasis = (self.focus(function) as f64 / largest.max(1) as f64).sqrt();
             let look = self.look(function, emphasis);
             let mut lines = vec![cut_to(&captions[place].text, CAPTION_COLUMNS)];
-            lines.extend(self.home(function));
+            let is_telling = |home: &String| has_several_homes && !lines[0].contains(home);
+            let home = self.home(function).filter(is_telling);
+            lines.extend(home);
             lines.extend(look.lines);
             let count = calls.as_ref().and_then(|calls| calls[function].own);
             lines.extend(count.map(call_count));
@@ -171,6 +177,9 @@ impl Graph<'_> {
             // All the cost of such a call is on the arrow that first entered the function.
             _ if arrow.is_recursive && arrow.size() == 0 => Some("recursive".to_owned()),
             (_, None) => None,
+            (None, Some(weight)) if metric.unit == Unit::Count && whole >= LONG_COUNT => {
+                Some(share(weight, whole))
+            }
             (None, Some(weight)) => Some(readable(weight, metric.unit)),
             (Some(_), Some(_)) => {
                 Some(self.change(arrow.old_weight.unwrap_or(0), arrow.weight.unwrap_or(0)))

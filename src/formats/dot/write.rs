@@ -67,7 +67,7 @@ impl Drawing<'_> {
         if arrows.iter().any(|arrow| arrow.route == Route::Estimated) {
             key.push("A cost with ≈ is estimated from the input's call graph".to_owned());
         }
-        key.push(self.colour_key().to_owned());
+        key.extend(self.colour_key().map(str::to_owned));
         let title = options.title().map_or_else(|| self.heading.title(kind), str::to_owned);
         Ok(Graph { drawing: &self, title, key, functions, arrows }.write(out)?)
     }
@@ -91,13 +91,11 @@ impl Drawing<'_> {
         lines
     }
 
-    fn colour_key(&self) -> &'static str {
-        match (&self.old, self.beyond_noise) {
-            (None, _) => "Redder is more total cost, and larger text more self cost",
-            (Some(_), None) => "Self cost is red if up and blue if down",
-            (Some(_), Some(_)) => {
-                "Self cost is red if up and blue if down, where that is beyond noise"
-            }
+    /// The heading of a difference has explained its colours already.
+    fn colour_key(&self) -> Option<&'static str> {
+        match self.old {
+            None => Some("Redder is more total cost, and larger text more self cost"),
+            Some(_) => self.beyond_noise.map(|_| "Only changes beyond noise are coloured"),
         }
     }
 }

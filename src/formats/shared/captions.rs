@@ -38,7 +38,9 @@ impl Caption {
             0 => format!("{name} {file}"),
             line => format!("{name} {file}:{line}"),
         };
-        Self { text, bare: name.to_owned() }
+        // In a narrow bar, the `JS:*` of Node's perf maps would leave no room for the name.
+        let tiered = name.strip_prefix("JS:").map(|it| it.trim_start_matches(['~', '^', '+', '*']));
+        Self { text, bare: tiered.filter(|it| !it.is_empty()).unwrap_or(name).to_owned() }
     }
 }
 
@@ -112,6 +114,12 @@ mod tests {
     fn a_script_shows_its_file_without_the_folders() {
         let labels = ["paint (https://a.test/js/app.js:4)", "read_[k]", "read"];
         assert_eq!(texts(&labels), ["paint app.js:4", "read", "read"]);
+    }
+
+    #[test]
+    fn the_short_caption_of_compiled_javascript_has_no_tier() {
+        let Caption { text, bare } = Caption::of_function("JS:*fib /srv/a.js:5:13");
+        assert_eq!([text, bare], ["JS:*fib a.js:5", "fib"]);
     }
 
     #[test]
