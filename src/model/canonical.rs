@@ -20,9 +20,18 @@ struct Renumbering<I> {
 
 impl<I: Id> Renumbering<I> {
     fn by_key<K: Ord>(used: &Table<I, bool>, key: impl Fn(I) -> K) -> Self {
+        Self::by_keys(used, key, |_| ())
+    }
+
+    /// The second key is made only to settle a tie, so that the sort need not move it around.
+    fn by_keys<K: Ord, L: Ord>(
+        used: &Table<I, bool>,
+        first: impl Fn(I) -> K,
+        second: impl Fn(I) -> L,
+    ) -> Self {
         let mut keyed: Vec<(K, I)> =
-            used.ids().filter(|&id| used[id]).map(|id| (key(id), id)).collect();
-        keyed.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+            used.ids().filter(|&id| used[id]).map(|id| (first(id), id)).collect();
+        keyed.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| second(a.1).cmp(&second(b.1))));
         let old_ids: Vec<I> = keyed.into_iter().map(|(_, id)| id).collect();
         let mut new_ids = Table::filled(I::from_index(0), used.len());
         for (new, &old) in old_ids.iter().enumerate() {
@@ -58,24 +67,26 @@ impl Used {
         let Profile { samples, graph, .. } = profile;
         let rows = marked(samples.len(), samples.values().map(|(row, ..)| row));
         let keys = || samples.rows().filter(|&(row, _)| rows[row]).map(|(_, key)| key);
-        let calls = || graph.calls.keys().map(|(call, _)| call);
 
         let mut stacks = marked(profile.stacks.len(), keys().map(|key| key.stack));
-        let graph_frames = graph.own.keys().map(|&(frame, _)| frame);
-        let mut frames =
-            marked(profile.frames.len(), graph_frames.chain(calls().map(|call| call.site)));
+        let mut frames = marked(profile.frames.len(), graph.own.keys().map(|&(frame, _)| frame));
+        let listed = graph.inclusive.keys().map(|&(function, _)| function);
+        let mut functions = marked(profile.functions.len(), listed);
+        for (call, _) in graph.calls.keys() {
+            frames[call.site] = true;
+            functions[call.callee] = true;
+        }
         for (stack, node) in profile.stacks.iter().rev() {
             if stacks[stack] {
                 stacks[node.parent] = true;
                 frames[node.frame] = true;
             }
         }
-        let used_frames = profile.frames.iter().filter(|&(id, _)| frames[id]);
-        let running = used_frames.map(|(_, frame)| frame.function);
-        let listed = graph.inclusive.keys().map(|&(function, _)| function);
-        let called = calls().map(|call| call.callee);
+        for (_, frame) in profile.frames.iter().filter(|&(id, _)| frames[id]) {
+            functions[frame.function] = true;
+        }
         Self {
-            functions: marked(profile.functions.len(), running.chain(listed).chain(called)),
+            functions,
             threads: marked(profile.threads.len(), keys().map(|key| key.thread)),
             label_sets: marked(profile.label_sets.len(), keys().map(|key| key.labels)),
             rows,
@@ -90,10 +101,10 @@ pub(super) fn sorted(mut old: Profile) -> Result<Profile> {
     let used = Used::of(&old);
     let samples = &old.samples;
     let graph = &old.graph;
-    let functions = Renumbering::by_key(&used.functions, |id| old.symbol(id));
-    let frames = Renumbering::by_key(&used.frames, |id| {
-        (functions.new_ids[old.frames[id].function], old.site(id))
-    });
+    let functions =
+        Renumbering::by_keys(&used.functions, |id| old.symbol(id).name, |id| old.symbol(id));
+    let function_of = |id: FrameId| functions.new_ids[old.frames[id].function];
+    let frames = Renumbering::by_keys(&used.frames, function_of, |id| old.site(id));
     let all_mappings = Table::filled(true, old.mappings.len());
     let mappings = Renumbering::by_key(&all_mappings, |id| &old.mappings[id]);
     let threads = Renumbering::by_key(&used.threads, |id| &old.threads[id]);

@@ -108,23 +108,28 @@ impl Fitter<'_> {
     fn fit_group(&mut self, group: &[FunctionId]) {
         let graph = self.graph;
         let members = || group.iter().copied();
-        let leaving = members().flat_map(|id| graph.leaving(id)).map(|edge| self.fit.calls[edge]);
-        let within = saturating_sum(members().map(|id| self.own[id].max(0)).chain(leaving));
         let whole = match members().filter_map(|id| self.inclusive[id]).max() {
             Some(stated) if group.len() == 1 => stated,
-            stated => within.max(stated.unwrap_or(0)),
+            stated => self.spent_in(group).max(stated.unwrap_or(0)),
         };
         let entering = || members().flat_map(|id| graph.entering(id));
         let explained = saturating_sum(entering().filter_map(|edge| self.cost(edge)));
-        let costless = entering().filter(|&edge| self.given[edge].is_none());
-        let uncounted = members().map(|id| self.counts.entries[id]);
-        let share = EvenShare {
-            cost: (whole - explained).max(0),
-            count: saturating_sum(costless.map(|edge| self.count(edge)).chain(uncounted)),
-        };
+        let mut share = EvenShare { cost: (whole - explained).max(0), count: 0 };
+        if share.cost > 0 {
+            let costless = entering().filter(|&edge| self.given[edge].is_none());
+            let uncounted = members().map(|id| self.counts.entries[id]);
+            share.count = saturating_sum(costless.map(|edge| self.count(edge)).chain(uncounted));
+        }
         for function in members() {
             self.fit_function(function, self.inclusive[function].unwrap_or(whole), share);
         }
+    }
+
+    /// The self costs of a group, and the costs of the calls that leave it.
+    fn spent_in(&self, group: &[FunctionId]) -> i64 {
+        let leaving = group.iter().flat_map(|&id| self.graph.leaving(id));
+        let own = group.iter().map(|&id| self.own[id].max(0));
+        saturating_sum(own.chain(leaving.map(|edge| self.fit.calls[edge])))
     }
 
     /// Hands out an inclusive cost, first to the callers that cannot have been re-entries.
@@ -135,6 +140,9 @@ impl Fitter<'_> {
             graph.incoming[function].iter().copied().filter(|&edge| graph.is_in_cycle(edge));
         let mut left = inclusive;
         left -= self.grant(outer.clone(), left, Self::cost);
+        if left == 0 {
+            return;
+        }
         left -= self.grant(outer, left, |fitter, edge| {
             fitter.given[edge].is_none().then(|| share.of(fitter.count(edge)))
         });

@@ -18,6 +18,10 @@ pub(crate) fn round_keeping_total(numerators: &[i128], divisor: i128) -> Vec<i64
 
 /// Splits `total` exactly, in proportion to `shares`; evenly if none of them is positive.
 pub(crate) fn apportion(total: i64, shares: &[i64]) -> Vec<i64> {
+    let exact_sum = |sum: i64, &share: &i64| sum.checked_add(share).filter(|_| share >= 0);
+    if shares.iter().try_fold(0, exact_sum) == Some(total) {
+        return shares.to_vec();
+    }
     let even = shares.iter().all(|&share| share <= 0);
     let shares = shares.iter().map(|&share| if even { 1 } else { i128::from(share.max(0)) });
     let numerators: Vec<i128> = shares.clone().map(|share| share * i128::from(total)).collect();

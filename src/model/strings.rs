@@ -24,6 +24,13 @@ impl Default for Strings {
     }
 }
 
+impl Strings {
+    /// Every string in the order of the ids, so the empty one first.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &str> {
+        self.bounds.windows(2).map(|bounds| &self.text[bounds[0]..bounds[1]])
+    }
+}
+
 impl Index<StringId> for Strings {
     type Output = str;
 

@@ -48,7 +48,7 @@ pub(crate) struct Topology<'a> {
     pub(crate) outgoing: Children<FunctionId, EdgeId>,
     pub(crate) given: Table<MetricId, Given>,
     members: Children<GroupId, FunctionId>,
-    group_of: Table<FunctionId, GroupId>,
+    is_in_cycle: Table<EdgeId, bool>,
     group_count: usize,
     /// Every metric's fit needs the call counts, so they are worked out once.
     pub(super) counts: OnceCell<Fit>,
@@ -75,6 +75,8 @@ impl<'a> Topology<'a> {
         });
         let mut group_of = Table::filled(GroupId::default(), functions);
         memberships.clone().for_each(|(group, member)| group_of[member] = group);
+        let is_in_cycle =
+            edges.values().map(|it| group_of[it.caller] == group_of[it.callee]).collect();
         Ok(Self {
             profile,
             edges,
@@ -82,7 +84,7 @@ impl<'a> Topology<'a> {
             outgoing,
             given,
             members: Children::new(groups.len(), memberships),
-            group_of,
+            is_in_cycle,
             group_count: groups.len(),
             counts: OnceCell::new(),
         })
@@ -93,8 +95,9 @@ impl<'a> Topology<'a> {
         (0..self.group_count).map(|group| self.members.of(GroupId::from_index(group)))
     }
 
+    #[inline]
     pub(crate) fn is_in_cycle(&self, edge: EdgeId) -> bool {
-        self.group_of[self.edges[edge].caller] == self.group_of[self.edges[edge].callee]
+        self.is_in_cycle[edge]
     }
 
     /// The calls of a function from outside its cycle.

@@ -47,6 +47,8 @@ pub(super) struct OneSample {
 
 /// The field of a profile that holds a [`Sample`].
 pub(super) const SAMPLE_FIELD: u32 = 2;
+pub(super) const LOCATION_FIELD: u32 = 4;
+pub(super) const FUNCTION_FIELD: u32 = 5;
 pub(super) const STRING_FIELD: u32 = 6;
 
 #[derive(Clone, PartialEq, Message)]

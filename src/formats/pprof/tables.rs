@@ -1,22 +1,47 @@
 //! Making the tables of a pprof file: strings, mappings, functions and locations.
 
 use hashbrown::HashMap;
+use prost::Message;
+use prost::encoding::{WireType, encode_key, encode_varint, message};
 
 use super::{mapping_of_module, proto, threads};
 use crate::formats::shared::locations::is_nameless;
 use crate::model::{
-    FrameId, FunctionId, Label, LabelValue, Mapping, MappingRole, Metric, Profile, Thread,
+    FrameId, FunctionId, Id, Label, LabelValue, Mapping, MappingRole, Metric, Profile,
+    StringInterner, Strings, Thread,
 };
 
 pub(super) struct TableWriter<'a> {
     profile: &'a Profile,
     tables: proto::Tables,
-    strings: HashMap<String, u64>,
+    /// These two tables can be large, so each entry is encoded as it comes.
+    locations: Encoded,
+    functions: Encoded,
+    strings: Strings,
+    interner: StringInterner,
     mappings: HashMap<Mapping, u64>,
     /// The mapping for each module's frames that have none of their own.
     modules: HashMap<&'a str, u64>,
     /// A pprof function has one file and one linkage name, so a function is repeated for each.
-    functions: HashMap<(FunctionId, &'a str, &'a str), u64>,
+    /// Locations come in the order of their functions, so most repeat the last one.
+    last_function: Option<(FunctionKey<'a>, u64)>,
+    function_ids: HashMap<FunctionKey<'a>, u64>,
+}
+
+type FunctionKey<'a> = (FunctionId, &'a str, &'a str);
+
+/// The entries of one repeated field.
+#[derive(Default)]
+struct Encoded {
+    bytes: Vec<u8>,
+    count: u64,
+}
+
+impl Encoded {
+    fn push(&mut self, field: u32, entry: &impl Message) {
+        message::encode(field, entry, &mut self.bytes);
+        self.count += 1;
+    }
 }
 
 impl<'a> TableWriter<'a> {
@@ -24,12 +49,15 @@ impl<'a> TableWriter<'a> {
         let mut writer = Self {
             profile,
             tables: proto::Tables::default(),
-            strings: HashMap::new(),
+            locations: Encoded::default(),
+            functions: Encoded::default(),
+            strings: Strings::default(),
+            interner: StringInterner::default(),
             mappings: HashMap::new(),
             modules: HashMap::new(),
-            functions: HashMap::new(),
+            last_function: None,
+            function_ids: HashMap::with_capacity(profile.function_count()),
         };
-        writer.string("");
         // pprof takes the first mapping for the program, and would look for a file of its name.
         let has_program = profile.mappings.values().any(|it| it.role == MappingRole::Program);
         let has_mappings = profile.mappings.len() > 0
@@ -43,7 +71,8 @@ impl<'a> TableWriter<'a> {
         writer
     }
 
-    pub(super) fn finish(mut self, caveats: &[String]) -> proto::Tables {
+    /// The encoded tables, in parts that are to be written one after another.
+    pub(super) fn finish(mut self, caveats: &[String]) -> [Vec<u8>; 5] {
         let profile = self.profile;
         let about = &profile.about;
         self.tables.sample_types = profile.metrics().map(|it| self.sample_type(it)).collect();
@@ -63,7 +92,19 @@ impl<'a> TableWriter<'a> {
         let comments = about.comments.iter().chain(caveats).map(String::as_str);
         let comments = comments.chain(has_threads.then(|| threads::comment(about.thread_roots)));
         self.tables.comments = comments.map(|comment| self.string(comment)).collect();
-        self.tables
+        let mut strings = Vec::new();
+        for text in self.strings.iter() {
+            encode_key(proto::STRING_FIELD, WireType::LengthDelimited, &mut strings);
+            encode_varint(text.len() as u64, &mut strings);
+            strings.extend_from_slice(text.as_bytes());
+        }
+        let first = proto::Tables {
+            sample_types: std::mem::take(&mut self.tables.sample_types),
+            mappings: std::mem::take(&mut self.tables.mappings),
+            ..proto::Tables::default()
+        };
+        let last = self.tables.encode_to_vec();
+        [first.encode_to_vec(), self.locations.bytes, self.functions.bytes, strings, last]
     }
 
     pub(super) fn labels(&mut self, labels: &[Label]) -> Vec<proto::Label> {
@@ -78,10 +119,7 @@ impl<'a> TableWriter<'a> {
     }
 
     fn string(&mut self, text: &str) -> u64 {
-        *self.strings.entry_ref(text).or_insert_with(|| {
-            self.tables.strings.push(text.into());
-            self.tables.strings.len() as u64 - 1
-        })
+        self.interner.intern(&mut self.strings, text).index() as u64
     }
 
     fn sample_type(&mut self, metric: &Metric) -> proto::ValueType {
@@ -94,11 +132,12 @@ impl<'a> TableWriter<'a> {
     }
 
     fn module(&mut self, module: &'a str) -> u64 {
-        if !self.modules.contains_key(module) {
-            let id = self.mapping(&mapping_of_module(module));
-            self.modules.insert(module, id);
+        if let Some(&id) = self.modules.get(module) {
+            return id;
         }
-        self.modules[module]
+        let id = self.mapping(&mapping_of_module(module));
+        self.modules.insert(module, id);
+        id
     }
 
     fn mapping(&mut self, mapping: &Mapping) -> u64 {
@@ -132,7 +171,7 @@ impl<'a> TableWriter<'a> {
         let symbol = profile.symbol(frame.function);
         let frames = if is_nameless(profile, frames) { &[] } else { frames };
         let lines = frames.iter().map(|&id| self.line(id)).collect();
-        let id = self.tables.locations.len() as u32 + 1;
+        let id = self.locations.count as u32 + 1;
         let location = proto::Location {
             id: id.into(),
             mapping: match address.mapping {
@@ -146,7 +185,7 @@ impl<'a> TableWriter<'a> {
             inlined: frame.inlined,
             kind: Some(proto::Kind::from(frame.kind).into()),
         };
-        self.tables.locations.push(location);
+        self.locations.push(proto::LOCATION_FIELD, &location);
         id
     }
 
@@ -154,18 +193,20 @@ impl<'a> TableWriter<'a> {
         let frame = self.profile.frames[id];
         let address = self.profile.address(id).unwrap_or_default();
         let file = self.profile.running_file(id);
-        proto::Line {
-            function: self.function(frame.function, file, address.linkage_name),
-            line: frame.line.into(),
-            column: address.column.into(),
-        }
+        let key = (frame.function, file, address.linkage_name);
+        let known = self.last_function.filter(|(last, _)| *last == key);
+        let function = known.map_or_else(|| self.function(key), |(_, id)| id);
+        self.last_function = Some((key, function));
+        proto::Line { function, line: frame.line.into(), column: address.column.into() }
     }
 
-    fn function(&mut self, function: FunctionId, file: &'a str, linkage_name: &'a str) -> u64 {
-        if let Some(&id) = self.functions.get(&(function, file, linkage_name)) {
+    fn function(&mut self, key: FunctionKey<'a>) -> u64 {
+        let next = self.functions.count + 1;
+        let id = *self.function_ids.entry(key).or_insert(next);
+        if id != next {
             return id;
         }
-        let id = self.tables.functions.len() as u64 + 1;
+        let (function, file, linkage_name) = key;
         let symbol = self.profile.symbol(function);
         let entry = proto::Function {
             id,
@@ -181,8 +222,7 @@ impl<'a> TableWriter<'a> {
                 column: symbol.column,
             }),
         };
-        self.tables.functions.push(entry);
-        self.functions.insert((function, file, linkage_name), id);
+        self.functions.push(proto::FUNCTION_FIELD, &entry);
         id
     }
 }

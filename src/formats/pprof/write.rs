@@ -43,8 +43,10 @@ pub(crate) fn write(job: &mut Job<'_>) -> Result<()> {
     let locations = Locations::of(profile, |frames| tables.location(frames));
 
     let mut gzip = GzEncoder::new(&mut *job.out, Compression::new(2));
-    let mut batch =
-        tables.finish(&caveats::to_comments(profile, job.warnings.as_slice())).encode_to_vec();
+    for part in tables.finish(&caveats::to_comments(profile, job.warnings.as_slice())) {
+        gzip.write_all(&part)?;
+    }
+    let mut batch = Vec::new();
     let mut message = proto::OneSample::default();
     for (row, key) in profile.samples.rows() {
         let sample = &mut message.sample;

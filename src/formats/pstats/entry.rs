@@ -7,7 +7,7 @@ use super::marshal::{Items, Unmarshaller, Value};
 use crate::base::text::from_bytes;
 
 /// What the file identifies a function by.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Key<'a> {
     pub(super) file: &'a [u8],
     pub(super) line: u32,
@@ -33,6 +33,10 @@ impl<'a> Key<'a> {
     /// The `profile` module invents a caller for the outermost function, and gives it no time.
     pub(super) fn is_invented(&self) -> bool {
         matches!(self, Self { file: b"profile", line: 0, name: b"profiler", .. })
+    }
+
+    pub(super) fn text_bytes(&self) -> usize {
+        self.file.len() + self.name.len()
     }
 
     /// The name, without the address that the `repr` of an object has, which differs in each run.

@@ -1,5 +1,7 @@
 //! Turning the entries of the statistics into a call graph.
 
+use hashbrown::HashMap;
+
 use super::entry::{Caller, Entry, Key, marks_sampling};
 use super::marshal::{Stop, Unmarshaller};
 use crate::base::error::{Error, Position, Result};
@@ -30,11 +32,18 @@ pub(super) fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
         Some(profile.declare(Metric::calls()))
     };
     let is_sampled = statistics.is_sampled;
-    let mut graph = GraphBuilder { data: &data, profile, time, counts, is_sampled };
+    let frames = HashMap::with_capacity(statistics.entries.len());
+    let mut graph =
+        GraphBuilder { data: &data, profile, time, counts, is_sampled, frames, calls: Vec::new() };
     for (position, entry) in &statistics.entries {
         graph.add(entry, *position).map_err(|error| error.at(*position))?;
     }
-    Ok(())
+    // The file lists calls by callee. The graph has them by caller, and takes them fastest so.
+    graph.calls.sort_unstable();
+    graph
+        .calls
+        .into_iter()
+        .try_for_each(|(call, metric, cost)| profile.add_call_cost(call, metric, cost))
 }
 
 /// The entries that are whole.
@@ -105,10 +114,12 @@ struct GraphBuilder<'d, 'a> {
     counts: Option<MetricId>,
     /// An entry's two counts are its self and its inclusive samples.
     is_sampled: bool,
+    frames: HashMap<Key<'a>, FrameId>,
+    calls: Vec<(Call, MetricId, i64)>,
 }
 
-impl GraphBuilder<'_, '_> {
-    fn add(&mut self, entry: &Entry<'_>, position: Position) -> Result<()> {
+impl<'a> GraphBuilder<'_, 'a> {
+    fn add(&mut self, entry: &Entry<'a>, position: Position) -> Result<()> {
         if entry.key.is_invented() && entry.own == 0.0 {
             return Ok(());
         }
@@ -154,22 +165,23 @@ impl GraphBuilder<'_, '_> {
         caller: &Caller<'_>,
         seconds_per_sample: Option<f64>,
     ) -> Result<()> {
+        self.profile.budget().reserve(&mut self.calls, 2)?;
         if let Some(counts) = self.counts.filter(|_| caller.count >= 0) {
-            self.profile.add_call_cost(call, counts, caller.count)?;
+            self.calls.push((call, counts, caller.count));
         }
         let sampled = seconds_per_sample.map(|each| each * caller.count as f64);
-        match caller.cumulative.or(sampled) {
-            Some(seconds) => self.profile.add_call_cost(call, self.time, nanoseconds(seconds)?),
-            None => Ok(()),
+        if let Some(seconds) = caller.cumulative.or(sampled) {
+            self.calls.push((call, self.time, nanoseconds(seconds)?));
         }
+        Ok(())
     }
 
-    fn frame(&mut self, key: Key<'_>) -> Result<FrameId> {
-        let name = key.name();
-        let file = from_bytes(key.file);
+    fn frame(&mut self, key: Key<'a>) -> Result<FrameId> {
         // A reference of five bytes can stand for any key, so the file counts as if spelled out.
-        self.profile.budget().hold(size_of::<Key<'_>>() + name.len() + file.len())?;
-        Ok(self.profile.frame(Symbol::script(&name, &file, key.line)))
+        self.profile.budget().hold(size_of::<Key<'_>>() + key.text_bytes())?;
+        let new =
+            || self.profile.frame(Symbol::script(&key.name(), &from_bytes(key.file), key.line));
+        Ok(*self.frames.entry(key).or_insert_with(new))
     }
 }
 

@@ -20,8 +20,10 @@ impl Locations {
     pub(crate) fn of(profile: &Profile, mut add: impl FnMut(&[FrameId]) -> u32) -> Self {
         let mut runs = Runs::new();
         let mut places = Table::filled((RunId::default(), StackId::ROOT), profile.stacks.len());
+        let has_inlining = profile.frames.values().any(|frame| frame.inlined);
         for (stack, node) in profile.stacks.iter() {
-            let shares_address = node.parent != StackId::ROOT
+            let shares_address = has_inlining
+                && node.parent != StackId::ROOT
                 && is_inlined_at(profile, node.frame, profile.stacks.node(node.parent).frame);
             let (holder, caller) =
                 if shares_address { places[node.parent] } else { (RunId::default(), node.parent) };
@@ -36,12 +38,18 @@ impl Locations {
             let (run, caller) = places[stack];
             is_listed[caller] |= is_listed[stack];
             if is_listed[stack] && !std::mem::replace(&mut is_seen[run], true) {
-                listed.push((runs.frames_leaf_first(run), run));
+                listed.push((runs.links[run].1, run));
             }
         }
-        listed.sort_unstable();
+        let frames_of = |run| runs.frames_leaf_first(run);
+        listed.sort_unstable_by(|a, b| {
+            a.0.cmp(&b.0).then_with(|| frames_of(a.1).cmp(frames_of(b.1)))
+        });
         let mut numbers = Table::filled(0, is_seen.len());
-        for (frames, run) in listed {
+        let mut frames = Vec::new();
+        for (_, run) in listed {
+            frames.clear();
+            frames.extend(frames_of(run));
             numbers[run] = add(&frames);
         }
         Self(places.into_values().map(|(run, caller)| (numbers[run], caller)).collect())
@@ -104,13 +112,11 @@ impl Runs {
         *run
     }
 
-    fn frames_leaf_first(&self, mut run: RunId) -> Vec<FrameId> {
-        let mut frames = Vec::new();
-        while run != RunId::default() {
-            let (holder, frame) = self.links[run];
-            frames.push(frame);
+    fn frames_leaf_first(&self, mut run: RunId) -> impl Iterator<Item = FrameId> {
+        std::iter::from_fn(move || {
+            let (holder, frame) = (run != RunId::default()).then(|| self.links[run])?;
             run = holder;
-        }
-        frames
+            Some(frame)
+        })
     }
 }

@@ -39,10 +39,8 @@ impl Flows {
                 + leaving.map(|edge| flows.first[edge]).sum::<i64>();
             flows.enter(graph, group, width, &fit);
             if group.len() > 1 {
-                // Counts say nothing about how much passes from one member to the next.
-                let most = if profile.metrics[metric].counts_calls() { 0 } else { width };
                 for edge in group.iter().flat_map(|&id| graph.circling(id)) {
-                    flows.first[edge] = fit.calls[edge].min(most);
+                    flows.first[edge] = fit.calls[edge].min(width);
                 }
                 router.balance(group, &own, &mut flows);
             }

@@ -2,12 +2,17 @@
 //!
 //! For each metric, [`flows`] works out how much weight passes along each call, and [`spread`]
 //! follows that weight down from the roots. Weight is only ever divided, in integers, so each
-//! self cost arrives whole. `formats/callgrind.md` describes the result.
+//! self cost arrives whole. [`counts`] then puts call counts on the same stacks.
+//! `formats/callgrind.md` describes the result.
 
+mod arrivals;
+mod counts;
 mod flows;
+mod outlets;
 mod spread;
 
-use self::flows::Flows;
+use self::arrivals::Arrivals;
+use self::counts::Counter;
 use crate::base::error::Result;
 use crate::base::warning::{Warning, Warnings};
 use crate::model::{Profile, ProfileBuilder, SampleKey, Topology};
@@ -27,9 +32,18 @@ pub(crate) fn estimate_stacks(source: &Profile, warnings: &mut Warnings) -> Resu
     }
 
     let graph = Topology::of(source)?;
-    for metric in source.metrics.ids().filter(|&metric| source.metrics[metric].magnitude > 0) {
-        let flows = Flows::of(&graph, metric);
-        spread::spread(&graph, metric, &flows, &translation.frames, &mut builder)?;
+    let with_weight = source.metrics.ids().filter(|&metric| source.metrics[metric].magnitude > 0);
+    let (counts, costs): (Vec<_>, Vec<_>) =
+        with_weight.partition(|&metric| source.metrics[metric].counts_calls());
+    let mut first_arrivals = None;
+    for metric in costs {
+        let arrivals = spread::spread(&graph, metric, &translation.frames, &mut builder)?;
+        first_arrivals.get_or_insert(arrivals);
+    }
+    if !counts.is_empty() {
+        let arrivals = first_arrivals.map(Arrivals::into_vec).unwrap_or_default();
+        let counter = Counter::new(&graph, &translation.frames, arrivals, &mut builder);
+        counts.into_iter().try_for_each(|metric| counter.add(metric, &mut builder))?;
     }
     if graph.edges.values().any(|edge| edge.caller != edge.callee) {
         warnings.push(Warning::estimated(

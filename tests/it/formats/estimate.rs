@@ -57,7 +57,20 @@ fn a_cycle_is_unrolled_as_far_as_its_inclusive_costs_ask() {
 fn call_counts_stay_with_their_function() {
     let input = include_str!("../../../golden/callgrind/valgrind.out");
     let stacks = folded(input, &["--metric", "calls"]).ok().stacks();
-    assert_eq!(stacks, "main;even 2 / main;even;memcpy 4 / main;even;odd 1");
+    // `main` and `odd` each call `even` once. The 4 calls of `memcpy` divide as its cost, 10 to 15.
+    assert_eq!(
+        stacks,
+        "main;even 1 / main;even;memcpy 2 / main;even;odd 1 / main;even;odd;even 1 / \
+         main;even;odd;even;memcpy 2"
+    );
+}
+
+#[test]
+fn each_caller_keeps_its_count_of_calls_even_where_they_cost_nothing() {
+    let input = "events: Ir\nfn=a\ncfn=f\ncalls=9 1\n1 5\nfn=b\ncfn=f\ncalls=2 1\n1 0\n\
+                 fn=f\n1 5\ncfn=g\ncalls=70 1\n1 0\n";
+    let stacks = folded(input, &["--metric", "calls"]).ok().stacks();
+    assert_eq!(stacks, "a;f 9 / a;f;g 70 / b;f 2");
 }
 
 #[test]

@@ -1,7 +1,5 @@
 //! Which function of the profile each of the file's names stands for.
 
-use hashbrown::HashMap;
-
 use super::creator::Creator;
 use super::sums::{Named, NamedId, Sums};
 use crate::formats::callgrind::marks::{ROOT, UNKNOWN_CALLER};
@@ -16,7 +14,8 @@ pub(super) struct Functions<'a> {
     only_one_named: Table<StringId, Namesakes>,
     /// Cachegrind names a function again under each file that it has inlined lines from.
     homes: Option<SourceFiles<'a>>,
-    known: HashMap<NamedId, Option<FunctionId>>,
+    /// The answer for each name that has been asked for.
+    known: Table<NamedId, Option<Option<FunctionId>>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -45,7 +44,7 @@ impl<'a> Functions<'a> {
         });
         let homes = (sums.header.creator == Creator::Cachegrind)
             .then(|| SourceFiles::of(lines.filter(|(name, ..)| !name.is_empty())));
-        Self { sums, only_one_named, homes, known: HashMap::new() }
+        Self { sums, only_one_named, homes, known: Table::filled(None, sums.functions.table.len()) }
     }
 
     /// `None` for a function that our writer adds.
@@ -54,16 +53,15 @@ impl<'a> Functions<'a> {
         named: NamedId,
         profile: &mut ProfileBuilder,
     ) -> Option<FunctionId> {
-        // Some writers leave out `cfl=`, which seems to put the callee in the caller's file.
-        let named = match self.only_one_named.get(self.sums.functions.table[named].name) {
-            Some(&Namesakes::One(only)) => only,
-            _ => named,
-        };
-        if let Some(&known) = self.known.get(&named) {
+        if let Some(known) = self.known[named] {
             return known;
         }
-        let function = self.symbol(named).map(|symbol| profile.function(symbol));
-        self.known.insert(named, function);
+        // Some writers leave out `cfl=`, which seems to put the callee in the caller's file.
+        let function = match self.only_one_named.get(self.sums.functions.table[named].name) {
+            Some(&Namesakes::One(only)) if only != named => self.get(only, profile),
+            _ => self.symbol(named).map(|symbol| profile.function(symbol)),
+        };
+        self.known[named] = Some(function);
         function
     }
 

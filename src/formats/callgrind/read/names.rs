@@ -17,7 +17,7 @@ use crate::model::{Entry, Id, StringId, StringInterner, Strings};
 const ENTRY_BYTES: usize = 48;
 
 /// Each kind of name has its own numbers.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
     Object,
     File,
@@ -31,11 +31,42 @@ pub(super) struct Name {
     pub(super) entry: Entry,
 }
 
+/// Names by their number. Writers count upwards, so a list holds most without hashing.
+#[derive(Default)]
+struct Numbered {
+    low: Vec<Option<Name>>,
+    high: HashMap<u64, Name>,
+    count: u64,
+}
+
+impl Numbered {
+    /// How far a number may be above twice the count of names, and still go into the list.
+    const SLACK: u64 = 1 << 19;
+
+    fn get(&self, number: u64) -> Option<Name> {
+        let low = usize::try_from(number).ok().and_then(|at| *self.low.get(at)?);
+        low.or_else(|| self.high.get(&number).copied())
+    }
+
+    /// Returns whether this takes more room.
+    fn insert(&mut self, number: u64, name: Name) -> bool {
+        let is_new = if number < 2 * self.count + Self::SLACK {
+            self.low.resize(self.low.len().max(number as usize + 1), None);
+            self.low[number as usize].replace(name).is_none()
+        } else {
+            self.high.insert(number, name).is_none()
+        };
+        self.count += u64::from(is_new);
+        is_new
+    }
+}
+
 pub(super) struct Names {
     pub(super) texts: Strings,
     index: StringInterner,
     newest: usize,
-    numbered: HashMap<(Kind, u64), Name>,
+    /// One for each [`Kind`].
+    numbered: [Numbered; 3],
     budget: Budget,
 }
 
@@ -45,7 +76,7 @@ impl Names {
             texts: Strings::default(),
             index: StringInterner::default(),
             newest: 0,
-            numbered: HashMap::new(),
+            numbered: Default::default(),
             budget: budget.clone(),
         }
     }
@@ -62,7 +93,7 @@ impl Names {
         if let Some(number) = number.filter(|_| text.is_empty()) {
             // Old versions of Valgrind define an object's number with an empty name.
             let nameless = (kind == Kind::Object).then(Name::default);
-            return Ok(self.numbered.get(&(kind, number)).copied().or(nameless));
+            return Ok(self.numbered[kind as usize].get(number).or(nameless));
         }
         let text = from_bytes(text);
         let (bare, entry) = match kind {
@@ -71,7 +102,7 @@ impl Names {
         };
         let name = Name { text: self.id(if bare == NO_NAME { "" } else { bare })?, entry };
         if let Some(number) = number
-            && self.numbered.insert((kind, number), name).is_none()
+            && self.numbered[kind as usize].insert(number, name)
         {
             self.budget.hold(ENTRY_BYTES)?;
         }

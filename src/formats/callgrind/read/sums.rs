@@ -9,6 +9,9 @@ use crate::base::budget::Budget;
 use crate::base::error::{Error, Result};
 use crate::model::{Entry, Id, Interner, StringId, Table, id};
 
+/// The budget is shared among threads, so asking it for every row would be slow.
+const ROWS_HELD_AT_ONCE: usize = 256;
+
 id!(pub(super) EventId);
 id!(pub(super) NamedId);
 id!(pub(super) PlaceId);
@@ -104,9 +107,9 @@ impl<I: Id, T: Hash + Eq> Distinct<I, T> {
     pub(super) fn id(&mut self, value: T) -> Result<I> {
         let known = self.table.len();
         let id = self.index.intern(&mut self.table, value);
-        if id.index() == known {
+        if id.index() == known && known.is_multiple_of(ROWS_HELD_AT_ONCE) {
             // The tables beside this one take about as much again, and all grow by doubling.
-            self.budget.hold(4 * size_of::<T>())?;
+            self.budget.hold(ROWS_HELD_AT_ONCE * 4 * size_of::<T>())?;
         }
         Ok(id)
     }
@@ -131,7 +134,9 @@ impl<I: Id> Costs<I> {
         for &(event, cost) in costs.iter().filter(|(_, cost)| *cost != 0) {
             let column = self.columns.grown_to(event);
             if let more @ 1.. = (row.index() + 1).saturating_sub(column.len()) {
+                let more = more.max(ROWS_HELD_AT_ONCE.min(column.len()));
                 self.budget.hold(more * size_of::<i64>())?;
+                column.grown_to(I::from_index(column.len() + more - 1));
             }
             add(column.grown_to(row), cost)?;
         }
