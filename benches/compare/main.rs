@@ -4,6 +4,7 @@
 
 mod inputs;
 mod measure;
+mod perf_data;
 mod report;
 
 use std::fs::File;
@@ -184,8 +185,14 @@ fn memory(shell: &Shell<'_>) {
 }
 
 fn main() {
-    let tables =
-        [("speed", speed as fn(&Shell<'_>)), ("memory", memory), ("report", report::report)];
+    let tables = [
+        ("speed", speed as fn(&Shell<'_>)),
+        ("memory", memory),
+        ("report", report::report),
+        ("perf-fp", perf_data::frame_pointers),
+        ("perf-dwarf", perf_data::dwarf),
+        ("perf-memory", perf_data::memory),
+    ];
     let (parts, rest): (Vec<String>, _) =
         std::env::args().skip(1).partition(|word| tables.iter().any(|(name, _)| name == word));
     let folder = rest.iter().find(|word| !word.starts_with('-'));

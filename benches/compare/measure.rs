@@ -28,26 +28,26 @@ impl Shell<'_> {
         String::from_utf8_lossy(&output.stdout).into_owned()
     }
 
+    /// The seconds that one run takes, with its output discarded.
+    pub fn time(&self, line: &str) -> f64 {
+        let start = Instant::now();
+        let status = self.command(line).stdout(Stdio::null()).stderr(Stdio::null()).status();
+        assert!(status.unwrap().success(), "{line}");
+        start.elapsed().as_secs_f64()
+    }
+
     /// The median seconds of each command. They take turns, so that a busy spell slows both.
     pub fn race(&self, lines: [&str; 2]) -> [f64; 2] {
-        let time = |line| {
-            let start = Instant::now();
-            assert!(
-                self.command(line)
-                    .stdout(Stdio::null())
-                    .stderr(Stdio::null())
-                    .status()
-                    .unwrap()
-                    .success(),
-                "{line}"
-            );
-            start.elapsed().as_secs_f64()
-        };
-        let rounds: Vec<[f64; 2]> = (0..RUNS).map(|_| lines.map(time)).collect();
+        self.race_for(RUNS, lines)
+    }
+
+    /// The same, with another number of runs.
+    pub fn race_for(&self, runs: usize, lines: [&str; 2]) -> [f64; 2] {
+        let rounds: Vec<[f64; 2]> = (0..runs).map(|_| lines.map(|line| self.time(line))).collect();
         [0, 1].map(|side| {
             let mut times: Vec<f64> = rounds.iter().map(|round| round[side]).collect();
             times.sort_by(f64::total_cmp);
-            times[RUNS / 2]
+            times[runs / 2]
         })
     }
 

@@ -51,6 +51,16 @@ impl OutputFormat {
         self.writer().viewer
     }
 
+    /// Whether it leaves out the source files and lines of compiled code.
+    pub(crate) fn shows_only_names(self) -> bool {
+        match self {
+            Self::Folded => true,
+            #[cfg(feature = "svg")]
+            Self::Svg => true,
+            _ => false,
+        }
+    }
+
     pub(crate) fn can(self, ability: Ability) -> bool {
         self.writer().abilities.contains(&ability)
     }

@@ -22,6 +22,8 @@ pub(crate) struct Mapping {
     pub(crate) file: String,
     /// In hexadecimal, or empty if it is not known.
     pub(crate) build_id: String,
+    /// The file's number in its file system, or zero if it is not known.
+    pub(crate) inode: u64,
     pub(crate) resolved: Resolved,
 }
 

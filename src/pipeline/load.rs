@@ -147,6 +147,20 @@ impl Pipeline {
         self.reshaping.apply(self.selection.select_stacks(profile)?)
     }
 
+    /// Whether some step matches functions or tells them apart, for which their files count.
+    fn looks_at_functions(&self) -> bool {
+        let Reshaping { hide, app_only, app, collapse_recursion, min_percent, .. } =
+            &self.reshaping;
+        let patterns = [hide, &self.selection.focus, &self.selection.ignore];
+        patterns.iter().any(|patterns| !patterns.is_empty())
+            || !self.renames.is_empty()
+            || self.sources.is_some()
+            || *app_only
+            || app.is_some()
+            || *collapse_recursion
+            || min_percent.is_some()
+    }
+
     pub(super) fn files_at_once(&self) -> usize {
         self.read.job_count().min(address_space::most_inputs())
     }
@@ -155,7 +169,10 @@ impl Pipeline {
     pub(super) fn options_for(&self, files: usize) -> ReadOptions {
         let open = files.clamp(1, self.files_at_once());
         let jobs = NonZeroUsize::new(self.read.job_count() / open).unwrap_or(NonZeroUsize::MIN);
-        let options = self.read.clone().jobs(jobs);
+        let mut options = self.read.clone().jobs(jobs);
+        if self.looks_at_functions() {
+            options = options.source_lines(true);
+        }
         let selects_time = self.selection.window.is_some() || self.selection.measure.is_some();
         if selects_time { options.time_order(true) } else { options }
     }

@@ -85,11 +85,19 @@ impl ReadOptions {
         self
     }
 
-    /// Keeps whatever these outputs show that costs memory to keep.
+    /// Keeps whatever these outputs show that costs time or memory to keep.
     pub fn for_outputs(self, formats: &[OutputFormat], options: &WriteOptions) -> Self {
         let keeps_addresses = |format: &OutputFormat| format.can(Ability::Addresses);
         self.time_order(formats.iter().any(|format| format.uses_time_order(options)))
             .addresses(formats.iter().any(keeps_addresses))
+            .source_lines(!formats.iter().all(|format| format.shows_only_names()))
+    }
+
+    /// Looks up the source files and lines of compiled code that comes without names, as in
+    /// `perf.data`. That is on by default, and takes the time to read DWARF.
+    pub fn source_lines(mut self, source_lines: bool) -> Self {
+        self.reader.source_lines = source_lines;
+        self
     }
 
     /// Keeps the address of each frame and the mappings of modules, so that a viewer can look up
@@ -205,7 +213,10 @@ impl ReadOptions {
         use crate::symbols::native::{Depth, HolderName, Naming, Search, Symbolizer};
         let symbolizer = Symbolizer {
             search: &Search::new(self.reader.symfs.clone(), file),
-            depth: Depth::needed_for(self.reader.inlined_frames, self.reader.source_lines),
+            depth: Depth {
+                inlined_calls: self.reader.inlined_frames,
+                source_lines: self.reader.source_lines,
+            },
             naming: Naming::Mangled,
             holder_name: HolderName::Symbol,
             jobs: self.settings.jobs,
@@ -236,7 +247,7 @@ impl ReadOptions {
         let mut profile = builder.finish()?;
         #[cfg(feature = "symbols")]
         {
-            profile = self.symbolize(profile, input.plain_path())?;
+            profile = self.symbolize(profile, input.path())?;
         }
         profile.warnings.attribute_to(name);
         if input.is_compressed() {

@@ -70,7 +70,7 @@ impl Demangler {
 }
 
 /// Counts each `T_I`, `T0_I` and so on after the `cv` of a conversion operator.
-fn is_slow_to_parse(symbol: &str) -> bool {
+pub(super) fn is_slow_to_parse(symbol: &str) -> bool {
     let Some((_, conversion)) = symbol.split_once("cv") else { return false };
     let is_parameter =
         |before: &&str| before.trim_end_matches(|c: char| c.is_ascii_digit()).ends_with('T');

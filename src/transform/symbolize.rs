@@ -63,10 +63,12 @@ fn questions(profile: &Profile) -> Vec<Question> {
             continue;
         };
         let addressing = addressing(mapping);
-        let question = by_file.entry((&mapping.file, &mapping.build_id, addressing)).or_default();
+        let file = (&mapping.file, &mapping.build_id, mapping.inode);
+        let question = by_file.entry((file, addressing)).or_default();
         if question.frames.is_empty() {
             question.file.path.clone_from(&mapping.file);
             question.file.build_id = parse_hexadecimal(&mapping.build_id);
+            question.file.inode = mapping.inode;
             question.addressing = addressing;
         }
         let offset_of = |value: u64| value.wrapping_sub(mapping.start).wrapping_add(mapping.offset);

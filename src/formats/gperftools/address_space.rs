@@ -57,6 +57,7 @@ impl AddressSpace {
             offset: line.offset,
             file,
             build_id: line.build_id.to_owned(),
+            inode: line.inode,
             ..Mapping::default()
         };
         self.mappings.insert(line.start, mapping);
@@ -124,6 +125,7 @@ struct MapLine<'a> {
     is_code: bool,
     path: &'a str,
     build_id: &'a str,
+    inode: u64,
 }
 
 impl<'a> MapLine<'a> {
@@ -147,7 +149,8 @@ impl<'a> MapLine<'a> {
             && device.split(':').all(|part| hex(part).is_some())
             && number::is_digits(inode.as_bytes());
         let offset = hex(offset).filter(|_| is_sound)?;
-        Some(Self { offset, is_code: permissions.contains('x'), path, ..Self::default() })
+        let inode = inode.parse().unwrap_or(0);
+        Some(Self { offset, is_code: permissions.contains('x'), path, inode, ..Self::default() })
     }
 
     /// `/srv/app (@1000) 5f0c3a`, where the offset and the build id may be absent.

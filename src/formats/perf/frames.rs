@@ -41,6 +41,8 @@ pub(super) struct Frames {
     /// The inlined frames at the end of `chain` that wait for a module, and their address.
     waiting: usize,
     waiting_address: Vec<u8>,
+    /// Some line of the sample was other than one plain frame.
+    has_other_lines: bool,
 }
 
 impl Frames {
@@ -155,6 +157,12 @@ impl Frames {
     pub(super) fn clear(&mut self) {
         self.chain.clear();
         self.waiting = 0;
+        self.has_other_lines = false;
+    }
+
+    /// Whether each line of the sample so far was one frame, whatever its neighbours are.
+    pub(super) fn is_line_by_line(&self) -> bool {
+        !self.has_other_lines
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -170,6 +178,7 @@ impl Frames {
         layout: &Layout,
         profile: &mut ProfileBuilder,
     ) {
+        self.has_other_lines |= !matches!(meaning, Meaning::Frame(_));
         match meaning {
             Meaning::Frame(frame) => {
                 if self.waiting > 0 {
@@ -179,14 +188,14 @@ impl Frames {
             }
             Meaning::Inlined(frame) => {
                 if self.waiting_address != address(line) {
-                    self.waiting = 0;
+                    self.end_without_real_frame(profile);
                     self.waiting_address = address(line).to_vec();
                 }
                 self.waiting += 1;
                 self.chain.push(frame);
             }
             Meaning::Group(group) => {
-                self.waiting = 0;
+                self.end_without_real_frame(profile);
                 self.chain.extend(self.groups[group].iter().rev());
             }
             Meaning::Source => {
@@ -203,16 +212,34 @@ impl Frames {
     /// Puts the waiting inlined frames in the module of the real frame at their address.
     #[cold]
     fn give_module(&mut self, real: FrameId, line: &[u8], profile: &mut ProfileBuilder) {
+        if self.waiting_address != address(line) {
+            return self.end_without_real_frame(profile);
+        }
         let first = self.chain.len() - std::mem::take(&mut self.waiting);
-        if self.waiting_address == address(line) {
-            for frame in &mut self.chain[first..] {
-                *frame = profile.frame_in_module_of(*frame, real);
-            }
+        for frame in &mut self.chain[first..] {
+            *frame = profile.frame_in_module_of(*frame, real);
         }
     }
 
-    pub(super) fn stack(&self, profile: &mut ProfileBuilder) -> StackId {
-        profile.extend_stack(StackId::ROOT, self.chain.iter().rev().copied())
+    /// perf marks a real function as inlined too if DWARF has another name for it, such as
+    /// `__GI___libc_malloc`. Where all frames at an address are marked, the last one is real.
+    #[inline]
+    fn end_without_real_frame(&mut self, profile: &mut ProfileBuilder) {
+        if std::mem::take(&mut self.waiting) > 0
+            && let Some(frame) = self.chain.last_mut()
+        {
+            let old = profile.so_far().frames[*frame];
+            let file = profile.so_far().site(*frame).file.to_owned();
+            let site =
+                Site { file: &file, line: old.line, kind: Some(old.kind), ..Site::default() };
+            *frame = profile.frame_at(old.function, site);
+        }
+    }
+
+    /// The frames that were collected, on top of `base`.
+    pub(super) fn stack(&mut self, base: StackId, profile: &mut ProfileBuilder) -> StackId {
+        self.end_without_real_frame(profile);
+        profile.extend_stack(base, self.chain.iter().rev().copied())
     }
 }
 

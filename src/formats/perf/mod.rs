@@ -6,6 +6,7 @@
 //!             401100 main+0x1c (/srv/app/till)
 //! ```
 
+mod callers;
 mod events;
 mod frames;
 mod header;

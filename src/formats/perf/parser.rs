@@ -2,6 +2,7 @@
 
 use memchr::memmem::Finder;
 
+use super::callers::{Callers, Known, SharedEnd};
 use super::events::Events;
 use super::frames::{Frames, Meaning};
 use super::header::{self, Header, Time};
@@ -27,9 +28,7 @@ pub(super) struct Parser {
     /// Within the block, samples before this offset are known not to end that way.
     unseparated_until: usize,
     frames: Frames,
-    /// The stack for the text of all of a sample's callers, which far more samples share than
-    /// share a leaf address.
-    callers: Memo<StackId>,
+    callers: Callers,
     threads: Memo<ThreadId>,
     events: Events,
 }
@@ -41,6 +40,8 @@ struct Walk<'a> {
     is_clean: bool,
     /// The input ends within one of them.
     is_cut: bool,
+    /// The stack of the outer lines, if those were not gone through.
+    base: StackId,
 }
 
 impl BlockParser for Parser {
@@ -56,6 +57,7 @@ impl BlockParser for Parser {
 
     fn parse(&mut self, block: &Block<'_>, profile: &mut ProfileBuilder) -> Result<()> {
         self.unseparated_until = 0;
+        self.callers.start_block();
         let mut rest = self.without_cut_sample(block, profile);
         while !rest.is_empty() {
             let (line, after) = first_line(rest);
@@ -103,7 +105,7 @@ impl Parser {
             sample_end,
             unseparated_until: 0,
             frames: Frames::default(),
-            callers: Memo::default(),
+            callers: Callers::default(),
             threads: Memo::default(),
             events: Events::default(),
         }
@@ -188,30 +190,34 @@ impl Parser {
             Meaning::Frame(_) | Meaning::Inlined(_) | Meaning::Group(_) => (None, body),
             _ => return self.stack_in_header(header, line, body, block, profile),
         };
-        let guess = self.guess_end(body, block).map(|(end, rest)| {
-            let text = &body[body.len() - callers.len()..end];
-            (Digest::of(text), rest)
-        });
-        let (stack, rest) =
-            match guess.and_then(|(digest, rest)| Some((self.callers.get(digest)?, rest))) {
-                Some(known) => known,
-                None => {
-                    let walk = self.walk(callers, block, profile);
-                    if walk.is_cut {
-                        return (None, walk.rest);
-                    }
-                    let stack = self.frames.stack(profile);
-                    match guess {
-                        Some((digest, rest)) if walk.is_clean && walk.rest.len() == rest.len() => {
-                            self.callers.insert(digest, stack)
-                        }
-                        Some((_, rest)) => self.unseparated_until = block.offset_of(rest),
-                        None => {}
-                    }
-                    (stack, walk.rest)
+        let Some((end, rest)) = self.guess_end(body, block) else {
+            let walk = self.walk(callers, None, block, profile);
+            let stack = (!walk.is_cut).then(|| self.frames.stack(walk.base, profile));
+            return (stack.map(|stack| profile.extend_stack(stack, leaf)), walk.rest);
+        };
+        let text = &body[body.len() - callers.len()..end];
+        let digest = Digest::of(text);
+        let known = match self.callers.by_text.get(digest) {
+            Some(known) => known,
+            None => {
+                let stacks = &profile.so_far().stacks;
+                let shared = self.callers.shared_end(text, rest, block.bytes, stacks);
+                let walk = self.walk(callers, shared, block, profile);
+                if walk.is_cut {
+                    return (None, walk.rest);
                 }
-            };
-        (Some(leaf.map_or(stack, |leaf| profile.stack(stack, leaf))), rest)
+                let stack = self.frames.stack(walk.base, profile);
+                if !walk.is_clean || walk.rest.len() != rest.len() {
+                    self.unseparated_until = block.offset_of(rest);
+                    return (Some(profile.extend_stack(stack, leaf)), walk.rest);
+                }
+                let known = Known { stack, is_line_by_line: self.frames.is_line_by_line() };
+                self.callers.by_text.insert(digest, known);
+                known
+            }
+        };
+        self.callers.note(block.offset_of(text)..block.offset_of(rest), known);
+        (Some(profile.extend_stack(known.stack, leaf)), rest)
     }
 
     /// Whether `text` starts with a line that modifies the frame before it.
@@ -259,19 +265,28 @@ impl Parser {
             None => {}
         }
         let has_frame = !self.frames.is_empty();
-        let walk = self.walk(body, block, profile);
-        ((has_frame || !walk.is_cut).then(|| self.frames.stack(profile)), walk.rest)
+        let walk = self.walk(body, None, block, profile);
+        ((has_frame || !walk.is_cut).then(|| self.frames.stack(walk.base, profile)), walk.rest)
     }
 
-    /// Collects frames line by line, up to the end of the sample.
+    /// Collects frames line by line, up to the end of the sample or to lines whose stack is known.
     fn walk<'a>(
         &mut self,
         text: &'a [u8],
+        shared: Option<SharedEnd>,
         block: &Block<'_>,
         profile: &mut ProfileBuilder,
     ) -> Walk<'a> {
-        let mut walk = Walk { rest: text, is_clean: true, is_cut: false };
+        let mut walk = Walk { rest: text, is_clean: true, is_cut: false, base: StackId::ROOT };
         while !walk.rest.is_empty() {
+            if let Some(shared) = shared
+                && shared.left_at_start == walk.rest.len()
+                && walk.is_clean
+                && self.frames.is_line_by_line()
+            {
+                let rest = &text[text.len() - shared.left_at_end..];
+                return Walk { rest, base: shared.stack, ..walk };
+            }
             let (line, after) = first_line(walk.rest);
             match self.frames.meaning_of_caller(line, &self.layout, profile) {
                 Meaning::End => break,

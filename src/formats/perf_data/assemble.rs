@@ -41,7 +41,7 @@ pub(super) fn profile(mut recording: Recording, context: Context<'_>) -> Result<
 fn self_weights(tally: &Tally) -> Table<FrameId, i64> {
     let first = tally.events.iter().find(|(_, count)| count.samples > 0).map(|(event, _)| event);
     let mut weights: Table<FrameId, i64> = Table::filled(0, tally.locations.len());
-    for (key, weight) in &tally.rows {
+    for (key, weight) in tally.rows.values() {
         if Some(key.event) == first && key.stack != StackId::ROOT {
             let sum = &mut weights[tally.stacks.node(key.stack).frame];
             *sum = sum.saturating_add(weight.periods);
@@ -140,6 +140,7 @@ impl<'a> Frames<'a> {
                 offset: if is_file { placement.offset } else { 0 },
                 file: question.file.plain_path().to_owned(),
                 build_id: hexadecimal(build_id),
+                inode: question.file.inode,
                 resolved,
             };
             mappings.push((placement.offsets(), mapping));
@@ -215,7 +216,7 @@ fn add_samples(
             )?;
         }
     } else {
-        for (key, weight) in &tally.rows {
+        for (key, weight) in tally.rows.values() {
             let [periods, samples] = metrics[key.event];
             profile
                 .add(sample_key(key), &[(periods, weight.periods), (samples, weight.samples)])?;

@@ -46,7 +46,7 @@ pub(super) fn look_up(
     let is_named_by_dwarf = options.inlined_frames && events.any(|event| event.copies_stacks());
     let symbolizer = Symbolizer {
         search: &recording.search,
-        depth: Depth::needed_for(options.inlined_frames, options.source_lines),
+        depth: Depth { inlined_calls: options.inlined_frames, source_lines: options.source_lines },
         naming: if options.demangle { Naming::LikePerf } else { Naming::Mangled },
         holder_name: if is_named_by_dwarf { HolderName::Dwarf } else { HolderName::Symbol },
         jobs: threads,

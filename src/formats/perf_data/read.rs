@@ -106,7 +106,7 @@ fn read_file(path: &Path, context: Context<'_>) -> Result<()> {
 }
 
 fn new_replay(description: Description, context: &Context<'_>) -> Replay {
-    let search = Search::new(context.options.symfs.clone(), context.input.plain_path());
+    let search = Search::new(context.options.symfs.clone(), context.input.path());
     Replay::new(description, search, context.profile.keeps_order(), context.profile.budget())
 }
 

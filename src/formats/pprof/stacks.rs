@@ -90,6 +90,7 @@ fn keep_mappings(
             offset: entry.offset,
             file: strings.get(entry.file)?.into_owned(),
             build_id: strings.get(entry.build_id)?.into_owned(),
+            inode: 0,
             resolved: Resolved {
                 functions: entry.has_functions,
                 files: entry.has_filenames,

@@ -30,7 +30,7 @@ pub(crate) struct Answers {
     /// For each address: the function that holds it, then the calls inlined there, outermost
     /// first. There are none if the code has no name.
     pub(crate) frames: Vec<Vec<Frame>>,
-    /// Some lines and inlined calls are missing, because the debug information is damaged.
+    /// Some lines and inlined calls are missing, because debug information is damaged or lost.
     pub(crate) has_damaged_debug_info: bool,
 }
 

@@ -31,7 +31,8 @@ impl Contents {
         let file = File::open(path).ok()?;
         // SAFETY: the bytes are only read, by parsers that check every offset. A file that is
         // truncated meanwhile ends the process, but linkers and package managers replace files.
-        // MEASUREMENT
+        // Little of a binary is looked at. A recording of Node.js takes 59 MB this way, and
+        // reading that binary alone would take 99 MB.
         #[allow(unsafe_code)]
         let map = unsafe { Mmap::map(&file) };
         map.ok().map(Self::Mapped)

@@ -18,7 +18,7 @@ pub(super) type Slice<'a> = EndianSlice<'a, RunTimeEndian>;
 
 /// The sections that describe code, the largest first. Those that describe variables are as large
 /// again, and are not worth decompressing.
-const SECTIONS: [SectionId; 11] = [
+const SECTIONS: [SectionId; 10] = [
     SectionId::DebugInfo,
     SectionId::DebugLine,
     SectionId::DebugStr,
@@ -29,7 +29,15 @@ const SECTIONS: [SectionId; 11] = [
     SectionId::DebugAranges,
     SectionId::DebugAddr,
     SectionId::DebugStrOffsets,
+];
+/// The index of a `.dwp` package, and the other sections that it gives each unit a part of.
+const PACKAGE_SECTIONS: [SectionId; 6] = [
     SectionId::DebugCuIndex,
+    SectionId::DebugLoc,
+    SectionId::DebugLocLists,
+    SectionId::DebugMacinfo,
+    SectionId::DebugMacro,
+    SectionId::DebugTypes,
 ];
 
 /// The debug information cannot be parsed.
@@ -43,8 +51,7 @@ impl From<gimli::Error> for Damaged {
 
 /// The plain bytes of one file's DWARF.
 pub(super) struct Sections<'a> {
-    /// In the order of [`SECTIONS`].
-    contents: Vec<Cow<'a, [u8]>>,
+    contents: Vec<(SectionId, Cow<'a, [u8]>)>,
     byte_order: RunTimeEndian,
 }
 
@@ -54,15 +61,19 @@ impl<'a> Sections<'a> {
         let is_split = file.has_section(".debug_info.dwo");
         let load = |id: &SectionId| {
             let name = if is_split { id.dwo_name() } else { Some(id.name()) };
-            name.map_or(Some(Cow::default()), |name| section_bytes(&elf, name))
+            Some((*id, name.map_or(Some(Cow::default()), |name| section_bytes(&elf, name))?))
         };
-        let contents = parallel::map(&SECTIONS, jobs, load).into_iter().collect::<Option<_>>();
+        let mut wanted = SECTIONS.to_vec();
+        if file.has_section(".debug_cu_index") {
+            wanted.extend(PACKAGE_SECTIONS);
+        }
+        let contents = parallel::map(&wanted, jobs, load).into_iter().collect::<Option<_>>();
         Ok(Self { contents: contents.ok_or(Damaged)?, byte_order: byte_order(&elf) })
     }
 
     fn get(&self, id: SectionId) -> Result<Slice<'_>, gimli::Error> {
-        let at = SECTIONS.iter().position(|&known| known == id);
-        Ok(Slice::new(at.map_or(&[], |at| &self.contents[at]), self.byte_order))
+        let found = self.contents.iter().find(|(known, _)| *known == id);
+        Ok(Slice::new(found.map_or(&[][..], |(_, bytes)| &bytes[..]), self.byte_order))
     }
 }
 
@@ -90,6 +101,8 @@ pub(super) struct DebugInfo<'a> {
     /// The tidy form of each path in the line tables.
     paths: HashMap<String, Arc<str>>,
     split: SplitLoader<'a>,
+    /// A unit that was split off could not be found.
+    pub(super) lacks_split_unit: bool,
 }
 
 impl<'a> DebugInfo<'a> {
@@ -109,22 +122,29 @@ impl<'a> DebugInfo<'a> {
             declarations: Declarations::new(dwarf),
             paths: HashMap::new(),
             split,
+            lacks_split_unit: false,
         })
     }
 
     /// The functions at an address, outermost first. All but the first are inlined.
-    pub(super) fn frames(&mut self, address: u64) -> Result<Vec<SourceFrame<'a>>, Damaged> {
+    pub(super) fn frames(
+        &mut self,
+        address: u64,
+        with_places: bool,
+    ) -> Result<Vec<SourceFrame<'a>>, Damaged> {
         let mut lookup = self.context.find_frames(address);
         let mut found = loop {
             match lookup {
                 LookupResult::Output(found) => break found?,
                 LookupResult::Load { load, continuation } => {
                     let unit = self.split.load(&load).map(Arc::new);
+                    self.lacks_split_unit |= unit.is_none();
                     lookup = addr2line::LookupContinuation::resume(continuation, unit);
                 }
             }
         };
-        let unit = self.context.find_dwarf_and_unit(address).skip_all_loads();
+        let find_unit = || self.context.find_dwarf_and_unit(address).skip_all_loads();
+        let unit = with_places.then(find_unit).flatten();
 
         let mut frames = Vec::new();
         while let Some(frame) = found.next()? {
@@ -133,7 +153,9 @@ impl<'a> DebugInfo<'a> {
                 None => Place::default(),
             };
             let mut running = Place::default();
-            if let Some(addr2line::Location { file: Some(file), line, .. }) = frame.location {
+            if let Some(addr2line::Location { file: Some(file), line, .. }) = frame.location
+                && with_places
+            {
                 let tidy = || super::declaration::tidy_path(file);
                 running.file = self.paths.entry_ref(file).or_insert_with(tidy).clone();
                 running.line = line.unwrap_or(0);

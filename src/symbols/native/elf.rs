@@ -23,26 +23,12 @@ pub(crate) enum Addressing {
     FromImageBase,
 }
 
-/// How much to find out about an address.
+/// What to find out about an address beyond its symbol. Either takes DWARF, which costs far more.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Depth {
-    /// The symbol that holds it.
-    Symbols,
-    /// Also the source file and line, which in inlined code are those of the outermost call.
-    Lines,
-    /// Also the calls that are inlined there.
-    InlinedCalls,
-}
-
-impl Depth {
-    /// DWARF is read only for what will be used, since it costs far more than symbols do.
-    pub(crate) fn needed_for(inlined_frames: bool, source_lines: bool) -> Self {
-        match (inlined_frames, source_lines) {
-            (true, _) => Self::InlinedCalls,
-            (false, true) => Self::Lines,
-            (false, false) => Self::Symbols,
-        }
-    }
+pub(crate) struct Depth {
+    pub(crate) inlined_calls: bool,
+    /// Without inlined calls, the line of inlined code is that of the outermost call.
+    pub(crate) source_lines: bool,
 }
 
 /// Turns addresses in binaries into frames.
@@ -73,6 +59,7 @@ impl Symbolizer<'_> {
             separate.unwrap_or(&binary)
         };
 
+        let has_all_symbols = holder_of(".symtab").has_section(".symtab");
         let mut entries = elf_entries(&holder_of(".symtab").elf().ok_or(Missing::Unreadable)?);
         let stubs = plt::entries(&binary.elf().ok_or(Missing::Unreadable)?, &entries);
         entries.extend(stubs);
@@ -86,8 +73,8 @@ impl Symbolizer<'_> {
         let from_symbols =
             || Answers::from_symbols(&symbols, addresses.iter().copied(), self.naming);
         let dwarf_file = holder_of(".debug_info");
-        let has_dwarf = dwarf_file.has_section(".debug_info");
-        if self.depth == Depth::Symbols || !has_dwarf {
+        let needs_dwarf = self.depth.inlined_calls || self.depth.source_lines || !has_all_symbols;
+        if !needs_dwarf || !dwarf_file.has_section(".debug_info") {
             return Ok(from_symbols());
         }
         let paths = [&binary.path, Path::new(wanted.plain_path())];
@@ -114,10 +101,13 @@ impl Symbolizer<'_> {
             let mut debug_info = DebugInfo::new(&sections, supplement.as_ref(), split)?;
             let mut builder = AnswersBuilder::new(symbols, self.naming, self.holder_name);
             for &address in *addresses {
-                let source = address.map_or(Ok(Vec::new()), |address| debug_info.frames(address));
-                builder.answers.has_damaged_debug_info |= source.is_err();
+                let source = address.map_or(Ok(Vec::new()), |address| {
+                    debug_info.frames(address, self.depth.source_lines)
+                });
+                builder.answers.has_damaged_debug_info |=
+                    source.is_err() || debug_info.lacks_split_unit;
                 let mut source = source.unwrap_or_default();
-                if self.depth == Depth::Lines {
+                if !self.depth.inlined_calls {
                     source.truncate(1);
                 }
                 builder.push(address, source);

@@ -59,7 +59,8 @@ impl Gaps {
         let missing = (!self.gaps.is_empty()).then(|| self.missing());
         let damaged = self.damaged.into_iter().map(|module| {
             let loss = "so some lines and inlined frames are missing";
-            Warning::note(format!("the debug information of {module} is damaged, {loss}"))
+            let fault = "is damaged or lacks a .dwo file";
+            Warning::note(format!("the debug information of {module} {fault}, {loss}"))
         });
         missing.into_iter().chain(damaged)
     }

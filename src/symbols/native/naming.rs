@@ -6,7 +6,7 @@ use cpp_demangle::DemangleOptions;
 use regex::{Captures, Regex};
 
 use crate::base::text;
-use crate::symbols::demangle::Demangler;
+use crate::symbols::demangle::{Demangler, is_slow_to_parse};
 
 /// What to do with a symbol's name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,13 +57,25 @@ fn cpp(symbol: &str, demangler: &mut Demangler) -> Option<String> {
     // GNU's demangler, which perf uses, keeps the parameters of a thunk's target.
     let is_thunk = symbol.starts_with("_ZT");
     let options = if is_thunk { options } else { options.no_params() };
-    let mut name = demangler.demangle(symbol, &options)?;
+    let mut name = demangler
+        .demangle(symbol, &options)
+        .or_else(|| demangler.demangle(before_unreadable_type(symbol)?, &options))?;
     if !is_thunk {
         for qualifier in [" &&", " &", " volatile", " const"] {
             name.truncate(name.strip_suffix(qualifier).unwrap_or(&name).len());
         }
     }
     Some(in_gnu_spelling(name))
+}
+
+/// cpp_demangle cannot read some of the return types that GCC writes, and the name needs none.
+fn before_unreadable_type(symbol: &str) -> Option<&str> {
+    if is_slow_to_parse(symbol) {
+        return None;
+    }
+    let (_, unread) = cpp_demangle::BorrowedSymbol::with_tail(symbol.as_bytes()).ok()?;
+    // An `I` starts template arguments, which are a part of the name.
+    symbol.get(..symbol.len() - unread.len()).filter(|_| !matches!(unread, [] | [b'I', ..]))
 }
 
 /// Writes `<8ul>` for `<(unsigned long)8, >`, where the last argument is an empty pack.
@@ -97,6 +109,7 @@ mod tests {
             ("_ZN4shop4makeIiJEEEvv", "shop::make<int>"),
             ("_ZNO4shop4Cart4takeEv.cold", "shop::Cart::take"),
             ("_ZThn8_N4shop4Cart3addEi", "non-virtual thunk to shop::Cart::add(int)"),
+            ("_ZSt4takeIiENSt9enable_ifIXsrSt6is_podIT_E5valueEvE4typeEv", "std::take<int>"),
             ("_Znwm@plt", "operator new@plt"),
             ("_ZN4shop3fib17h0123456789abcdefE.llvm.123", "shop::fib"),
             ("msort_with_tmp.part.0", "msort_with_tmp.part.0"),

@@ -10,7 +10,6 @@ use std::path::Path;
 use bstr::ByteSlice;
 
 use super::answers::Answers;
-use super::binary::Contents;
 use super::range_map::RangeMap;
 use super::search::{Missing, Search};
 
@@ -22,7 +21,9 @@ pub(crate) fn symbolize(
     search: &Search,
 ) -> Result<Answers, Missing> {
     let path = search.in_recorded_root(Path::new(path));
-    let text = Contents::of_file(&path).ok_or(Missing::NoPerfMap)?;
+    // A runtime may rewrite its map at any time, so the file is copied. Opening a pipe could block.
+    let text = path.is_file().then(|| std::fs::read(&path).ok()).flatten();
+    let text = text.ok_or(Missing::NoPerfMap)?;
     let mut names = RangeMap::default();
     for (start, size, name) in text.lines().filter_map(parse_line) {
         names.insert(start..start.saturating_add(size), name);

@@ -31,16 +31,24 @@ pub(super) fn entries(elf: &object::File<'_>, symbols: &[Entry<'_>]) -> Vec<Entr
     };
     // By slot: the stub's address, and the end of its section.
     let mut stubs = HashMap::new();
-    for section in SECTIONS.iter().filter_map(|name| elf.section_by_name(name)) {
+    let mut entries = Vec::new();
+    for (name, section) in
+        SECTIONS.iter().filter_map(|name| Some((name, elf.section_by_name(name)?)))
+    {
         let code = section.data().unwrap_or_default();
         let limit = section.address().wrapping_add(section.size());
+        // The code before the first stub calls the dynamic linker. It goes by its section's name.
+        if slot_of(code, section.address()).is_none() {
+            let name = name.as_bytes().into();
+            let start = section.address();
+            entries.push(Entry { start, size: 0, limit, name, binding: Binding::Weak });
+        }
         for at in (0..code.len()).step_by(alignment) {
             let start = section.address().wrapping_add(at as u64);
             stubs.extend(slot_of(&code[at..], start).map(|slot| (slot, (start, limit))));
         }
     }
 
-    let mut entries = Vec::new();
     for (slot, relocation) in elf.dynamic_relocations().into_iter().flatten() {
         let Some(&(start, limit)) = stubs.get(&slot) else { continue };
         let target = match relocation.target() {

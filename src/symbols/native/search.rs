@@ -1,9 +1,11 @@
 //! Finding the very binary that was profiled, and its debug file, on this machine.
 //!
 //! A file with another build id is never used. Where the profile gives no build id, a file is used
-//! only if there is other evidence that it is the same one.
+//! only if it has the recorded inode and has not been written since. Its path and its layout are
+//! not enough: two releases of a library often have code of the same number of pages.
 
 use std::fmt;
+use std::fs::Metadata;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -27,6 +29,8 @@ pub(crate) struct Wanted {
     pub(crate) path: String,
     /// Empty if it is not known.
     pub(crate) build_id: Vec<u8>,
+    /// Zero if it is not known.
+    pub(crate) inode: u64,
     /// The ranges of the file that were mapped as code.
     pub(crate) code_offsets: Vec<Range<u64>>,
     /// Other files had the same path, in other containers or at other times. Only the layout then
@@ -53,7 +57,7 @@ pub(crate) enum Missing {
     NoPerfMap,
     /// The file is not ELF, or is damaged.
     Unreadable,
-    /// There is no build id to go by, and the file's time or layout speaks against it.
+    /// There is no build id to go by, and nothing else shows that the file is the one that ran.
     Unconfirmed,
     OtherBuild,
     /// The kernel shows its addresses only to privileged users.
@@ -68,7 +72,7 @@ impl fmt::Display for Missing {
             Self::NotFound => "not found",
             Self::NoPerfMap => "the JIT wrote no perf map",
             Self::Unreadable => "unreadable",
-            Self::Unconfirmed => "no build id, and the file here seems to be another",
+            Self::Unconfirmed => "no build id, and the file here may be another",
             Self::OtherBuild => "the one here is another build",
             Self::Restricted => "hidden by kernel.kptr_restrict",
             Self::Stripped => "stripped",
@@ -153,10 +157,12 @@ impl Search {
         if self.symfs.is_some() {
             return Ok(binary);
         }
-        let written_at = path.metadata().and_then(|file| file.modified()).ok();
-        let is_newer = self.recorded_at.is_some() && written_at > self.recorded_at;
+        let file = path.metadata().map_err(|_| Missing::Unreadable)?;
+        let is_newer = self.recorded_at.is_some() && file.modified().ok() > self.recorded_at;
         let was_replaced = is_newer || wanted.path.ends_with(DELETED);
-        if !was_replaced && (self.is_from_this_machine || wanted.has_layout_of(&binary)) {
+        // Machines that were set up alike have the same inodes.
+        let fits = self.is_from_this_machine || wanted.has_layout_of(&binary);
+        if has_inode(&file, wanted.inode) && !was_replaced && fits {
             Ok(binary)
         } else {
             Err(Missing::Unconfirmed)
@@ -223,6 +229,17 @@ impl Search {
         let installed = Path::new(DEBUG_FOLDER).join(name + ".debug");
         [self.in_each_root(&installed), self.in_perf_cache(id, "debug")].concat()
     }
+}
+
+/// An overlay file system may put the number of a layer in the upper half.
+#[cfg(unix)]
+fn has_inode(file: &Metadata, recorded: u64) -> bool {
+    recorded != 0 && std::os::unix::fs::MetadataExt::ino(file) as u32 == recorded as u32
+}
+
+#[cfg(not(unix))]
+fn has_inode(_: &Metadata, _: u64) -> bool {
+    false
 }
 
 fn under(root: &Path, path: &Path) -> PathBuf {

@@ -385,3 +385,33 @@ fn a_command_with_a_colon_is_no_event_where_headers_are_bare() {
         assert_eq!(top(text, &[]).clean().cost("f", "samples"), (4, 4));
     }
 }
+
+#[test]
+fn a_sample_has_its_own_stack_whatever_it_shares_with_the_last() {
+    // Innermost first. A name may end in another, and `*` marks an inlined frame.
+    let stacks =
+        ["f b a main", "f xb a main", "f c b a main", "g a main", "f b* a main", "f c b* a main"];
+    let text = |stack: &str| {
+        let line = |name: &str| match name.strip_suffix('*') {
+            Some(name) => format!("\t          401100 {name} (inlined)\n"),
+            None => format!("\t          401100 {name} (/bin/app)\n"),
+        };
+        format!("app 7 1.0: 1 cycles:\n{}\n", stack.split(' ').map(line).collect::<String>())
+    };
+    let expected = |stack: &str| {
+        let frames: Vec<_> = stack.rsplit(' ').filter(|name| !name.ends_with('*')).collect();
+        format!("app;{}", frames.join(";"))
+    };
+    for first in stacks {
+        for second in stacks {
+            let mut lines = [first, second].map(expected);
+            lines.sort();
+            let whole = match &lines {
+                [a, b] if a == b => format!("{a} 2"),
+                [a, b] => format!("{a} 1 / {b} 1"),
+            };
+            let read = folded(text(first) + &text(second), &["--no-inline"]);
+            assert_eq!(read.clean().stacks(), whole);
+        }
+    }
+}

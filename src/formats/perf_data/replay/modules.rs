@@ -145,6 +145,7 @@ impl Modules {
         };
         let module = self.find_or_add(Source::Binary, &mmap.path, version);
         self.all[module].file.build_id = mmap.build_id.to_vec();
+        self.all[module].file.inode = mmap.inode;
         self.program.get_or_insert(module);
         // Old kernels give an address in place of the offset for mappings such as the vDSO.
         let offset = if mmap.path.starts_with('[') { 0 } else { mmap.offset };

@@ -8,12 +8,14 @@ use super::modules::Location;
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result};
 use crate::formats::perf_data::file::EventId;
-use crate::model::{FrameId, Id, StackId, StackInterner, StackNode, Stacks, Table, ThreadId};
+use crate::model::{FrameId, Id, StackId, StackInterner, StackNode, Stacks, Table, ThreadId, id};
+
+id!(pub(crate) RowId);
 
 /// The last stack is remembered for this many threads at once.
 const RECENT_THREADS: usize = 64;
 /// Roughly what a node of the tree or a row takes, with its place in a hash table.
-const BYTES_PER_NODE: usize = 40;
+const BYTES_PER_NODE: usize = 48;
 const BYTES_PER_ROW: usize = 64;
 
 /// What the samples of one row have in common.
@@ -54,7 +56,11 @@ pub(crate) struct Tally {
     stack_ids: StackInterner,
     /// A thread's last stack, outermost first. Its next one mostly starts with the same callers.
     recent: Vec<Vec<(Location, StackId)>>,
-    pub(crate) rows: HashMap<Key, Weight>,
+    /// In order of arrival, which is nearly that of their stacks.
+    pub(crate) rows: Table<RowId, (Key, Weight)>,
+    /// Most stacks have one row, which is found without hashing.
+    first_rows: Table<StackId, Option<RowId>>,
+    later_rows: HashMap<Key, RowId>,
     pub(crate) timeline: Option<Vec<Moment>>,
     /// The times of the first and the last sample.
     pub(crate) times: Option<(i64, i64)>,
@@ -71,7 +77,9 @@ impl Tally {
             stacks: Stacks::default(),
             stack_ids: StackInterner::default(),
             recent: vec![Vec::new(); RECENT_THREADS],
-            rows: HashMap::new(),
+            rows: Table::default(),
+            first_rows: Table::default(),
+            later_rows: HashMap::new(),
             timeline: keeps_order.then(Vec::new),
             times: None,
             events: Table::default(),
@@ -96,15 +104,29 @@ impl Tally {
             stack = self.stack_ids.intern(&mut self.stacks, StackNode { parent: stack, frame });
             recent.push((location, stack));
         }
-        self.budget.hold((self.stacks.len() - known_nodes) * BYTES_PER_NODE)?;
+        if self.stacks.len() > known_nodes {
+            self.budget.hold((self.stacks.len() - known_nodes) * BYTES_PER_NODE)?;
+        }
         Ok(stack)
+    }
+
+    #[inline]
+    fn row(&mut self, key: Key) -> RowId {
+        let new_row = (key, Weight::default());
+        let first = self.first_rows.grown_to(key.stack);
+        let first = *first.get_or_insert_with(|| self.rows.push(new_row));
+        if self.rows[first].0 == key {
+            return first;
+        }
+        *self.later_rows.entry(key).or_insert_with(|| self.rows.push(new_row))
     }
 
     /// Adds a sample. One without a time of its own is put with the latest.
     #[inline]
     pub(super) fn add(&mut self, key: Key, time: Option<i64>, period: u64) -> Result<()> {
         let period = i64::try_from(period).map_err(|_| Error::overflow())?;
-        let weight = self.rows.entry(key).or_default();
+        let row = self.row(key);
+        let (_, weight) = &mut self.rows[row];
         if weight.samples == 0 {
             self.budget.hold(BYTES_PER_ROW)?;
         }

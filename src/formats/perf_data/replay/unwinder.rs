@@ -85,7 +85,11 @@ impl Unwinder {
             registers = match step {
                 Ok(caller) => caller,
                 Err(stop) => {
-                    self.too_deep += u64::from(stop == Stop::BeyondCopy && state.fills_limit);
+                    // As in perf, a caller of no name shows that this is not where the stack starts.
+                    if stop == Stop::BeyondCopy && state.fills_limit {
+                        self.too_deep += 1;
+                        frames.push(Location::UNMAPPED);
+                    }
                     return;
                 }
             };

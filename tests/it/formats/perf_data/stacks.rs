@@ -47,7 +47,10 @@ fn aarch64_stacks_are_unwound() {
 #[test]
 fn a_stack_that_is_deeper_than_its_copy_is_reported() {
     let run = Machine::with(&[("/srv/chain", "chain")]).folded(&x86_dwarf(16));
-    assert_eq!(run.warns("outer callers are missing").stacks(), "app;flexible;leaf;snapshot 1");
+    assert_eq!(
+        run.warns("outer callers are missing").stacks(),
+        "app;[unknown];flexible;leaf;snapshot 1"
+    );
 }
 
 #[test]

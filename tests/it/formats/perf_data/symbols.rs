@@ -68,7 +68,12 @@ fn debug_information_is_found_wherever_it_is_kept() {
         assert_eq!(Machine::with(files).folded(&with_id()).clean().stacks(), NAMED, "{files:?}");
     }
     let split = Machine::with(&[("/srv/chain", "chain-split"), ("/src/chain.dwo", "chain.dwo")]);
-    assert_eq!(hot_line(&split, &without_id(), ""), ("snapshot".to_owned(), 19, 20));
+    let packed = [("/srv/chain", "chain-packed"), ("/srv/chain.dwp", "chain-packed.dwp")];
+    for machine in [split, Machine::with(&packed)] {
+        assert_eq!(hot_line(&machine, &without_id(), ""), ("snapshot".to_owned(), 19, 20));
+    }
+    let lost = Machine::with(&[("/srv/chain", "chain-split")]).folded(&without_id());
+    assert_eq!(lost.warns("lacks a .dwo file").stacks(), "app;descend;flexible;leaf 5");
 }
 
 #[test]
@@ -82,23 +87,48 @@ fn a_file_of_another_build_is_never_used() {
     );
 }
 
+#[cfg(unix)]
 #[test]
-fn without_a_build_id_a_file_must_be_older_and_have_the_mapped_layout() {
+fn without_a_build_id_only_the_very_file_that_was_mapped_is_used() {
     let folder = Folder::with(&[]);
     folder.write("chain", fixture("chain"));
-    let read = |length, age| {
-        let mut recording = Recording::of(&[Event::with_chains("cycles")]);
-        let path = folder.path("chain").display().to_string();
-        recording.comm(7, "app").mmap_range(USER, 7, [0x40_0000, length, 0], &path);
-        folder.write("perf.data", recording.sample(7, 5, &[0x40_01eb]).file());
-        let file = std::fs::File::options().write(true).open(folder.path("perf.data")).unwrap();
+    let path = folder.path("chain").display().to_string();
+    let own_inode = std::os::unix::fs::MetadataExt::ino(&std::fs::metadata(&path).unwrap());
+    let read = |profile: Vec<u8>, age| {
+        folder.write("profile", profile);
+        let file = std::fs::File::options().write(true).open(folder.path("profile")).unwrap();
         file.set_modified(std::time::SystemTime::now() - std::time::Duration::from_secs(age))
             .unwrap();
-        folder.run("perf.data -t folded").ok().stacks()
+        folder.run("profile -t folded -m samples").ok().stacks()
     };
-    assert_eq!(read(0x1000, 0), "app;flexible 5");
-    assert_eq!(read(0x3000, 0), "app;[chain] 5");
-    assert_eq!(read(0x1000, 3600), "app;[chain] 5");
+    let recording = |length, inode| {
+        let mut recording = Recording::of(&[Event::with_chains("cycles")]);
+        let fields = recording.words(&[0x40_0000, length, 0, 0, inode, 0, 0]);
+        let mapping = [recording.halves(&[7, 7]), fields, padded(&path)].concat();
+        recording.comm(7, "app").record(10, USER, &mapping).sample(7, 5, &[0x40_01eb]).file()
+    };
+    assert_eq!(read(recording(0x1000, own_inode), 0), "app;flexible 1");
+    assert_eq!(read(recording(0x1000, own_inode + 1), 0), "app;[chain] 1");
+    assert_eq!(read(recording(0x1000, 0), 0), "app;[chain] 1");
+    assert_eq!(read(recording(0x3000, own_inode), 0), "app;[chain] 1");
+    assert_eq!(read(recording(0x1000, own_inode), 3600), "app;[chain] 1");
+    assert_eq!(read(crate::support::gzip(recording(0x1000, own_inode)), 3600), "app;[chain] 1");
+    assert_eq!(read(gperftools(own_inode, &path), 0), "flexible;leaf;snapshot 1");
+    assert_eq!(read(gperftools(own_inode + 1, &path), 0), "0x4001ea;0x400177 1");
+}
+
+#[test]
+fn outputs_of_names_alone_are_the_same_without_the_lines_that_they_skip() {
+    let machine = Machine::with(&[("/srv/chain", "chain")]);
+    let run = |args: &str| machine.run(&with_id().file(), args).clean();
+    for name in ["a.folded", "a.svg"] {
+        let [alone, beside_lines] = ["", " -o a.callgrind"].map(|more| {
+            run(&format!("--quiet -o {name}{more}"));
+            std::fs::read_to_string(machine.0.path(name)).unwrap()
+        });
+        assert_eq!(alone, beside_lines);
+    }
+    assert_eq!(run(r"-t folded --focus chain\.c").stacks(), NAMED);
 }
 
 #[test]
@@ -107,6 +137,9 @@ fn dynamic_symbols_and_stubs_are_named_as_perf_does() {
     recording.comm(7, "app").mmap(7, 0x7000, "/lib/libshop.so").sample(7, 1, &[0x7286, 0x729c]);
     let machine = Machine::with(&[("/lib/libshop.so", "libshop.so")]);
     assert_eq!(machine.folded(&recording).clean().stacks(), "app;shop::Cart<8ul>::add;puts@plt 1");
+    let mut binding = Recording::of(&[Event::with_chains("cycles")]);
+    binding.comm(7, "app").mmap(7, 0x7000, "/lib/libshop.so").sample(7, 1, &[0x7276]);
+    assert_eq!(machine.folded(&binding).clean().stacks(), "app;.plt 1");
     let mangled = machine.run(&recording.file(), "-t folded --no-demangle").clean();
     assert_eq!(mangled.stacks(), "app;_ZNK4shop4CartILm8EE3addEPKc;puts@plt 1");
 }
@@ -212,11 +245,16 @@ fn samply(build_id: &str) -> String {
     format!(r#"{{"meta":{meta},"libs":[{library}],"threads":[{thread}]}}"#)
 }
 
+/// A gperftools profile of the same sample, with `chain` mapped from this file.
+fn gperftools(inode: u64, path: &str) -> Vec<u8> {
+    let words = [0_u64, 3, 0, 1000, 0, 1, 2, 0x40_0177, 0x40_01eb, 0, 1, 0];
+    let map = format!("00400000-00401000 r-xp 00000000 08:02 {inode} {path}\n");
+    words.into_iter().flat_map(u64::to_le_bytes).chain(map.into_bytes()).collect()
+}
+
 #[test]
 fn profiles_of_addresses_get_their_names() {
-    let words = [0_u64, 3, 0, 1000, 0, 1, 2, 0x40_0177, 0x40_01eb, 0, 1, 0];
-    let mut gperftools: Vec<u8> = words.into_iter().flat_map(u64::to_le_bytes).collect();
-    gperftools.extend(b"00400000-00401000 r-xp 00000000 08:02 9 /srv/chain\n");
+    let gperftools = gperftools(9, "/srv/chain");
     let pprof = crate::support::convert(&gperftools, "pprof", &[]).clean().stdout;
     let machine = Machine::with(&[("/srv/chain", "chain")]);
     for profile in [samply(CHAIN_ID).into_bytes(), gperftools, pprof] {
