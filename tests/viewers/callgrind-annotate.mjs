@@ -5,8 +5,8 @@ import { dirname } from "node:path";
 import { output } from "./tools.mjs";
 
 const ADDED = /^\?\?\?:\((root|unknown caller)\)/;
-/** What follows the name in the stand-in for a function's recursive calls. */
-const LEVEL = /'\d+(?=( \[.*\])?$)/;
+/** Ends the name of the stand-in for a function's recursive calls, which is listed without an object. */
+const LEVEL = /'\d+$/;
 
 export function checkCallgrindAnnotate(subject) {
   const file = subject.write("callgrind.out.annotate");
@@ -26,7 +26,8 @@ export function checkCallgrindAnnotate(subject) {
       rows.delete(label);
     }
     for (const [label, costs] of rows) {
-      const isStandIn = labels.includes(label.replace(LEVEL, ""));
+      const own = label.replace(LEVEL, "");
+      const isStandIn = labels.some((other) => other === own || other.startsWith(`${own} [`));
       assert(isStandIn || ADDED.test(label), `${label} is not in the profile`);
       assert(costs[0] <= totals[0], `${label} costs more than the whole profile`);
       assert(kind !== "self" || costs[0] === 0, `${label} has a cost of its own`);

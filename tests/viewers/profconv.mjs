@@ -8,13 +8,13 @@ export class Subject {
   #run;
   #directory;
 
-  constructor(binary, { input, metric, flat = false, graph = false, threads = false }, directory) {
+  constructor(binary, { input, metric, flat = false, graph = false, thread }, directory) {
     const reading = [input, "--quiet", ...(metric ? ["--metric", metric] : [])];
     this.#run = (command, options) => output(binary, [...command, ...reading, ...options]);
     this.#directory = directory;
     this.flat = flat;
     this.hasStacks = !flat && !graph;
-    this.hasThreads = threads;
+    this.oneThread = thread ? ["--thread", thread] : [];
   }
 
   /** Converts to the format that `name` stands for, and gives the file's path. */

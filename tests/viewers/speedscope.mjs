@@ -34,9 +34,9 @@ export async function checkSpeedscopeApp(subject) {
   });
 }
 
-/** Speedscope shows a trace's threads one at a time, so this takes the main one. */
+/** Speedscope shows a trace's threads one at a time, and hides V8's idle samples. */
 export async function checkSpeedscopeImport(subject, fileName) {
-  const options = subject.hasThreads ? ["--main-thread"] : [];
+  const options = [...subject.oneThread, "--no-idle"];
   const file = subject.write(fileName, ...options);
   await withPage(requireTool.resolve(`${RELEASE}/index.html`), async (page) => {
     await page.setInputFiles("input[type=file]", file);

@@ -76,7 +76,7 @@ pub(super) fn write(job: &mut Job<'_>) -> Result<()> {
     out.write_all(b",\n")?;
     write_array(out, "samples", &tree.samples, |text, it| push_integer(text, it.node.index() + 1))?;
     out.write_all(b",\n")?;
-    // A delta comes before its sample, and the last sample lasts until the end.
+    // A delta comes before its sample.
     let lengths = tree.samples.iter().map(|sample| sample.nanoseconds);
     let deltas = std::iter::once(0).chain(lengths).take(tree.samples.len());
     write_array(out, "timeDeltas", deltas, |text, delta| push_decimal(text, delta, PLACES))?;
@@ -129,6 +129,9 @@ impl Tree {
                 tree.samples.push(Sample { node, line, nanoseconds });
             }
         }
+        // Speedscope ends a profile at its last sample, and would give that one no time.
+        let closing = tree.samples.last().map(|last| Sample { nanoseconds: 0, ..*last });
+        tree.samples.extend(closing);
         tree
     }
 

@@ -101,6 +101,8 @@ impl Drawing<'_> {
             return Err(Error::new(ErrorKind::Empty, "there is no weight to draw"));
         }
         if is_flat(self.profile) {
+            // The note that a flat table brings along would say the same again.
+            self.heading.caveats.retain(|caveat| !caveat.text.contains("self time only"));
             let cost = if self.metric.unit.nanoseconds().is_some() { "time" } else { "cost" };
             let text = format!("there are no call stacks, so each bar shows self {cost} only");
             self.heading.caveats.push(Caveat { kind: WarningKind::Note, text });

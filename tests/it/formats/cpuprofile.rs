@@ -214,3 +214,10 @@ fn a_worker_of_node_is_not_the_main_thread() {
     ]);
     assert_eq!(folder.run("d -t folded --main-thread").clean().stacks(), "a 5");
 }
+
+#[test]
+fn a_closing_sample_gives_the_last_stack_its_time_in_every_viewer() {
+    let written = crate::support::convert("a 2\nb 90\n", "cpuprofile", &[]).ok().json();
+    assert_eq!(written["samples"].to_string(), "[2,3,3]");
+    assert_eq!(written["timeDeltas"].to_string(), "[0,2,90]");
+}

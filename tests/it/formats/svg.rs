@@ -183,7 +183,8 @@ fn the_heading_carries_estimates_and_damage() {
     let heading = |input: &str| visible_text(&convert(input, "svg", &[]).text()).join(" ");
     let graph = "events: Ir\nfn=main\n1 2\ncfn=f\ncalls=1 5\n2 3\nfn=f\n5 3\n";
     assert!(heading(graph).contains("estimated"));
-    assert!(heading("events: Ir\nfn=a\n1 2\nfn=b\n5 3\n").contains("self cost only"));
+    let flat = heading("events: Ir\nfn=a\n1 2\nfn=b\n5 3\n");
+    assert!(flat.contains("self cost only") && flat.matches("Note:").count() == 1, "{flat}");
     assert!(heading("a;b 1\na;c 2\na;d").contains("Note: "));
     assert!(!heading("a;b 1\na;c 2\n").contains("Note: "));
 }
