@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::file::{ByteOrder, Description, Header, Layout, Stream};
-use super::replay::{Recording, Replay, Undecodable};
+use super::replay::{Counter, Recording, Replay, Undecodable};
 use super::{assemble, through_perf};
 use crate::base::error::{Error, Result};
 use crate::formats::api::Context;
@@ -107,7 +107,9 @@ fn read_file(path: &Path, context: Context<'_>) -> Result<()> {
 
 fn new_replay(description: Description, context: &Context<'_>) -> Replay {
     let search = Search::new(context.options.symfs.clone(), context.input.path());
-    Replay::new(description, search, context.profile.keeps_order(), context.profile.budget())
+    let Context { input, profile, .. } = context;
+    let counter = Counter::new(profile.keeps_order(), profile.budget(), input.settings.jobs);
+    Replay::new(description, search, counter)
 }
 
 /// The directory that the input is the main file of.

@@ -6,17 +6,44 @@ use hashbrown::HashMap;
 
 use super::modules::Location;
 use crate::base::budget::Budget;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Position, Result};
 use crate::formats::perf_data::file::EventId;
 use crate::model::{FrameId, Id, StackId, StackInterner, StackNode, Stacks, Table, ThreadId, id};
 
 id!(pub(crate) RowId);
 
 /// The last stack is remembered for this many threads at once.
-const RECENT_THREADS: usize = 64;
+pub(super) const RECENT_THREADS: usize = 64;
 /// Roughly what a node of the tree or a row takes, with its place in a hash table.
 const BYTES_PER_NODE: usize = 48;
 const BYTES_PER_ROW: usize = 64;
+
+/// Where the last stack of a thread is remembered.
+#[inline]
+pub(super) fn recent_slot(thread: ThreadId) -> usize {
+    thread.index() % RECENT_THREADS
+}
+
+/// Samples on their way to the tally.
+#[derive(Default)]
+pub(super) struct Batch {
+    pub(super) entries: Vec<Entry>,
+    /// The frames that each entry adds, outermost first.
+    pub(super) frames: Vec<FrameId>,
+}
+
+/// One event's sample. Its stack is given as a change to the last one of its [`recent_slot`].
+pub(super) struct Entry {
+    pub(super) thread: ThreadId,
+    pub(super) event: EventId,
+    pub(super) time: Option<i64>,
+    pub(super) period: u64,
+    /// Where its record is in the file.
+    pub(super) offset: u64,
+    /// How many outer frames stay, and how many frames of the batch go on top of those.
+    pub(super) kept: usize,
+    pub(super) added: usize,
+}
 
 /// What the samples of one row have in common.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -51,11 +78,10 @@ pub(crate) struct EventCount {
 pub(crate) struct Tally {
     /// The frames of [`Self::stacks`].
     pub(crate) locations: Table<FrameId, Location>,
-    location_ids: HashMap<Location, FrameId>,
     pub(crate) stacks: Stacks,
     stack_ids: StackInterner,
-    /// A thread's last stack, outermost first. Its next one mostly starts with the same callers.
-    recent: Vec<Vec<(Location, StackId)>>,
+    /// For each [`recent_slot`], its last stack and all that stack's callers, outermost first.
+    recent: Vec<Vec<StackId>>,
     /// In order of arrival, which is nearly that of their stacks.
     pub(crate) rows: Table<RowId, (Key, Weight)>,
     /// Most stacks have one row, which is found without hashing.
@@ -73,7 +99,6 @@ impl Tally {
     pub(super) fn new(keeps_order: bool, budget: Budget) -> Self {
         Self {
             locations: Table::default(),
-            location_ids: HashMap::new(),
             stacks: Stacks::default(),
             stack_ids: StackInterner::default(),
             recent: vec![Vec::new(); RECENT_THREADS],
@@ -88,26 +113,21 @@ impl Tally {
         }
     }
 
-    /// The stack of some frames, which are given innermost first.
-    #[inline]
-    pub(super) fn stack(&mut self, thread: ThreadId, frames: &[Location]) -> Result<StackId> {
-        let recent = &mut self.recent[thread.index() % RECENT_THREADS];
-        let pairs = recent.iter().zip(frames.iter().rev());
-        let shared = pairs.take_while(|((known, _), location)| known == *location).count();
-        recent.truncate(shared);
-
+    pub(super) fn add_batch(&mut self, batch: &Batch) -> Result<()> {
         let known_nodes = self.stacks.len();
-        let mut stack = recent.last().map_or(StackId::ROOT, |&(_, stack)| stack);
-        for &location in frames.iter().rev().skip(shared) {
-            let new_id = || self.locations.push(location);
-            let frame = *self.location_ids.entry(location).or_insert_with(new_id);
-            stack = self.stack_ids.intern(&mut self.stacks, StackNode { parent: stack, frame });
-            recent.push((location, stack));
+        let mut frames = batch.frames.iter();
+        for &Entry { thread, event, time, period, offset, kept, added } in &batch.entries {
+            let recent = &mut self.recent[recent_slot(thread)];
+            recent.truncate(kept);
+            let mut stack = recent.last().copied().unwrap_or(StackId::ROOT);
+            for &frame in frames.by_ref().take(added) {
+                stack = self.stack_ids.intern(&mut self.stacks, StackNode { parent: stack, frame });
+                recent.push(stack);
+            }
+            let outcome = self.add(Key { stack, thread, event }, time, period);
+            outcome.map_err(|error| error.at(Position::Byte(offset)))?;
         }
-        if self.stacks.len() > known_nodes {
-            self.budget.hold((self.stacks.len() - known_nodes) * BYTES_PER_NODE)?;
-        }
-        Ok(stack)
+        self.budget.hold((self.stacks.len() - known_nodes) * BYTES_PER_NODE)
     }
 
     #[inline]
@@ -123,7 +143,7 @@ impl Tally {
 
     /// Adds a sample. One without a time of its own is put with the latest.
     #[inline]
-    pub(super) fn add(&mut self, key: Key, time: Option<i64>, period: u64) -> Result<()> {
+    fn add(&mut self, key: Key, time: Option<i64>, period: u64) -> Result<()> {
         let period = i64::try_from(period).map_err(|_| Error::overflow())?;
         let row = self.row(key);
         let (_, weight) = &mut self.rows[row];

@@ -182,3 +182,25 @@ fn damage_between_records_is_an_error_unless_salvaged() {
     folded(unknown_event.sample_of(5, 7, 1, &[0; 8]).file(), &[]).fails("does not list");
     folded(shop().sample_of(0, 7, 1, &[9; 8]).file(), &[]).fails("too short");
 }
+
+#[test]
+fn many_threads_keep_their_own_stacks_on_any_number_of_cores() {
+    let mut recording = Recording::of(&[Event::with_chains("cycles")]);
+    recording.comm(7, "app").mmap(7, 0x1000, "/gone/liba.so").mmap(7, 0x2000, "/gone/libb.so");
+    for child in 100..200 {
+        recording.fork(child, 7);
+    }
+    let stacks: [&[u64]; 3] = [&[0x1010], &[0x2010, 0x1011], &[0x1020, 0x2011, 0x1011]];
+    for at in 0..3000 {
+        recording.sample(100 + at as u32 % 100, 1 + at as u64 % 3, stacks[at % 3]);
+    }
+    let expected = "app;[liba.so] 1000 / app;[liba.so];[libb.so] 2000 / \
+                    app;[liba.so];[libb.so];[liba.so] 3000";
+    for jobs in ["1", "2"] {
+        assert_eq!(folded(recording.file(), &["--jobs", jobs]).ok().stacks(), expected);
+    }
+    recording.sample(7, u64::MAX, stacks[0]);
+    for jobs in ["1", "2"] {
+        folded(recording.file(), &["--jobs", jobs]).fails("byte ");
+    }
+}
