@@ -73,7 +73,7 @@ impl Tracks {
         let Some(tree) = &packet.process_tree else { return Ok(()) };
         for process in &tree.processes {
             let command = process.cmdline.first().map_or(&[][..], Vec::as_slice);
-            set_name(&mut self.process_names, process.pid.into(), command, budget)?;
+            self.name_process(process.pid, command, budget)?;
         }
         for thread in &tree.threads {
             if self.process_of_thread.insert(thread.tid, thread.tgid.into()).is_none() {
@@ -106,7 +106,13 @@ impl Tracks {
     fn learn_process(&mut self, process: &ProcessDescriptor, budget: &Budget) -> Result<()> {
         let command = process.cmdline.first().filter(|_| process.process_name.is_empty());
         let name = command.unwrap_or(&process.process_name);
-        set_name(&mut self.process_names, process.pid.into(), name, budget)
+        self.name_process(process.pid, name, budget)
+    }
+
+    /// Chrome's name for a process can be its whole command line, whose options are no name.
+    fn name_process(&mut self, pid: i32, name: &[u8], budget: &Budget) -> Result<()> {
+        let end = memchr::memmem::find(name, b" --").unwrap_or(name.len());
+        set_name(&mut self.process_names, pid.into(), &name[..end], budget)
     }
 
     fn name_thread(&mut self, task: Task, name: &[u8], budget: &Budget) -> Result<()> {

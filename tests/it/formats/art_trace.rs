@@ -127,5 +127,6 @@ fn impossible_records_are_damage() {
 #[test]
 fn what_cannot_be_read_is_named() {
     top(header(3, 14), &[]).fails("without its key");
+    top(b"*version\r\n3\r\n*end\r\nSLOW\x03\0", &[]).fails("adb pull");
     top(header(6, 0), &[]).fails("version 6");
 }

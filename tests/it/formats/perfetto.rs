@@ -1,5 +1,5 @@
 use super::wire::{message, nested, number};
-use crate::support::{folded, project, top};
+use crate::support::{folded, project, run, top};
 
 const CLEARED: i64 = 1;
 const NEEDS_STATE: i64 = 2;
@@ -165,6 +165,14 @@ fn samples_and_spans_are_metrics_of_their_own() {
     let bytes = [spans, definitions(2, "f", &[]), sample(2)].concat();
     assert_eq!(folded(&bytes, &[]).warns("not time").stacks(), "f 1");
     assert_eq!(folded(&bytes, &["--metric", "time"]).clean().stacks(), "a 9");
+}
+
+#[test]
+fn a_process_is_named_without_its_options() {
+    let process = message(43, &[number(1, 7), text(6, "chromium --type=renderer --token=abc")]);
+    let bytes = [thread_track(), packet(1, 0, &[process]), mark(1, 0, "a"), mark(1, 9, "")];
+    let report = run(bytes.concat(), &["info", "-"]).clean().text();
+    assert!(report.contains("chromium") && !report.contains("token"), "{report}");
 }
 
 #[test]
