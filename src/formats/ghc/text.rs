@@ -20,7 +20,7 @@ pub(super) fn read(input: &mut Input, profile: &mut ProfileBuilder) -> Result<Tr
     while let Some(line) = lines.next_line()? {
         parser.read_line(line, profile).map_err(|error| error.at(line.position))?;
     }
-    if parser.section != Section::Tree {
+    if parser.tree.rows.is_empty() {
         return Err(Error::malformed("there is no tree of cost centres; the file may be cut off"));
     }
     if parser.tree.totals.contains(&None) {
@@ -93,9 +93,9 @@ impl Parser {
                     count(length).zip(unit).and_then(|(it, unit)| it.checked_mul(unit / 1_000));
             }
             ["total", "alloc", "=", bytes, ..] => self.tree.totals[1] = count(bytes),
-            ["COST", "CENTRE", .., last] if words.contains(&"entries") => {
+            ["COST", "CENTRE", ..] if words.contains(&"entries") => {
                 self.section = Section::Tree;
-                self.tree.has_shares = last != "bytes";
+                self.tree.has_shares = !words.contains(&"ticks");
             }
             _ => {}
         }

@@ -37,6 +37,7 @@ fn rows_that_are_lost_or_doubled_show_against_the_totals() {
     let (kept, last) = EXACT.split_at(EXACT.find("  CAF").unwrap());
     let exact = |rows: &str| top(report(" ticks bytes", rows), &[]);
     assert_eq!(exact(kept).warns("falls short").cost("[unlisted]", "samples"), (10, 10));
+    top(report("", EXACT), &[]).fails("no tree");
     exact(&format!("{EXACT}{last}")).fails("exceed");
     exact(&format!("{kept}oops\n{last}")).fails("line 10");
     exact(&EXACT.replace("\n  ", "\n").replace("\n ", "\n")).fails("indentation");
