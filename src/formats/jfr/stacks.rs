@@ -3,14 +3,13 @@
 use hashbrown::HashMap;
 
 use super::value::Value;
+use crate::formats::shared::thread_dumps::TRUNCATED;
 use crate::model::{
     FrameId, FrameKind, FunctionId, Label, LabelSetId, LabelValue, ProfileBuilder, SampleKey, Site,
     StackId, Symbol, Thread, ThreadId, ThreadRole,
 };
 use crate::symbols::hidden_classes::without_run_numbers;
 
-/// The root of a stack whose outermost frames were beyond the recorder's depth.
-const TRUNCATED: &str = "[truncated]";
 /// The fields that give the class of what was allocated or waited for.
 const CLASS_FIELDS: [&str; 3] = ["objectClass", "monitorClass", "parkedClass"];
 
