@@ -1,6 +1,8 @@
 //! Seeded inputs. All are samples of one random program: 60,000 call paths through 6,000
 //! functions, some 30 frames deep, of which a few are hot and most are rare.
 
+mod heaptrack;
+
 use std::io::{self, Write};
 
 const FUNCTIONS: usize = 6_000;
@@ -16,6 +18,7 @@ pub enum Kind {
     Luau,
     Trace,
     Cpuprofile,
+    Heaptrack,
     Hotshot,
 }
 
@@ -58,6 +61,7 @@ pub fn generate(kind: Kind, megabytes: i64, out: impl Write) -> io::Result<u64> 
         Kind::Dtrace | Kind::Folded | Kind::Luau => program.counted(kind, &mut out),
         Kind::Trace => program.trace(&mut out),
         Kind::Cpuprofile => program.cpuprofile(&mut out),
+        Kind::Heaptrack => program.heaptrack(&mut out),
         Kind::Hotshot => program.hotshot(&mut out),
     }?;
     out.flush().map(|()| total)

@@ -14,13 +14,14 @@ use std::process::Stdio;
 use inputs::{Kind, generate};
 use measure::{Shell, total};
 
-const INPUTS: [(&str, Kind, i64); 7] = [
+const INPUTS: &[(&str, Kind, i64)] = &[
     ("perf", Kind::Perf, 500),
     ("dtrace", Kind::Dtrace, 200),
     ("folded", Kind::Folded, 100),
     ("luau", Kind::Luau, 100),
     ("trace", Kind::Trace, 200),
     ("cpuprofile", Kind::Cpuprofile, 30),
+    ("heaptrack", Kind::Heaptrack, 100),
     ("hotshot", Kind::Hotshot, 10),
 ];
 
@@ -36,6 +37,8 @@ for path in sorted(glob.glob(os.path.dirname(os.__file__) + "/*.py"), key=os.pat
         log.runcall(tool.refactor_file, path)
 log.close()
 os.rename("log.part", sys.argv[1])'"#;
+/// Its other reports are turned off, so that it does no more than we do.
+const HEAPTRACK_TO_FOLDED: &str = "heaptrack_print -f heaptrack -m 0 -p 0 -a 0 -T 0 -F peer.folded";
 const JSON_PARSE: &str =
     r#"node -e 'j = JSON.parse(require("fs").readFileSync(process.argv[1], "utf8"))"#;
 const COUNT_SAMPLES: &str = "; console.log((j.traceEvents?.map(e => e.args.data?.cpuProfile) ?? [j]).reduce((n, p) => n + (p?.samples?.length ?? 0), 0))";
@@ -97,6 +100,13 @@ fn races() -> Vec<Race> {
             ],
             ..race("luau", "folded", "profconv, folded to folded", "profconv folded -t folded")
         },
+        Race {
+            check: [
+                "profconv heaptrack -t folded".to_owned(),
+                format!("{HEAPTRACK_TO_FOLDED} > /dev/null && cat peer.folded"),
+            ],
+            ..race("heaptrack", "folded", "`heaptrack_print`", HEAPTRACK_TO_FOLDED)
+        },
         against_python("hotshot"),
         against_python("2to3"),
         against_python("2to3-lines"),
@@ -111,7 +121,7 @@ fn record_go_build(shell: &Shell<'_>) {
 
 fn speed(shell: &Shell<'_>) {
     for (name, kind, megabytes) in
-        INPUTS.into_iter().filter(|(name, ..)| !shell.0.join(name).exists())
+        INPUTS.iter().copied().filter(|(name, ..)| !shell.0.join(name).exists())
     {
         generate(kind, megabytes, File::create(shell.0.join(name)).unwrap()).unwrap();
     }

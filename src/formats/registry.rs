@@ -63,6 +63,7 @@ registry! {
     csv => Csv,
     devtools,
     dot => Dot,
+    dhat,
     dtrace,
     dtrace_flow,
     dtrace_report,
@@ -74,6 +75,7 @@ registry! {
     gprof,
     guider,
     heapprofile,
+    heaptrack,
     hotshot,
     html => Html,
     instruments_text,
@@ -81,6 +83,7 @@ registry! {
     jstack,
     luau,
     nettrace,
+    massif,
     otlp => Otlp,
     perf,
     perf_data,
@@ -90,6 +93,7 @@ registry! {
     pstats,
     safari,
     pyinstrument,
+    rprof,
     sample,
     simpleperf,
     speedscope => Speedscope,
@@ -98,6 +102,7 @@ registry! {
     trace_event => TraceEvent,
     v8_log,
     xctrace,
+    xhprof,
 }
 
 impl Format {

@@ -2,9 +2,11 @@
 
 use std::borrow::Cow;
 
+use super::log_prefix;
 use super::stream::Input;
 use crate::base::error::{Position, Result};
 use crate::base::text;
+use crate::base::warning::Warning;
 
 /// One line, without its ending or trailing blanks. Its indentation is kept.
 #[derive(Clone, Copy, Debug)]
@@ -20,6 +22,18 @@ impl<'a> Line<'a> {
     pub(crate) fn text(&self) -> Cow<'a, str> {
         text::from_bytes(self.bytes)
     }
+
+    /// The warning for a line that makes no sense, which at the very end means that it is cut.
+    /// A shell's prompt has no line feed either, and cuts nothing.
+    #[cold]
+    pub(crate) fn bad(&self, message: &'static str) -> Warning {
+        let warning = if self.terminated || log_prefix::is_prompt(self.bytes) {
+            Warning::skipped(message)
+        } else {
+            Warning::cut_off("skipped the last record, which is cut off")
+        };
+        warning.at(self.position)
+    }
 }
 
 /// Reads an input one line at a time, on one thread.
@@ -31,6 +45,25 @@ pub(crate) struct Lines<'a> {
 impl<'a> Lines<'a> {
     pub(crate) fn new(input: &'a mut Input) -> Self {
         Self { input, number: 0 }
+    }
+
+    /// The last line that was asked for, which at the end is the one after the last.
+    pub(crate) fn position(&self) -> Position {
+        Position::Line(self.number)
+    }
+
+    /// The text after the last line, as far as it has been read, for a reader that takes many short
+    /// lines at once. It may end within a line, and has not been checked for damage.
+    #[inline]
+    pub(crate) fn buffered(&self) -> &[u8] {
+        self.input.buffered()
+    }
+
+    /// Moves past `count` whole lines of [`Self::buffered`], which take up `bytes`.
+    #[inline]
+    pub(crate) fn skip(&mut self, count: u64, bytes: usize) {
+        self.number += count;
+        self.input.advance(bytes);
     }
 
     /// The next line. One that a broken compressed stream cut short is withheld, and one that has

@@ -15,7 +15,7 @@ use bstr::ByteSlice;
 use serde::Deserialize;
 
 use super::api::{Context, Detail, Format, Match, Reader, Syntax};
-use super::shared::interval::IntervalCheck;
+use super::shared::interval::{IntervalCheck, LONGEST_KERNEL_TICK};
 use crate::base::error::{Error, Result};
 use crate::base::warning::{Warning, WarningKind};
 use crate::input::Probe;
@@ -35,8 +35,6 @@ pub(super) const FORMAT: Format = Format {
 
 /// The file of a method that is written in C.
 const NO_FILE: &str = "<cfunc>";
-/// A timer of CPU time fires on the kernel's ticks, which can be this many microseconds apart.
-const LONGEST_KERNEL_TICK: i64 = 10_000;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
