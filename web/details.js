@@ -1,6 +1,6 @@
 // The selected function: its whole name, its costs, its hot lines, and its callers and callees.
 
-import { exact, grouped, percent } from "./amounts.js";
+import { exact, grouped, percent, readable } from "./amounts.js";
 import { bySize, changeCell, countCell, shareCell, textCell } from "./cells.js";
 import { callCosts, lineCosts } from "./costs.js";
 import { byId, element, fill, span } from "./dom.js";
@@ -49,14 +49,24 @@ export function showDetails(views, figures, fn) {
  */
 function costSummary(figures, fn) {
   const { unit, whole, calls, isDiff, countsCalls } = figures;
+  /** @param {string} text */
+  const digits = (text) => (unit === "count" ? undefined : text);
   /** @type {(title: string, kind: "own" | "inclusive") => HTMLElement | undefined} */
   const costFact = (title, kind) => {
     if (isDiff) {
       const sides = figures.change(fn, kind);
-      return sides && fact(title, `${grouped(sides[0])} → ${exact(sides[1], unit)}`);
+      const amounts = sides?.map((cost) => readable(cost, unit)).join(" → ") ?? "";
+      return (
+        sides && fact(title, amounts, digits(`${grouped(sides[0])} → ${exact(sides[1], unit)}`))
+      );
     }
     const cost = figures.costs[0][kind][fn];
-    return cost === undefined ? undefined : fact(title, exact(cost, unit), percent(cost, whole));
+    if (cost === undefined) return undefined;
+    return fact(
+      `${title} · ${percent(cost, whole)}`,
+      readable(cost, unit),
+      digits(exact(cost, unit)),
+    );
   };
   return element(
     "dl",
@@ -70,11 +80,11 @@ function costSummary(figures, fn) {
 /**
  * @param {string} title
  * @param {string} value
- * @param {string} [share]
+ * @param {string} [digits] The value without rounding.
  */
-function fact(title, value, share) {
-  const term = element("dt", {}, title, share && ` · ${share}`);
-  return element("div", {}, term, element("dd", {}, value));
+function fact(title, value, digits) {
+  const exactly = digits !== undefined && element("dd", { className: "muted" }, digits);
+  return element("div", {}, element("dt", {}, title), element("dd", {}, value), exactly);
 }
 
 /**

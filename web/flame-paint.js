@@ -99,7 +99,7 @@ function paintLabel(context, { tree, palette }, box, opacity) {
   context.fillText(shownName, left, middle);
   if (!names.includes(shownName)) return;
 
-  context.globalAlpha = opacity * 0.62;
+  context.globalAlpha = opacity * 0.72;
   const figure = box.folded ? "" : figureOf(tree, box);
   const figureWidth = context.measureText(figure).width;
   if (nameWidth + figureWidth + 12 <= room) {

@@ -23,6 +23,7 @@ export function connectKeys(views, flameGraph) {
     f: () => byId("functions").focus(),
     r: () => byId("track").focus(),
     i: () => views.go({ inverted: toggled(views.view.inverted), zoom: "" }),
+    e: () => byId("expand").click(),
     m: chooseNextMetric,
     t: () => byId("theme").click(),
     Backspace: () => flameGraph.zoomOut(),

@@ -3,13 +3,17 @@
 /** @import { FrameColumns } from "./data.js" */
 /** @typedef {[hue: number, saturation: number, lightness: number]} Hsl */
 
-/** @type {Record<string, {title: string, light: Hsl, dark: Hsl}>} */
+/**
+ * The user's own code is vivid and libraries are pale, however either was compiled.
+ * @type {Record<string, {title: string, light: Hsl, dark: Hsl}>}
+ */
 export const CATEGORIES = {
-  own: { title: "Own code", light: [35, 96, 69], dark: [28, 66, 39] },
-  library: { title: "Library", light: [214, 42, 83], dark: [216, 28, 37] },
-  jit: { title: "JIT", light: [128, 46, 67], dark: [138, 44, 31] },
-  jitLibrary: { title: "JIT library", light: [112, 26, 83], dark: [130, 14, 29] },
-  inlined: { title: "Inlined", light: [182, 52, 73], dark: [186, 52, 29] },
+  own: { title: "Own code", light: [32, 96, 68], dark: [26, 68, 40] },
+  ownInlined: { title: "Own, inlined", light: [50, 90, 66], dark: [46, 72, 30] },
+  ownJit: { title: "Own, JIT", light: [112, 52, 66], dark: [130, 48, 30] },
+  library: { title: "Library", light: [214, 48, 83], dark: [216, 30, 36] },
+  libraryInlined: { title: "Library, inlined", light: [186, 38, 82], dark: [190, 28, 29] },
+  libraryJit: { title: "Library, JIT", light: [112, 22, 84], dark: [130, 12, 29] },
   kernel: { title: "Kernel", light: [262, 68, 83], dark: [260, 34, 47] },
   gc: { title: "GC", light: [346, 84, 80], dark: [344, 46, 41] },
   idle: { title: "Idle", light: [220, 8, 91], dark: [220, 6, 21] },
@@ -23,9 +27,10 @@ export const CATEGORIES = {
 export function categoryOf(frames, frame) {
   const kind = frames.kind[frame];
   if (kind !== "ordinary" && kind !== "jit") return kind;
-  if (frames.inlined[frame]) return "inlined";
-  if (kind === "jit") return frames.ownCode[frame] ? "jit" : "jitLibrary";
-  return frames.ownCode[frame] ? "own" : "library";
+  const isOwn = frames.ownCode[frame];
+  if (frames.inlined[frame]) return isOwn ? "ownInlined" : "libraryInlined";
+  if (kind === "jit") return isOwn ? "ownJit" : "libraryJit";
+  return isOwn ? "own" : "library";
 }
 
 /** Red and blue stay apart in every common kind of colour blindness. */
@@ -38,7 +43,7 @@ const CHANGE_COLOURS = {
 export const CERTAIN_CHANGE = 0.85;
 
 export class Palette {
-  /** @param {"light" | "dark"} theme It must be in force, since style.css has some colours. */
+  /** @param {"light" | "dark"} theme It must be in force, since theme.css has some colours. */
   constructor(theme) {
     const style = getComputedStyle(document.documentElement);
     this.theme = theme;

@@ -121,10 +121,10 @@ export class Timeline {
     const binWidth = (length * width) / this.#span;
     const colours = Object.keys(CATEGORIES).map((category) => palette.ofCategory(category));
     const activity = activityOf(figures, this.#timeline, this.#lanes, bins);
-    /** @param {Float64Array[]} lane */
-    const peakOf = (lane) =>
-      Math.max(...lane[0].map((_, bin) => lane.reduce((sum, sums) => sum + sums[bin], 0)));
-    const scale = (this.#laneHeight - 2) / Math.max(...activity.map(peakOf));
+    const totals = activity.map((lane) =>
+      lane[0].map((_, bin) => lane.reduce((sum, sums) => sum + sums[bin], 0)),
+    );
+    const full = usualPeak(totals);
     activity.forEach((lane, at) => {
       const isChosen = this.#lanes[at].threads.some((id) => figures.selection.hasThread[id]);
       byId("lanes").children[at].classList.toggle("left-out", !isChosen);
@@ -135,6 +135,7 @@ export class Timeline {
         const left = onScreenPixel(bin * binWidth);
         const right = onScreenPixel((bin + 1) * binWidth);
         let top = AXIS_HEIGHT + (at + 1) * this.#laneHeight;
+        const scale = (this.#laneHeight - 2) / Math.max(full, totals[at][bin]);
         lane.forEach((sums, category) => {
           if (sums[bin] === 0) return;
           top -= sums[bin] * scale;
@@ -203,6 +204,19 @@ export class Timeline {
     if (moved[0] >= moved[1]) return;
     this.#views.amend({ range: this.#snapped(moved[0], moved[1]).join("-") });
   }
+}
+
+/**
+ * The weight at which a bin has its lane's full height. The few above it are clipped, since one
+ * long sample would flatten all the rest.
+ * @param {Float64Array[]} totals By lane, then by bin.
+ */
+function usualPeak(totals) {
+  const peaks = totals.map((lane) => {
+    const busy = lane.filter((total) => total > 0).sort();
+    return busy[Math.floor(busy.length * 0.95)] ?? 0;
+  });
+  return Math.max(...peaks);
 }
 
 /**

@@ -69,6 +69,7 @@ export class Toolbar {
     }
     byId("regex").onclick = () => views.go({ regex: toggled(views.view.regex) });
     byId("fold").onclick = () => views.go({ unfolded: toggled(views.view.unfolded) });
+    byId("expand").onclick = () => views.go({ expanded: toggled(views.view.expanded) });
     byId("reset-zoom").onclick = () => views.go({ zoom: "" });
     byId("clear-range").onclick = () => views.go({ range: "" });
     byId("select-all").onclick = () => views.go({ threads: "", labels: "", range: "", widths: "" });
@@ -118,6 +119,8 @@ export class Toolbar {
     }
     byId("regex").ariaPressed = String(view.regex !== "");
     byId("fold").ariaPressed = String(view.unfolded === "");
+    fill(byId("expand"), view.expanded ? "Show tables" : "Expand");
+    byId("tables").hidden = view.expanded !== "";
     this.#metric.selectedIndex = figures.metric;
     this.#threadChooser.show(figures.selection.hasThread);
     this.#labelChoosers.forEach((chooser, key) =>

@@ -13,6 +13,8 @@ const DEFAULT_VIEW = {
   range: "",
   inverted: "",
   unfolded: "",
+  /** The flame graph has the room of the tables too. */
+  expanded: "",
   /** In a diff, `old` or `new` sizes the frames by one side. */
   widths: "",
   /** `STACK-DEPTH`: the frame that this stack has at this depth. */

@@ -98,6 +98,16 @@ export const USE_CHECKS = {
     assert.equal((await tab.pointAt(3, 0.5))[0], "layer2");
   },
 
+  async "the flame graph can have the whole window"(tab, profconv) {
+    const stack = Array.from({ length: 100 }, (_, at) => `f${at}`).join(";");
+    await tab.open(profconv.report(profconv.save("tall.folded", `${stack} 1\n`)));
+    const { height } = await tab.boundsOf("#flame");
+    await tab.page.click("#expand");
+    assert((await tab.boundsOf("#flame")).height > height + 200);
+    await tab.press("e");
+    assert(await tab.isShown("#functions"));
+  },
+
   async "hot lines come with their source, if that was asked for"(tab, profconv) {
     const input = "examples/orders.cpuprofile";
     const line = readFileSync("examples/orders.js", "utf8").split("\n")[15];

@@ -24,7 +24,12 @@ pub(super) fn write(job: &mut Job<'_>) -> Result<()> {
     let excerpts = sources.map(|tree| sources::excerpts(profile, tree, job.warnings));
     let mut data = data_of(profile, timeline, excerpts.unwrap_or_default())?;
     data.title = title(job.options, Heading::of_profile(job));
-    data.warnings = shown(profile.warnings().iter().chain(job.warnings.as_slice()));
+    let warnings = profile.warnings().iter().chain(job.warnings.as_slice());
+    // The title names a lone input, and without its folders.
+    let names_files = profile.about.history.inputs.len() > 1;
+    let file_of = |warning: &Warning| warning.file.clone().filter(|_| names_files);
+    data.warnings =
+        warnings.map(|it| redact::warning(&Warning { file: file_of(it), ..it.clone() })).collect();
     page::write(&data, job.out)
 }
 
@@ -32,7 +37,7 @@ pub(super) fn write_diff(job: &mut DiffJob<'_>) -> Result<()> {
     let overlay = job.overlay;
     let mut data = data_of(&overlay.profile, None, Vec::new())?;
     data.title = title(job.options, Heading::of_diff(job));
-    data.warnings = shown(job.input_warnings.iter());
+    data.warnings = job.input_warnings.iter().map(redact::warning).collect();
     data.notes = redacted(&overlay.notes);
     data.comparison = Some(schema::Comparison {
         before: overlay.before.index(),
@@ -50,10 +55,6 @@ pub(super) fn write_diff(job: &mut DiffJob<'_>) -> Result<()> {
 fn title(options: &WriteOptions, heading: Heading) -> String {
     let title = options.title().map_or(heading.subject, str::to_owned);
     if title.is_empty() { "Profile".to_owned() } else { title }
-}
-
-fn shown<'a>(warnings: impl Iterator<Item = &'a Warning>) -> Vec<String> {
-    warnings.map(redact::warning).collect()
 }
 
 fn redacted(texts: &[String]) -> Vec<String> {
