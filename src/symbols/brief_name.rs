@@ -13,7 +13,8 @@ use super::short_name;
 /// Starts of parts that mean nothing without the part before them.
 const NAMELESS_STARTS: &[&str] = &["{", "_{", "'lambda", "<lambda", "$_", "operator", "<init>"];
 /// What compilers add to the name of a copy or a piece of a function.
-const COPY_MARKS: &[&str] = &["cold", "constprop", "isra", "llvm", "lto_priv", "part", "func", ""];
+const COPY_MARKS: &[&str] =
+    &["cold", "constprop", "isra", "llvm", "lto_priv", "part", "func", "abi", ""];
 /// What FlameGraph's scripts append to a name to mark its kind.
 const KIND_MARKS: [&str; 4] = ["_[k]", "_[j]", "_[i]", "_[w]"];
 
@@ -158,6 +159,7 @@ mod tests {
             ("Ljava/util/HashMap;.get(Ljava/lang/Object;)V", "HashMap.get", "get"),
             ("Ljava/util/HashMap:::get", "HashMap::get", "get"),
             ("java.util.HashMap.<init>", "HashMap.<init>", "HashMap.<init>"),
+            ("runtime.systemstack.abi0", "runtime.systemstack.abi0", "systemstack.abi0"),
             ("example.com/shop/cart.(*Cart).Add.func1", "(*Cart).Add.func1", "Add.func1"),
             ("net/http.Serve", "http.Serve", "Serve"),
             ("expf@@GLIBC_2.27", "expf", "expf"),

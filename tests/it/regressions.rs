@@ -144,6 +144,17 @@ fn a_lack_of_evidence_never_passes() {
 }
 
 #[test]
+fn a_small_function_that_grew_several_times_over_is_not_passed_as_noise() {
+    let folder = Folder::with(&[]);
+    for (run, (old, new)) in [(100, 500), (140, 800), (60, 650)].into_iter().enumerate() {
+        folder.write(&format!("old/{run}"), format!("small {old}\nlarge 9900\n"));
+        folder.write(&format!("new/{run}"), format!("small {new}\nlarge 9900\n"));
+    }
+    let run = folder.run(GATE);
+    assert!(run.code == 1 && run.stderr.contains("to judge small"), "{}", run.stderr);
+}
+
+#[test]
 fn the_picture_colours_only_what_is_beyond_noise() {
     let folder = runs(&[("main;parse", 100, 115), ("main;render", 900, 901)]);
     let is_red = |options: &str, name: &str| {

@@ -21,8 +21,8 @@ const INCLUSIVE_ALLOWANCE: f64 = 0.01;
 const FEWEST_FOR_SPEED: usize = 5;
 /// Noise must not be able to hide growth of this many percentage points beyond the limit.
 const MOST_HIDDEN_GROWTH: f64 = 30.0;
-/// That holds for the total, and for functions with this share of it.
-const LARGE_SHARE: f64 = 0.1;
+/// That holds for the total, and for a function whose growth is this share of the total.
+const LARGE_GROWTH: f64 = 0.03;
 
 /// One cost in each old run and in each new run.
 #[derive(Clone)]
@@ -216,7 +216,7 @@ impl Judge<'_> {
         let growth = finding.percent?;
         let worst = match finding.scope {
             Scope::Total => growth + finding.margin?,
-            _ if finding.new >= LARGE_SHARE * total => growth,
+            _ if finding.new - finding.old >= LARGE_GROWTH * total => growth,
             _ => return None,
         };
         (worst > self.limit + MOST_HIDDEN_GROWTH).then(|| {
