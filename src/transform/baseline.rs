@@ -43,8 +43,9 @@ pub(crate) fn restore_baseline(folded: Profile, other: &Profile) -> Result<Profi
     let mut builder = ProfileBuilder::like(&folded);
     builder.about().thread_roots = ThreadRoots::ByCommand;
     let idle = SavedIdle::of(other);
-    let frames = restore_frames(&folded, other, &idle, &mut builder);
-    let threads = root_threads(&folded, other);
+    let namesakes = FramesByLabel::of(other);
+    let frames = restore_frames(&folded, other, &namesakes, &idle, &mut builder);
+    let threads = root_threads(&folded, other, &namesakes);
     // The stack and the thread that each saved stack becomes.
     let mut places = Table::filled((StackId::ROOT, ThreadId::default()), folded.stacks.len());
     for (stack, node) in folded.stacks.iter() {
@@ -71,15 +72,16 @@ pub(crate) fn restore_baseline(folded: Profile, other: &Profile) -> Result<Profi
 fn restore_frames(
     folded: &Profile,
     other: &Profile,
+    namesakes: &FramesByLabel,
     idle: &SavedIdle,
     builder: &mut ProfileBuilder,
 ) -> Table<FrameId, FrameId> {
-    let namesakes = FramesByLabel::of(other);
     let restore = |frame: &Frame| {
         let written = folded.symbol(frame.function);
         // Below the root of a process comes a frame for the thread, such as `thread (0x7f)`.
         let may_be_thread = written.name.starts_with(['t', 'T']);
-        let thread = may_be_thread.then(|| without_ids(written.name)).flatten();
+        let thread =
+            may_be_thread.then(|| thread_without_ids(&written, other, namesakes)).flatten();
         let (symbol, kind) = match (&thread, namesakes.find(&written)) {
             (Some(name), _) => (Symbol::as_written(name), frame.kind),
             (None, Some(id)) => (other.symbol(other.frames[id].function), idle.kind_of(id, other)),
@@ -91,8 +93,23 @@ fn restore_frames(
     folded.frames.values().map(restore).collect()
 }
 
+/// The name without ids of a frame that stands for a thread. It is no thread if `other` has it as a
+/// function, as a copy of the saved stacks in another format does.
+fn thread_without_ids(
+    saved: &Symbol<'_>,
+    other: &Profile,
+    namesakes: &FramesByLabel,
+) -> Option<String> {
+    without_ids(saved.name)
+        .filter(|_| other.about.has_labels_only || namesakes.find(saved).is_none())
+}
+
 /// The thread that each root stands for, where it stands for one.
-fn root_threads(folded: &Profile, other: &Profile) -> BTreeMap<StackId, Thread> {
+fn root_threads(
+    folded: &Profile,
+    other: &Profile,
+    namesakes: &FramesByLabel,
+) -> BTreeMap<StackId, Thread> {
     let threads = threads_by_label(other);
     let threads_of = |symbol: &Symbol<'_>| threads.get(&safe_label(symbol.name)).map(Vec::as_slice);
     let roots = folded.stacks.iter().filter(|(_, node)| node.parent == StackId::ROOT);
@@ -106,7 +123,7 @@ fn root_threads(folded: &Profile, other: &Profile) -> BTreeMap<StackId, Thread> 
         && roots.iter().any(|(_, symbol)| threads_of(symbol).is_some());
     let thread = |(stack, symbol): &(StackId, Symbol<'_>)| {
         let is_command = are_commands && symbol.origin == Origin::AsWritten;
-        let thread = match (threads_of(symbol), without_ids(symbol.name)) {
+        let thread = match (threads_of(symbol), thread_without_ids(symbol, other, namesakes)) {
             (Some([only]), _) if are_identified => (*only).clone(),
             (_, Some(name)) => Thread::named(name),
             (None, None) if !is_command => return None,

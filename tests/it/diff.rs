@@ -256,3 +256,27 @@ fn namesakes_in_a_graph_have_an_inclusive_cost_unless_one_calls_the_other() {
     let rows = report["functions"].as_array().unwrap();
     assert!(rows.iter().all(|row| row["name"] != "f"), "{report}");
 }
+
+#[test]
+fn a_profile_equals_its_own_copies() {
+    let with_threads = "thread (21260) 1\nthread (21260);load (app.py:3) 5\nP812;T813;f 2\n";
+    let anonymous = |id, url: &str| {
+        format!(
+            r#"{{"id": {id}, "callFrame": {{"functionName": "", "url": "{url}", "lineNumber": 0}}}}"#
+        )
+    };
+    let scripts = format!(
+        r#"{{"nodes": [{{"id": 1, "callFrame": {{"functionName": "(root)"}}, "children": [2, 3]}}, {}, {}],
+            "startTime": 0, "endTime": 30, "samples": [2, 3, 3], "timeDeltas": [0, 10, 10]}}"#,
+        anonymous(2, ""),
+        anonymous(3, "extensions::runtime")
+    );
+    for source in [with_threads, &scripts] {
+        let folder = Folder::with(&[("source", source)]);
+        for copy in ["copy.pprof", "copy.callgrind", "copy.speedscope.json"] {
+            folder.run(&format!("source -o {copy}")).ok();
+            let report = folder.run(&format!("diff {copy} source --json")).ok().json();
+            assert_eq!(report["functions"], serde_json::json!([]), "{copy} of {source}");
+        }
+    }
+}
