@@ -24,8 +24,8 @@ export class CallTree {
     this.end = new Int32Array(this.size).fill(this.size);
     /** 1 where the innermost function appears nowhere above, so that recursion counts once. */
     this.isFirstEntry = new Uint8Array(this.size);
-    /** The most frames in any stack. */
-    this.depth = 0;
+    /** The number of frames in each stack. */
+    this.depth = new Int32Array(this.size);
     this.#link(stacks, functionCount);
 
     this.samples = {
@@ -43,7 +43,6 @@ export class CallTree {
    */
   #link(stacks, functionCount) {
     const openCalls = new Int32Array(functionCount);
-    let depth = 0;
     for (let stack = 1; stack < this.size; stack++) {
       let parent = stack - 1;
       for (let left = stacks.returns[stack - 1]; left > 0; left--) {
@@ -51,8 +50,7 @@ export class CallTree {
         openCalls[this.function[parent]]--;
         parent = this.parent[parent];
       }
-      depth += 1 - stacks.returns[stack - 1];
-      this.depth = Math.max(this.depth, depth);
+      this.depth[stack] = this.depth[parent] + 1;
       const frame = stacks.frame[stack - 1];
       const fn = this.frames.function[frame];
       this.parent[stack] = parent;
@@ -75,6 +73,21 @@ export class CallTree {
       sample += sampleStep[at];
       visit(sample, BigInt(value[at]));
     }
+  }
+
+  /**
+   * The number of frames that all but a hundredth of a metric's weight stays within.
+   * @param {number} metric
+   */
+  usualDepth(metric) {
+    const weights = new Float64Array(this.depth.reduce((a, b) => Math.max(a, b)) + 1);
+    this.forEachValue(metric, (sample, value) => {
+      weights[this.depth[this.samples.stack[sample]]] += Math.abs(Number(value));
+    });
+    let allowed = weights.reduce((a, b) => a + b) / 100;
+    let depth = weights.length - 1;
+    while (depth > 0 && weights[depth] <= allowed) allowed -= weights[depth--];
+    return depth;
   }
 
   /**

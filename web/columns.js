@@ -46,7 +46,8 @@ export function columnsOf(figures) {
   return [
     ...(figures.isDiff ? changeColumns(figures) : costColumns(figures)),
     name,
-    ...(isKnown(module) ? [modules] : []),
+    // The figures of a diff leave room for one of these alone.
+    ...(isKnown(module) && !(figures.isDiff && isKnown(file)) ? [modules] : []),
     ...(isKnown(file) ? [positions] : []),
   ];
 }

@@ -13,7 +13,7 @@ import { hideTooltip, showTooltip } from "./tooltip.js";
 /** The page's right margin holds the scrollbar, so the picture is as wide with one as without. */
 const SCROLLBAR_ROOM = 15;
 /** A picture of shallow stacks leaves the rest of the window to the tables. */
-const LEAST_ROWS = 6;
+const LEAST_ROWS = 8;
 
 export class FlameGraph {
   #scroller = byId("flame");
@@ -28,7 +28,7 @@ export class FlameGraph {
 
   /**
    * @param {ViewHistory} views
-   * @param {number} depth The most frames in any stack.
+   * @param {number} depth The number of frames to make room for. Deeper ones are scrolled to.
    */
   constructor(views, depth) {
     this.#views = views;

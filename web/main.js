@@ -31,7 +31,7 @@ function applyTheme(theme) {
 function openPage(report) {
   const views = new ViewHistory(show);
   const toolbar = new Toolbar(views, report);
-  const flameGraph = new FlameGraph(views, report.pictured.depth);
+  const flameGraph = new FlameGraph(views, report.pictured.usualDepth(report.data.defaultMetric));
   const table = new FunctionTable(views);
   const timeline = report.data.timeline && new Timeline(views, report, report.data.timeline);
   const everything = new Selection(report, { threads: "", labels: "", range: "" });
