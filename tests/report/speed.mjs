@@ -9,7 +9,7 @@ import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { launch, requireTool } from "./tools.mjs";
 
-const RUNS = 5;
+const RUNS = 3;
 const [report, speedscopeJson] = process.argv.slice(2).map((path) => resolve(path));
 
 /** Runs in the page: milliseconds from navigation until a frame is drawn with `selector` shown. */
