@@ -4,6 +4,7 @@ use prost::Message;
 
 use super::proto::ProfilesData;
 use crate::base::error::{Error, Position, Result};
+use crate::base::warning::Warning;
 use crate::formats::api::Match;
 use crate::input::json::Document;
 use crate::input::protobuf::{Fields, Flaw, count_fields, start_of_field};
@@ -14,10 +15,14 @@ use crate::model::ProfileBuilder;
 const MESSAGE_BYTES: usize = 112;
 
 pub(super) fn detect(probe: &Probe<'_>) -> Match {
-    let is_json = probe.has_key("resourceProfiles")
-        || probe.has_key("dictionary") && probe.contains("\"stackTable\"");
-    Match::Certain
-        .when(is_json || opens_with_profile(probe.bytes) || opens_with_dictionary(probe.bytes))
+    Match::Certain.when(
+        is_json(probe) || opens_with_profile(probe.bytes) || opens_with_dictionary(probe.bytes),
+    )
+}
+
+fn is_json(probe: &Probe<'_>) -> bool {
+    probe.has_key("resourceProfiles")
+        || probe.has_key("dictionary") && probe.contains("\"stackTable\"")
 }
 
 /// Traces and metrics nest in the same way, but only a profile starts with a pair of numbers.
@@ -49,7 +54,13 @@ pub(super) fn first_scope_name(bytes: &[u8]) -> Option<&[u8]> {
 
 pub(super) fn decode(input: &mut Input, profile: &mut ProfileBuilder) -> Result<ProfilesData> {
     let probe = input.probe()?;
-    if !opens_with_profile(probe.bytes) && probe.bytes.trim_ascii_start().starts_with(b"{") {
+    let opens_json = is_json(&probe) || probe.bytes.trim_ascii_start().starts_with(b"{");
+    if opens_json && !opens_with_profile(probe.bytes) {
+        let banner = probe.json.as_ref().map_or(0, |json| json.start);
+        if !input.advance(banner).trim_ascii().is_empty() {
+            profile
+                .warn(Warning::surrounding("skipped text before the JSON").at(Position::Line(1)));
+        }
         return Document::read(input, profile.budget())?.parse(profile);
     }
     let bytes = input.read_whole(profile.budget())?;
