@@ -13,6 +13,8 @@ use crate::base::warning::Warning;
 const ZSTD_WINDOW_BITS: u32 = if usize::BITS >= 64 { 31 } else { 30 };
 /// A line or a value takes a reader about as long as this many bytes within one.
 const RECORD_COST: u64 = 64;
+/// Passing over this many spaces between the values of JSON is charged as one record.
+const SPACES_PER_RECORD: usize = 16;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Compression {
@@ -130,8 +132,11 @@ impl Read for Decompressed {
 /// In data without lines, any byte that is no part of a word may start a record.
 fn reading_cost(bytes: &[u8]) -> u64 {
     let records = match super::lines::count_feeds(bytes) {
-        0 => bytes.iter().filter(|&&byte| byte != b' ' && !byte.is_ascii_alphanumeric()).count()
-            as u64,
+        0 => {
+            let others = bytes.iter().filter(|byte| !byte.is_ascii_alphanumeric()).count();
+            let spaces = bytes.iter().filter(|&&byte| byte == b' ').count();
+            (others - spaces + spaces / SPACES_PER_RECORD) as u64
+        }
         lines => lines,
     };
     bytes.len() as u64 + records * RECORD_COST
