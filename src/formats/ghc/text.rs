@@ -45,6 +45,8 @@ struct Parser {
     callers: Vec<(usize, StackId)>,
     /// A row is as long as the first, since every column is padded.
     row_width: usize,
+    /// The last row inherits more than its own cost, so the next must be its child.
+    awaits_child: bool,
 }
 
 impl Parser {
@@ -115,13 +117,22 @@ impl Parser {
         let exact = if self.tree.has_shares { [Some(0); 2] } else { [0, 0].map(&mut figure) };
         let [Some(bytes), Some(ticks)] = exact else { return Ok(false) };
         let figures = [1, 1, 1, 1, 0, 0].map(figure);
-        let [Some(_), Some(_), Some(alloc), Some(time), Some(entries), Some(_)] = figures else {
+        let [Some(all_alloc), Some(all_time), Some(alloc), Some(time), Some(entries), Some(_)] =
+            figures
+        else {
             return Ok(false);
         };
         let Some((label, rest)) = rest.split_once([' ', '\t']) else { return Ok(false) };
         let rest = rest.trim_start();
         let (module, source) = rest.split_once([' ', '\t']).unwrap_or((rest, ""));
         let frame = cost_centre(label, module, source.trim_start(), profile);
+        let is_child = self.callers.last().is_some_and(|&(above, _)| above < indent);
+        if self.awaits_child && !is_child {
+            let message =
+                "skipped a row's children, which are missing or have lost their indentation";
+            profile.warn(Warning::skipped(message));
+        }
+        self.awaits_child = all_time > time || all_alloc > alloc;
         while self.callers.pop_if(|(above, _)| *above >= indent).is_some() {}
         if self.callers.is_empty() && !self.tree.rows.is_empty() {
             return Err(Error::malformed("the tree has a second root, so its indentation is lost"));

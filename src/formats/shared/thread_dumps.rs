@@ -48,6 +48,9 @@ impl DumpedStack {
 
 /// Reports a line that is no part of a dump.
 pub(crate) fn skip_line(line: Line<'_>, profile: &mut ProfileBuilder) {
+    if !line.terminated && line.bytes.starts_with(b"Thread ") {
+        return profile.warn(cut_stack().at(line.position));
+    }
     let warning = Warning::skipped("skipped a line that is no part of a dump").at(line.position);
     // Binary data is not a log's text, and may stand where a whole dump was.
     if lines::is_binary(line.bytes) { profile.warn(warning) } else { profile.note_stray(warning) }

@@ -87,3 +87,9 @@ fn a_sanitizers_report_is_not_taken_for_a_backtrace() {
     top("    #0 0x4f in main /a.c:3:5\n    #1 0x7f in start (/lib/libc.so.6+0x21b96)\n", &[])
         .fails("no known format");
 }
+
+#[test]
+fn a_dump_that_ends_within_a_heading_is_cut() {
+    let read = top(thread(2) + "Thread 1 (Thread 0x7f (LW", &[]).warns("cut off");
+    assert_eq!(read.total("samples"), 1);
+}

@@ -52,3 +52,8 @@ fn json_may_nest_to_any_depth() {
     assert_eq!(top(&json, &[]).clean().total("time"), 20_000_000);
     top(json.replacen(r#""id":1"#, r#""id":2"#, 1), &[]).fails("not listed");
 }
+
+#[test]
+fn a_tree_whose_spaces_were_squeezed_is_refused() {
+    top(report(" ticks bytes", &EXACT.replace("\n  ", "\n ")), &[]).fails("indentation");
+}
