@@ -1,5 +1,5 @@
-//! Reads any profiler's output into one weighted-stack model, and writes callgrind, folded stacks,
-//! speedscope JSON, pprof and flame graphs.
+//! Reads any profiler's output into one weighted-stack model, and writes it for any viewer: as
+//! callgrind, folded stacks, speedscope JSON, pprof, a flame graph, an HTML report and more.
 //!
 //! ```
 //! use profconv::{OutputFormat, Pattern, Transform};

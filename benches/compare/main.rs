@@ -6,6 +6,7 @@ mod inputs;
 mod measure;
 mod perf_data;
 mod report;
+mod writers;
 
 use std::fs::File;
 use std::path::PathBuf;
@@ -202,6 +203,7 @@ fn main() {
         ("perf-fp", perf_data::frame_pointers),
         ("perf-dwarf", perf_data::dwarf),
         ("perf-memory", perf_data::memory),
+        ("writers", writers::writers),
     ];
     let (parts, rest): (Vec<String>, _) =
         std::env::args().skip(1).partition(|word| tables.iter().any(|(name, _)| name == word));

@@ -29,6 +29,7 @@ mod short_names;
 mod source_maps;
 mod support;
 mod terminal;
+mod timelines;
 mod transforms;
 mod tree;
 mod urls;

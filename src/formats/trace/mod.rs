@@ -19,7 +19,7 @@ mod event;
 mod measures;
 mod nesting;
 mod pairing;
-mod producers;
+pub(super) mod producers;
 mod profiles;
 mod spans;
 mod stack_samples;

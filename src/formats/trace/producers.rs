@@ -3,6 +3,15 @@
 use super::event::{Event, Key};
 use crate::model::{FrameId, FrameKind, ProfileBuilder, Site, Symbol};
 
+/// The category of every span that profconv writes. A second one may give the kind of its frame.
+pub(crate) const OWN_CATEGORY: &str = "profconv";
+pub(crate) const KIND_CATEGORIES: [(FrameKind, &str); 4] = [
+    (FrameKind::Kernel, "kernel"),
+    (FrameKind::Jit, "jit"),
+    (FrameKind::Gc, "gc"),
+    (FrameKind::Idle, "idle"),
+];
+
 /// Whether a span is a sum or a copy of other spans, and so no work of its own.
 pub(super) fn is_summary(event: &Event<'_>) -> bool {
     // LLVM's `-ftime-trace` repeats the sum for each name on a thread of its own.
@@ -20,6 +29,11 @@ pub(super) fn is_summary(event: &Event<'_>) -> bool {
 /// The frame of a span, with its place in the source where the producer gives one.
 pub(super) fn frame(event: &Event<'_>, profile: &mut ProfileBuilder) -> FrameId {
     let name = event.name();
+    if event.has_category(OWN_CATEGORY) {
+        let kind = KIND_CATEGORIES.iter().find(|(_, category)| event.has_category(category));
+        let function = profile.function(Symbol::of_any_language(&name, "", 0));
+        return profile.frame_at(function, Site { kind: kind.map(|it| it.0), ..Site::default() });
+    }
     // py-spy gives the running line.
     if event.has_category("py-spy") {
         let file = event.text_arg("filename").unwrap_or_default();

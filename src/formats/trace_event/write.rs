@@ -12,7 +12,8 @@ use crate::formats::api::Job;
 use crate::formats::shared::timeline_json::{
     self as json, Carrier, Provenance, push_decimal, to_json,
 };
-use crate::model::{FrameId, FrameKind, Profile, Table, ThreadId, labels};
+use crate::formats::trace::producers::{KIND_CATEGORIES, OWN_CATEGORY};
+use crate::model::{Frame, FrameId, Profile, Table, ThreadId, labels};
 
 /// Microseconds are written with three decimal places.
 const PLACES: u32 = 3;
@@ -90,15 +91,10 @@ fn write_names(
 /// The text after the times of each frame's events.
 fn event_endings(profile: &Profile) -> Table<FrameId, String> {
     let names = labels::of_functions(profile);
-    let ending = |frame: &crate::model::Frame| {
-        let category = match frame.kind {
-            FrameKind::Ordinary => "call",
-            FrameKind::Kernel => "kernel",
-            FrameKind::Jit => "jit",
-            FrameKind::Gc => "gc",
-            FrameKind::Idle => "idle",
-        };
-        format!(",\"cat\":\"{category}\",\"name\":{}}}", to_json(&names[frame.function]))
+    let ending = |frame: &Frame| {
+        let kind = KIND_CATEGORIES.iter().find(|(kind, _)| *kind == frame.kind);
+        let kind = kind.map(|(_, category)| format!(",{category}")).unwrap_or_default();
+        format!(",\"cat\":\"{OWN_CATEGORY}{kind}\",\"name\":{}}}", to_json(&names[frame.function]))
     };
     profile.frames.values().map(ending).collect()
 }
