@@ -91,8 +91,19 @@ pub(crate) fn of_unknown(probe: &Probe<'_>) -> Error {
         let mut parser = serde_json::Deserializer::from_slice(probe.bytes);
         return match IgnoredAny::deserialize(&mut parser) {
             Err(error) => refuse(&format!("bad JSON: {error}")),
+            Ok(_) if parser.end().is_err() => refuse(
+                "JSON in no known format; if a profile comes after that, remove what is before it",
+            ),
             Ok(_) => unknown_json(),
         };
+    }
+    if let Some(json) = probe.json.as_ref().filter(|_| !probe.looks_binary()) {
+        let line = 1 + memchr::memchr_iter(b'\n', &probe.bytes[..json.start]).count();
+        let what = format!(
+            "text in no known format, and so is the JSON at line {line}; \
+             if a profile comes after that, remove what is before it"
+        );
+        return refuse(&what).advise(Advice::ForceFormat);
     }
     let is_binary = probe.bytes.iter().take(4096).any(|&byte| byte < b'\t');
     let kind = if is_binary { "binary data" } else { "text" };

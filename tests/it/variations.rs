@@ -88,6 +88,13 @@ fn a_log_line_in_json_is_no_obstacle_to_text() {
 }
 
 #[test]
+fn other_json_before_a_json_profile_is_named_as_the_obstacle() {
+    let trace = r#"[{"ph":"X","name":"a","ts":0,"dur":3}]"#;
+    folded(format!("{{\"level\":1}}\n{trace}"), &[]).fails("remove what is before it");
+    folded(format!("$ run\n{{\"level\":1}}\n{trace}"), &[]).fails("the JSON at line 2");
+}
+
+#[test]
 fn compression_changes_nothing() {
     for input in golden_inputs() {
         let (first, second) = input.bytes.split_at(input.bytes.len() / 2);
