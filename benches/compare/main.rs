@@ -38,7 +38,7 @@ for path in sorted(glob.glob(os.path.dirname(os.__file__) + "/*.py"), key=os.pat
         log.runcall(tool.refactor_file, path)
 log.close()
 os.rename("log.part", sys.argv[1])'"#;
-/// Its other reports are turned off, so that it does no more than we do.
+/// heaptrack's other reports are turned off, so that it does no more than we do.
 const HEAPTRACK_TO_FOLDED: &str = "heaptrack_print -f heaptrack -m 0 -p 0 -a 0 -T 0 -F peer.folded";
 const JSON_PARSE: &str =
     r#"node -e 'j = JSON.parse(require("fs").readFileSync(process.argv[1], "utf8"))"#;

@@ -41,7 +41,7 @@ impl Shell<'_> {
         self.race_for(RUNS, lines)
     }
 
-    /// The same, with another number of runs.
+    /// The median seconds of each command, from `runs` turns each.
     pub fn race_for(&self, runs: usize, lines: [&str; 2]) -> [f64; 2] {
         let rounds: Vec<[f64; 2]> = (0..runs).map(|_| lines.map(|line| self.time(line))).collect();
         [0, 1].map(|side| {

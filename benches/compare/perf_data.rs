@@ -37,7 +37,7 @@ pub fn dwarf(shell: &Shell<'_>) {
     }
 }
 
-/// The same program, recorded for twenty times as long.
+/// Peak memory for a short recording with DWARF stacks, and for one twenty times as long.
 pub fn memory(shell: &Shell<'_>) {
     println!("\n| Recording | Distinct stacks | Peak | With `--no-inline` |\n|---|--:|--:|--:|");
     for (name, seconds) in [DWARF, LARGE_DWARF] {

@@ -24,7 +24,7 @@ pub enum Position {
 }
 
 impl Position {
-    /// The same place, in an input that was compressed.
+    /// This position, counted in the decompressed bytes of a compressed input.
     pub(super) fn after_decompression(self) -> Self {
         match self {
             Self::Byte(offset) => Self::DecompressedByte(offset),

@@ -95,7 +95,7 @@ pub enum Transform {
     Hide(Pattern),
     /// Takes out every frame that is not the user's own code.
     AppOnly,
-    /// The same, where the user's own code is what matches.
+    /// Takes out every frame but those that match, which are the user's own code.
     App(Pattern),
     /// Drops template and generic arguments, parameter lists and return types from names. What then
     /// shares a name, a module and a file is one function.

@@ -82,7 +82,7 @@ struct Sample {
 #[derive(Clone, Copy, Default)]
 struct Latest {
     whole: StackId,
-    /// The same, up to its innermost Python frame.
+    /// The latest stack, up to its innermost Python frame.
     python: StackId,
 }
 

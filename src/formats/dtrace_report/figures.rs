@@ -21,7 +21,7 @@ pub(super) enum Quantity {
     Samples,
     /// The calls in a histogram of exclusive times.
     ExclusiveHistogram,
-    /// The same calls again, in a histogram of inclusive times.
+    /// The calls in a histogram of inclusive times, which repeat those of the exclusive one.
     InclusiveHistogram,
     OtherEvents,
 }

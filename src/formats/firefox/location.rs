@@ -10,7 +10,7 @@ use crate::model::Symbol;
 static FUNCTION: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r"^(.*?) \((.+?):([0-9]+)(?::([0-9]+))?\)(?:\[[0-9]+\])?$").ok());
 
-/// The same with no name and no brackets, for code outside any function.
+/// A script's location with no name and no brackets, for code outside any function.
 static TOP_LEVEL: LazyLock<Option<Regex>> = LazyLock::new(|| {
     Regex::new(r"^()([a-z-]+:[^: ].*?):([0-9]+)(?::([0-9]+))?(?:\[[0-9]+\])?$").ok()
 });

@@ -89,7 +89,7 @@ impl<'a> Entry<'a> {
     }
 }
 
-/// The same thread in a process that eu-stack has named.
+/// Puts a thread in the process that eu-stack has named.
 pub(super) fn in_process(thread: Thread, pid: Option<i64>) -> Thread {
     let is_main = pid.is_some() && thread.tid == pid;
     Thread { pid, role: if is_main { ThreadRole::Main } else { thread.role }, ..thread }

@@ -5,9 +5,9 @@ use crate::model::{Measure, Metric, Unit};
 /// What a heap profiler says of the blocks that one stack allocated.
 #[derive(Clone, Copy)]
 pub(crate) enum HeapFigure {
-    /// Their bytes, over the whole run.
+    /// The bytes of all allocations, over the whole run.
     Allocated,
-    /// Their number, over the whole run.
+    /// The number of allocations, over the whole run.
     Allocations,
     /// The number that were freed before anything else was allocated or freed.
     Temporary,

@@ -33,7 +33,7 @@ const BYTES_PER_PROFILE: usize = 4 << 10;
 pub(super) struct Profiles {
     /// By process and id, since neither is unique alone: a page and its workers are one process.
     running: BTreeMap<(Key, Key), ChunkedProfile>,
-    /// Those that can get no more chunks.
+    /// The profiles that can get no more chunks.
     ended: Vec<ChunkedProfile>,
     has_samples: bool,
 }

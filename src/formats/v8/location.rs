@@ -37,7 +37,7 @@ impl Locations {
     }
 }
 
-/// The same stack, running at a line. For a built-in V8 gives the line of the call, which goes to
+/// A stack with its leaf at a line. For a built-in V8 gives the line of the call, which goes to
 /// the caller's frame.
 pub(super) fn at_line(stack: StackId, line: u32, profile: &mut ProfileBuilder) -> StackId {
     if line == 0 || stack == StackId::ROOT {

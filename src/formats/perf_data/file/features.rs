@@ -37,7 +37,7 @@ pub(crate) struct Description {
     pub(crate) order: ByteOrder,
     pub(crate) events: Events,
     pub(crate) host_name: Option<String>,
-    /// That of the kernel, as `uname -r` prints it.
+    /// The kernel's release, as `uname -r` prints it.
     pub(crate) release: Option<String>,
     /// As `uname -m` prints it.
     pub(crate) architecture: Option<String>,

@@ -59,7 +59,7 @@ const KSYMBOL_UNREGISTER: u16 = 1;
 pub(crate) enum Mode {
     Kernel,
     User,
-    /// That of a hypervisor or of a guest, of which a recording has no map.
+    /// A hypervisor or a guest, of which a recording has no map.
     Other,
 }
 

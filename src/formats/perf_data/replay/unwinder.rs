@@ -20,7 +20,7 @@ enum Way {
     Described(Rule),
     /// The code has none, as when it is hand-written or was compiled at run time.
     ByFramePointer,
-    /// Its binary is not at hand, and a guess could skip callers.
+    /// The code's binary is not at hand, and a guess could skip callers.
     Unknown,
 }
 
