@@ -92,14 +92,21 @@ pub(super) fn refuse_possible_copies(files: &[InputFile], options: &ReadOptions)
     Ok(())
 }
 
-/// Refuses a found folded file that is the conversion of another of the files, or of their sum.
-/// Folded stacks have no room for a mark, so only their content can show it.
-pub(super) fn refuse_folded_copies(files: &[InputFile], pipeline: &Pipeline) -> Result<()> {
-    let is_folded =
-        |file: &&InputFile| OutputFormat::for_path(&file.path) == Some(OutputFormat::Folded);
-    let (folded, mut sources): (Vec<_>, Vec<_>) =
-        files.iter().filter(|file| file.was_found).partition(is_folded);
-    sources.retain(|file| !folded.is_empty() && pipeline.recognises(file));
+/// Refuses a found file that is the conversion of another of the files, or of their sum, in a
+/// format without room for a mark. Only the content of such a file can show it.
+pub(super) fn refuse_unmarked_copies(files: &[InputFile], pipeline: &Pipeline) -> Result<()> {
+    let is_unmarked = |format: &&OutputFormat| {
+        format.writer().has_mark.is_none() && format.format().is_readable()
+    };
+    let mut formats = OutputFormat::ALL.iter().filter(is_unmarked);
+    formats.try_for_each(|&format| refuse_copies_in(format, files, pipeline))
+}
+
+fn refuse_copies_in(format: OutputFormat, files: &[InputFile], pipeline: &Pipeline) -> Result<()> {
+    let is_suspect = |file: &&InputFile| OutputFormat::for_path(&file.path) == Some(format);
+    let (suspects, mut sources): (Vec<_>, Vec<_>) =
+        files.iter().filter(|file| file.was_found).partition(is_suspect);
+    sources.retain(|file| !suspects.is_empty() && pipeline.recognises(file));
     if sources.is_empty() {
         return Ok(());
     }
@@ -111,14 +118,16 @@ pub(super) fn refuse_folded_copies(files: &[InputFile], pipeline: &Pipeline) -> 
         }
         Some(profile)
     };
-    let by_content: HashMap<Digest, &InputFile> =
-        folded.into_iter().filter_map(|file| Some((folded_digest(&read(file)?)?, file))).collect();
-    let copy_of = |profile: &Profile| by_content.get(&folded_digest(profile)?);
+    let by_content: HashMap<Digest, &InputFile> = suspects
+        .into_iter()
+        .filter_map(|file| Some((digest_as(format, &read(file)?)?, file)))
+        .collect();
+    let copy_of = |profile: &Profile| by_content.get(&digest_as(format, profile)?);
     let mut sum = Merger::new();
     for source in &sources {
         let Some(profile) = read(source) else { continue };
-        // Two folded files with the same stacks are two runs.
-        if profile.about.formats != [OutputFormat::Folded.name()]
+        // Two files in one format with the same stacks are two runs.
+        if profile.about.formats != [format.name()]
             && let Some(copy) = copy_of(&profile)
         {
             return Err(may_be_counted_twice(copy, "has the very stacks of", source));
@@ -135,9 +144,9 @@ pub(super) fn refuse_folded_copies(files: &[InputFile], pipeline: &Pipeline) -> 
     }
 }
 
-fn folded_digest(profile: &Profile) -> Option<Digest> {
+fn digest_as(format: OutputFormat, profile: &Profile) -> Option<Digest> {
     let mut text = Vec::new();
-    super::write(profile, OutputFormat::Folded, &mut text).ok()?;
+    super::write(profile, format, &mut text).ok()?;
     Some(Digest::of(&text))
 }
 

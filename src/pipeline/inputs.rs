@@ -56,7 +56,7 @@ impl Pipeline {
         let mut files = list(paths, None)?;
         copies::drop_conversions(&mut files, &self.read, |path| self.read.is_own_output(path));
         copies::refuse_possible_copies(&files, &self.read)?;
-        copies::refuse_folded_copies(&files, self)?;
+        copies::refuse_unmarked_copies(&files, self)?;
         Ok(self.within_file_limit(files))
     }
 

@@ -48,6 +48,8 @@ fn every_command_prints_what_is_shown() {
         ("examples", "examples"),
         ("perf.data", "golden/perf-data/two-events.data"),
         ("perf.txt", "golden/perf/threads.txt"),
+        // The text of a recording has its lines without the binary.
+        ("app.data", "golden/perf/flat-source-lines.txt"),
         ("lines.txt", "golden/perf/flat-source-lines.txt"),
         ("trace.json", "golden/devtools/page-and-worker.json"),
         ("app.cpuprofile", "golden/cpuprofile/node.cpuprofile"),

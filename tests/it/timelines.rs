@@ -45,7 +45,7 @@ fn a_cpu_profile_has_zero_based_positions_and_a_delta_before_each_sample() {
     let profile = convert("7 a.luau,f,3\n", "cpuprofile", &["--aggregate"]).clean().json();
     let frame = &profile["nodes"][1]["callFrame"];
     assert_eq!(json!([frame["url"], frame["lineNumber"]]), json!(["a.luau", 2]));
-    assert_eq!(json!([profile["samples"], profile["timeDeltas"]]), json!([[2], [0]]));
+    assert_eq!(json!([profile["samples"], profile["timeDeltas"]]), json!([[2, 2], [0, 7]]));
     assert_eq!(profile["endTime"], 7);
 }
 

@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import { TOOLS, output } from "./tools.mjs";
 
-const SHELL_SCRIPTS = ["tests/viewers/run", ".ci/run", "tests/install", "fuzz/run"];
+const SHELL_SCRIPTS = ["tests/viewers/run", ".ci/run", ".ci/bin/perf", "tests/install", "fuzz/run"];
 const FLAME_SCRIPT = "src/formats/svg/flame.js";
 const FLAME_STYLE = "src/formats/svg/flame.css";
 const STRICT_TYPES = ["--noEmit", "--allowJs", "--checkJs", "--strict", "--target", "es2023"];
