@@ -42,6 +42,7 @@ struct Parser {
 }
 
 pub(super) fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
+    input.treat_as_text();
     let mut lines = Lines::new(input);
     let (heading, heading_position) = find_heading(&mut lines, profile)?;
     let mut parser = Parser {

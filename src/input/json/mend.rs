@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 
 use super::scan::value_length;
+use crate::input::lines::is_binary;
 
 /// The length of `\u` and its four digits.
 const UNICODE_ESCAPE_BYTES: usize = 6;
@@ -52,7 +53,7 @@ fn code_unit(text: &[u8], at: usize) -> Option<u16> {
 /// Escapes the strings that were written raw, as PyTorch writes `"torch\nn\linear.py"`, and
 /// quotes the `NaN` and `inf` that Python and C++ write for numbers.
 ///
-/// A NUL stays as it is, for the parser to refuse: it is the mark of a zeroed block.
+/// A NUL and other binary data stay as they are, for the parser to refuse: they are damage.
 pub(super) fn mended(mut json: &[u8]) -> Vec<u8> {
     static NOT_FINITE: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?i-u)-?\b(nan|inf|infinity)\b").expect("the rule is valid"));
@@ -62,7 +63,11 @@ pub(super) fn mended(mut json: &[u8]) -> Vec<u8> {
         let (before, rest) = json.split_at(quote);
         let (string, after) = rest.split_at(value_length(rest).unwrap_or(rest.len()));
         mended.extend_from_slice(&quoted(before));
-        push_escaped(string, &mut mended);
+        if is_binary(string) {
+            mended.extend_from_slice(string);
+        } else {
+            push_escaped(string, &mut mended);
+        }
         json = after;
     }
     mended.extend_from_slice(&quoted(json));

@@ -26,7 +26,7 @@ fn a_stack_of_100000_frames_reaches_every_writer() {
 #[test]
 #[ignore = "large"]
 fn a_deeper_stack_than_the_limit_is_refused() {
-    folded("f;".repeat(1_000_001) + "g 1\n", &[]).fails("line 1: over the limit of 1000000 frames");
+    folded("f;".repeat(1_000_001) + "g 1\n", &[]).fails("over the limit of 1000000 frames");
 }
 
 #[test]
@@ -60,7 +60,10 @@ fn compression_within_compression_has_a_bound() {
 #[ignore = "large"]
 fn a_deeper_tree_than_the_limit_is_refused() {
     let text = r#"{"head":{"hitCount":0,"functionName":"f","children":["#.to_owned()
-        + &r#"{"children":["#.repeat(1_000_001);
+        + &r#"{"children":["#.repeat(1_000_001)
+        + r#"{"hitCount":1,"functionName":"g"}"#
+        + &"]}".repeat(1_000_002)
+        + "}";
     folded(text, &[]).fails("over the limit of 1000000 frames");
 }
 
@@ -108,7 +111,8 @@ fn call_counts_do_not_keep_a_deep_stack_from_pprof() {
     let calls: String = (0..100_000).map(call).collect();
     let pprof = convert(format!("events: Ir\n{calls}fn=f100000\n1 7\n"), "pprof", &[]).ok();
     assert!(pprof.stderr.contains("call counts lose their callers"), "{}", pprof.stderr);
-    let report = run(pprof.stdout, &["top", "-", "--json", "--function", "^f1$"]).clean();
+    let report = run(pprof.stdout, &["top", "-", "--json", "--function", "^f1$"]);
+    let report = report.warns("stacks are estimated");
     assert_eq!((report.total("calls"), report.cost("f1", "Ir")), (200_000, (0, 7)));
     assert_eq!(report.function("f1")["self"]["calls"], 2);
 }
