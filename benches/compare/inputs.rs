@@ -1,7 +1,16 @@
-//! Seeded inputs. All are samples of one random program: 60,000 call paths through 6,000
-//! functions, some 30 frames deep, of which a few are hot and most are rare.
+//! Seeded inputs. All but the call graphs are samples of one random program: 60,000 call
+//! paths through 6,000 functions, some 30 frames deep, of which a few are hot and most are rare.
 
+mod android;
+mod austin;
+mod call_graph;
 mod heaptrack;
+mod nettrace;
+#[path = "../../tests/it/formats/nettrace_writer.rs"]
+mod nettrace_writer;
+mod v8_log;
+#[path = "../../tests/it/formats/wire.rs"]
+mod wire;
 
 use std::io::{self, Write};
 
@@ -20,6 +29,13 @@ pub enum Kind {
     Cpuprofile,
     Heaptrack,
     Hotshot,
+    Austin,
+    Nettrace,
+    Perfetto,
+    Simpleperf,
+    V8Log,
+    Callgrind,
+    Pstats,
 }
 
 struct Node {
@@ -50,8 +66,8 @@ impl Write for Sized<'_> {
     }
 }
 
-/// Writes about this many megabytes. Returns the number of samples, or their summed weight where
-/// a record has one.
+/// Writes about this many megabytes, except that a call graph has one size. Returns the number of
+/// samples, or their summed weight where a record has one.
 pub fn generate(kind: Kind, megabytes: i64, out: impl Write) -> io::Result<u64> {
     let mut buffered = io::BufWriter::with_capacity(1 << 20, out);
     let (mut program, mut out) =
@@ -63,12 +79,23 @@ pub fn generate(kind: Kind, megabytes: i64, out: impl Write) -> io::Result<u64> 
         Kind::Cpuprofile => program.cpuprofile(&mut out),
         Kind::Heaptrack => program.heaptrack(&mut out),
         Kind::Hotshot => program.hotshot(&mut out),
+        Kind::Austin => program.austin(&mut out),
+        Kind::Nettrace => program.nettrace(&mut out),
+        Kind::Perfetto => program.perfetto(&mut out),
+        Kind::Simpleperf => program.simpleperf(&mut out),
+        Kind::V8Log => program.v8_log(&mut out),
+        Kind::Callgrind => program.callgrind(&mut out),
+        Kind::Pstats => program.pstats(&mut out),
     }?;
     out.flush().map(|()| total)
 }
 
 fn name(function: usize) -> String {
     format!("service{}_Handler{}_process_item_{function}", function % 23, function % 101)
+}
+
+fn address(function: usize) -> u64 {
+    0x5600_0000_0000 + function as u64 * 0x1000
 }
 
 fn joined(numbers: impl Iterator<Item = usize>) -> String {
@@ -106,11 +133,15 @@ impl Program {
         std::iter::successors(Some(node), |&node| (node != 0).then(|| self.nodes[node].parent))
     }
 
+    fn root_first(&self, node: usize) -> impl Iterator<Item = usize> {
+        self.leaf_first(node).collect::<Vec<_>>().into_iter().rev()
+    }
+
     fn perf(&mut self, out: &mut Sized<'_>) -> io::Result<u64> {
         let line = |function: usize, offset: usize| {
             format!(
                 "\t{:16x} {}+{offset:#x} ({})\n",
-                0x5600_0000_0000 + function * 0x1000 + offset,
+                address(function) + offset as u64,
                 name(function),
                 MODULES[function % 3]
             )

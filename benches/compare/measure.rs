@@ -2,9 +2,12 @@
 
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-const RUNS: usize = 9;
+const FEWEST_RUNS: usize = 3;
+const MOST_RUNS: usize = 9;
+/// A race with a slow peer ends early, after this long.
+const RACE_TIME: Duration = Duration::from_secs(30);
 
 /// Runs commands in one folder, where `profconv` is the binary under test.
 pub struct Shell<'a>(pub &'a Path);
@@ -38,16 +41,15 @@ impl Shell<'_> {
 
     /// The median seconds of each command. They take turns, so that a busy spell slows both.
     pub fn race(&self, lines: [&str; 2]) -> [f64; 2] {
-        self.race_for(RUNS, lines)
-    }
-
-    /// The median seconds of each command, from `runs` turns each.
-    pub fn race_for(&self, runs: usize, lines: [&str; 2]) -> [f64; 2] {
-        let rounds: Vec<[f64; 2]> = (0..runs).map(|_| lines.map(|line| self.time(line))).collect();
+        let start = Instant::now();
+        let rounds: Vec<[f64; 2]> = (0..MOST_RUNS)
+            .take_while(|&done| done < FEWEST_RUNS || start.elapsed() < RACE_TIME)
+            .map(|_| lines.map(|line| self.time(line)))
+            .collect();
         [0, 1].map(|side| {
             let mut times: Vec<f64> = rounds.iter().map(|round| round[side]).collect();
             times.sort_by(f64::total_cmp);
-            times[runs / 2]
+            times[times.len() / 2]
         })
     }
 

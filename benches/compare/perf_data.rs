@@ -2,8 +2,6 @@
 
 use super::measure::{Shell, total};
 
-/// Fewer than elsewhere, since `perf script` takes seconds.
-const RUNS: usize = 5;
 const FOLD: &str = "inferno-collapse-perf";
 /// A recording and the seconds for which `word_index` runs to make it, at 34 MB a second.
 const DWARF: (&str, u32) = ("dwarf.data", 3);
@@ -21,7 +19,7 @@ pub fn frame_pointers(shell: &Shell<'_>) {
     let ours = "profconv go-build -t folded";
     let peer = format!("{FOLD} go-build");
     let peak = checked_peak(shell, ours, total(&shell.output(&peer)));
-    let [time, peers_time] = shell.race_for(RUNS, [ours, &peer]);
+    let [time, peers_time] = shell.race([ours, &peer]);
     println!(
         "| {} | inferno alone | {time:.2} s | {peak} | {peers_time:.2} s | {:.1}x | | |",
         described(shell, "go-build"),
@@ -64,7 +62,7 @@ fn speed(shell: &Shell<'_>, name: &str) {
         let ours = format!("profconv {name} -t folded {option}");
         let peer = format!("perf script -i {name} {option} | {FOLD}");
         let peak = checked_peak(shell, &ours, total(&shell.output(&peer)));
-        let [time, peers_time] = shell.race_for(RUNS, [&ours, &peer]);
+        let [time, peers_time] = shell.race([&ours, &peer]);
         println!(
             "| {} | {label} | {time:.2} s | {peak} | {peers_time:.2} s | {:.1}x | {} | {samply} |",
             described(shell, name),

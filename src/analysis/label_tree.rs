@@ -89,10 +89,12 @@ impl<T: Hash + Eq> LabelTree<T> {
         self.nodes.len()
     }
 
+    #[cfg(feature = "svg")]
     pub(crate) fn nodes(&self) -> impl Iterator<Item = NodeId> {
         self.nodes.ids()
     }
 
+    #[cfg(feature = "svg")]
     pub(crate) fn label_id(&self, node: NodeId) -> LabelId {
         self.nodes[node].1
     }

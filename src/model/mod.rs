@@ -54,9 +54,9 @@ pub(crate) use redefine::MetricSum;
 pub(crate) use rounding::{apportion, round_keeping_total};
 pub use samples::{Label, LabelValue};
 pub(crate) use samples::{LabelSetId, RowId, SampleKey};
-pub(crate) use stacks::Children;
+pub(crate) use stacks::{Children, Stacks};
 #[cfg(feature = "symbols")]
-pub(crate) use stacks::{StackInterner, StackNode, Stacks};
+pub(crate) use stacks::{StackInterner, StackNode};
 pub(crate) use strings::{StringId, StringInterner, Strings};
 pub(crate) use subtree::Subtree;
 pub(crate) use symbol::{Frame, FrameKind, FunctionId, Origin, Site, UNKNOWN, UNLISTED};

@@ -3,7 +3,7 @@
 
 use std::io::{self, Write};
 
-use super::{FUNCTIONS, MODULES, PATHS, Program, Sized, name};
+use super::{FUNCTIONS, MODULES, PATHS, Program, Sized, address, name};
 
 /// Each call path allocates blocks of this many sizes.
 const SIZES: usize = 4;
@@ -41,7 +41,7 @@ impl Program {
             writeln!(out, "s {:x} {text}", text.len())?;
         }
         for function in 0..FUNCTIONS {
-            let address = 0x5600_0000_0000 + function * 0x1000;
+            let address = address(function);
             writeln!(out, "i {address:x} 1 {:x} 2 {:x}", function + 3, function + 1)?;
         }
         for (at, node) in self.nodes.iter().enumerate() {

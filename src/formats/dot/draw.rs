@@ -90,7 +90,7 @@ impl Graph<'_> {
         for (place, &function) in self.functions.iter().enumerate() {
             let emphasis = (self.focus(function) as f64 / largest.max(1) as f64).sqrt();
             let look = self.look(function, emphasis);
-            let mut lines = vec![cut_to(&captions[place].text, CAPTION_COLUMNS)];
+            let mut lines = vec![captions[place].fitted(CAPTION_COLUMNS)];
             let is_telling = |home: &String| has_several_homes && !lines[0].contains(home);
             let home = self.home(function).filter(is_telling);
             lines.extend(home);

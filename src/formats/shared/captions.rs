@@ -21,9 +21,11 @@ pub(crate) struct Caption {
 }
 
 impl Caption {
-    /// Text that is shown as it is, such as the name of a thread.
-    pub(crate) fn verbatim(text: &str) -> Self {
-        Self { text: text.to_owned(), bare: text.to_owned() }
+    /// As much of it as these columns hold.
+    pub(crate) fn fitted(&self, columns: usize) -> String {
+        let whole = [&self.text, &self.bare].into_iter().find(|text| text.width() <= columns);
+        // In a few columns, `__…` would say nothing.
+        whole.cloned().unwrap_or_else(|| cut_to(self.bare.trim_start_matches('_'), columns))
     }
 
     fn of_function(label: &str) -> Self {

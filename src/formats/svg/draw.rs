@@ -3,7 +3,6 @@
 use std::io::{self, Write};
 
 use quick_xml::escape::{escape, partial_escape};
-use unicode_width::UnicodeWidthStr;
 
 use super::axis::Axis;
 use super::banner::Banner;
@@ -12,7 +11,7 @@ use super::faces::Faces;
 use super::rows::{Direction, Rows};
 use crate::base::amount::readable;
 use crate::base::text::printable;
-use crate::formats::shared::captions::{Caption, cut_to};
+use crate::formats::shared::captions::Caption;
 use crate::formats::shared::heading::{Heading, amount, share};
 use crate::model::{Metric, Profile};
 
@@ -169,10 +168,5 @@ impl Picture<'_> {
 /// As much of a caption as a bar of this width holds.
 fn fitted(caption: &Caption, width: f64) -> Option<String> {
     let columns = ((width - TEXT_INDENT - 1.0) / CHARACTER_WIDTH) as usize;
-    if columns < FEWEST_COLUMNS {
-        return None;
-    }
-    let whole = [&caption.text, &caption.bare].into_iter().find(|text| text.width() <= columns);
-    // In a few columns, `__…` would say nothing.
-    Some(whole.cloned().unwrap_or_else(|| cut_to(caption.bare.trim_start_matches('_'), columns)))
+    (columns >= FEWEST_COLUMNS).then(|| caption.fitted(columns))
 }

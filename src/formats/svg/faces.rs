@@ -44,7 +44,9 @@ impl<'a> Faces<'a> {
             category,
             color: palette.color(name, category),
         };
-        let plain_face = |name: &'a str| face(name, Caption::verbatim(name), Category::Thread);
+        let plain_face = |name: &'a str| {
+            face(name, Caption { text: name.to_owned(), bare: name.to_owned() }, Category::Thread)
+        };
         let drawn: BTreeSet<LabelId> = bars.iter().filter_map(label_of).collect();
         let (threads, functions): (Vec<LabelId>, Vec<LabelId>) =
             drawn.into_iter().partition(|&id| labels.texts[id].role == Role::Thread);

@@ -1,4 +1,4 @@
-use super::nettrace_writer::{Event, Trace, method, short_text, varints};
+use super::nettrace_writer::{Event, Trace, method, sized, varints};
 use crate::support::{folded, gzip, run, top};
 
 const SAMPLE: u32 = 1;
@@ -23,6 +23,10 @@ fn sample(thread: u64, stack: u32, ticks: u64) -> Event {
 
 fn named(kind: u32, ticks: u64, start: u64, name: &str) -> Event {
     Event { kind, payload: method(start, name), ..sample(1, 0, ticks) }
+}
+
+fn short_text(text: &str) -> Vec<u8> {
+    sized(text.as_bytes())
 }
 
 fn with_rundown(trace: Trace) -> Vec<u8> {

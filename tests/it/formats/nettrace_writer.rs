@@ -24,11 +24,8 @@ pub fn varints(values: &[u64]) -> Vec<u8> {
     values.iter().flat_map(|&value| integer_encoding::VarInt::encode_var_vec(value)).collect()
 }
 
-pub fn short_text(text: &str) -> Vec<u8> {
-    sized(text.as_bytes())
-}
-
-fn sized(bytes: &[u8]) -> Vec<u8> {
+/// The bytes after their length, which takes two.
+pub fn sized(bytes: &[u8]) -> Vec<u8> {
     [&(bytes.len() as u16).to_le_bytes()[..], bytes].concat()
 }
 
