@@ -71,6 +71,8 @@ fn every_command_prints_what_is_shown() {
         let map =
             r#"{"version": 3, "sources": ["../tiny.ts"], "names": [], "mappings": "AAAA;AACA"}"#;
         folder.write("dist/tiny.js.map", map);
+        folder.write("sysroot/etc/hostname", "shop\n");
+        folder.write("kallsyms", "ffffffff81000000 T _text\n");
         folder.write("labels.pb.gz", crate::labels::labelled());
         symlink(binary(), folder.path("bin/profconv")).unwrap();
         RECORDINGS

@@ -18,7 +18,8 @@ use profconv::{FlameGraph, Format, OutputFormat, Palette};
 const EXAMPLES: &str = "\
 Examples:
   profconv trace.json -o out.callgrind             Convert for KCachegrind
-  perf script | profconv - -o flame.svg --open     Draw a flame graph and show it
+  profconv app.jfr -o report.html                  Write a whole viewer in one file
+  profconv perf.data -o flame.svg --open           Draw a flame graph and show it
   profconv app.cpuprofile -o a.pb.gz -o a.json     pprof and speedscope from one read
   profconv runs/ --average -o mean.folded          Merge a directory
   profconv runs/ --out-dir svg/ -t svg             Convert each file on its own
@@ -28,7 +29,7 @@ Examples:
 
 Exit codes: 0 done, 1 failed, 2 wrong usage, 3 a limit of diff was passed.";
 
-/// Convert any profiler's output to callgrind, folded stacks, speedscope, pprof or a flame graph.
+/// Convert any profiler's output to an HTML report, a flame graph, callgrind, pprof and more.
 #[derive(Parser)]
 #[command(
     name = "profconv",
@@ -90,7 +91,7 @@ pub(super) struct ConvertArgs {
     /// With --out-dir, print each input with its outputs and warnings as JSON
     #[arg(long, requires = "out_dir", help_heading = "Output")]
     pub(super) json: bool,
-    /// Sum equal stacks in speedscope and HTML output: a small file without time order
+    /// Sum equal stacks in outputs that have a timeline: a small file without time order
     #[arg(long, help_heading = "Output")]
     pub(super) aggregate: bool,
     #[command(flatten)]
