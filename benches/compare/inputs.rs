@@ -8,7 +8,6 @@ mod heaptrack;
 mod nettrace;
 #[path = "../../tests/it/formats/nettrace_writer.rs"]
 mod nettrace_writer;
-mod v8_log;
 #[path = "../../tests/it/formats/wire.rs"]
 mod wire;
 
@@ -33,7 +32,6 @@ pub enum Kind {
     Nettrace,
     Perfetto,
     Simpleperf,
-    V8Log,
     Callgrind,
     Pstats,
 }
@@ -83,7 +81,6 @@ pub fn generate(kind: Kind, megabytes: i64, out: impl Write) -> io::Result<u64> 
         Kind::Nettrace => program.nettrace(&mut out),
         Kind::Perfetto => program.perfetto(&mut out),
         Kind::Simpleperf => program.simpleperf(&mut out),
-        Kind::V8Log => program.v8_log(&mut out),
         Kind::Callgrind => program.callgrind(&mut out),
         Kind::Pstats => program.pstats(&mut out),
     }?;

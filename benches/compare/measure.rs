@@ -2,12 +2,11 @@
 
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-const FEWEST_RUNS: usize = 3;
 const MOST_RUNS: usize = 9;
-/// A race with a slow peer ends early, after this long.
-const RACE_TIME: Duration = Duration::from_secs(30);
+/// A command is not run again once its runs have taken this long.
+const ENOUGH_SECONDS: f64 = 20.0;
 
 /// Runs commands in one folder, where `profconv` is the binary under test.
 pub struct Shell<'a>(pub &'a Path);
@@ -39,17 +38,25 @@ impl Shell<'_> {
         start.elapsed().as_secs_f64()
     }
 
-    /// The median seconds of each command. They take turns, so that a busy spell slows both.
+    /// The median seconds of each command.
     pub fn race(&self, lines: [&str; 2]) -> [f64; 2] {
-        let start = Instant::now();
-        let rounds: Vec<[f64; 2]> = (0..MOST_RUNS)
-            .take_while(|&done| done < FEWEST_RUNS || start.elapsed() < RACE_TIME)
-            .map(|_| lines.map(|line| self.time(line)))
-            .collect();
-        [0, 1].map(|side| {
-            let mut times: Vec<f64> = rounds.iter().map(|round| round[side]).collect();
+        self.race_with_peaks(lines).map(|(seconds, _)| seconds)
+    }
+
+    /// The median seconds and the peak memory of each command. They take turns, so that a busy
+    /// spell slows both.
+    pub fn race_with_peaks(&self, lines: [&str; 2]) -> [(f64, String); 2] {
+        let mut sides = lines.map(|line| (vec![self.time(&self.metered(line))], self.peak()));
+        for _ in 1..MOST_RUNS {
+            for (line, (times, _)) in lines.iter().zip(&mut sides) {
+                if times.iter().sum::<f64>() < ENOUGH_SECONDS {
+                    times.push(self.time(line));
+                }
+            }
+        }
+        sides.map(|(mut times, peak)| {
             times.sort_by(f64::total_cmp);
-            times[times.len() / 2]
+            (times[(times.len() - 1) / 2], peak)
         })
     }
 
@@ -80,7 +87,9 @@ pub fn total(output: &str) -> u64 {
     let sum_of_lines = || {
         output.lines().map(|line| line.rsplit(' ').next().unwrap().parse::<u64>().unwrap()).sum()
     };
+    // inferno states its total, and our first bar is the root.
     number_after("total_samples=\"")
+        .or_else(|| number_after("fg:w=\""))
         .or_else(|| number_after("\nsummary: "))
         .unwrap_or_else(sum_of_lines)
 }

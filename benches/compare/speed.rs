@@ -14,7 +14,6 @@ const INPUTS: &[(&str, Kind, i64)] = &[
     ("cpuprofile", Kind::Cpuprofile, 30),
     ("heaptrack", Kind::Heaptrack, 100),
     ("hotshot", Kind::Hotshot, 10),
-    ("v8-log", Kind::V8Log, 100),
     ("austin", Kind::Austin, 100),
     ("nettrace", Kind::Nettrace, 100),
     ("perfetto", Kind::Perfetto, 100),
@@ -33,6 +32,8 @@ for path in sorted(glob.glob(os.path.dirname(os.__file__) + "/*.py"), key=os.pat
         log.runcall(tool.refactor_file, path)
 log.close()
 os.rename("log.part", sys.argv[1])'"#;
+const RECORD_V8_LOG: &str = "node --prof --prof-sampling-interval=100 --no-logfile-per-isolate \
+                             --logfile=log.part call_walk.cjs log.part && mv log.part v8-log";
 /// heaptrack's other reports are turned off, so that it does no more than we do.
 const HEAPTRACK_TO_FOLDED: &str = "heaptrack_print -f heaptrack -m 0 -p 0 -a 0 -T 0 -F peer.folded";
 const LOAD_PSTATS: &str =
@@ -116,10 +117,14 @@ fn races() -> Vec<Race> {
         Race {
             check: [
                 "profconv v8-log -t folded".to_owned(),
-                r"node --prof-process v8-log | sed -n 's/^Statistical.*(\([0-9]*\) ticks.*/\1/p'"
-                    .to_owned(),
+                r"sed -n 's/^Statistical.*(\([0-9]*\) ticks.*/\1/p' peer.txt".to_owned(),
             ],
-            ..race("v8-log", "folded", "`node --prof-process`", "node --prof-process v8-log")
+            ..race(
+                "v8-log",
+                "folded",
+                "`node --prof-process`",
+                "node --prof-process v8-log > peer.txt",
+            )
         },
         Race {
             check: [
@@ -140,8 +145,8 @@ fn races() -> Vec<Race> {
         to_pprof(
             "callgrind",
             "`callgrind_annotate`",
-            "callgrind_annotate --auto=no callgrind",
-            "callgrind_annotate --auto=no callgrind | awk '/PROGRAM TOTALS/ { print $1 }' | tr -d ,",
+            "callgrind_annotate --auto=no callgrind > peer.txt",
+            "awk '/PROGRAM TOTALS/ { print $1 }' peer.txt | tr -d ,",
         ),
         to_pprof("pstats", "`pstats.Stats` alone", LOAD_PSTATS, LOAD_PSTATS),
     ]
@@ -155,6 +160,10 @@ pub fn speed(shell: &Shell<'_>) {
         std::fs::write(shell.0.join(format!("{name}.total")), total.to_string()).unwrap();
     }
     crate::record_go_build(shell);
+    if !shell.0.join("v8-log").exists() && shell.has("node") {
+        std::fs::write(shell.0.join("call_walk.cjs"), include_str!("call_walk.cjs")).unwrap();
+        shell.output(RECORD_V8_LOG);
+    }
     for (name, line_events) in [("2to3", 0), ("2to3-lines", 1)] {
         if !shell.0.join(name).exists() && shell.has("python2") {
             shell.output(&format!("{RECORD_2TO3} {name} {line_events}"));
@@ -170,13 +179,9 @@ pub fn speed(shell: &Shell<'_>) {
             continue;
         };
         let ours = format!("profconv {input} -t {format}");
-        let [peak, peers_peak] = [&ours, &peer].map(|line| {
-            shell.output(&shell.metered(line));
-            shell.peak()
-        });
+        let [(time, peak), (peers_time, peers_peak)] = shell.race_with_peaks([&ours, &peer]);
         let [our_total, peers_total] = check.map(|line| total(&shell.output(&line)));
         assert_eq!(our_total, peers_total, "the totals of {input} differ");
-        let [time, peers_time] = shell.race([&ours, &peer]);
         let ratio = peers_time / time;
         println!(
             "| {input}, {size} MB | {format} | {time:.2} s | {peak} | {peer_name} | {peers_time:.2} s | {peers_peak} | {ratio:.1}x |"

@@ -1,11 +1,8 @@
 //! Names, stored once and end to end.
 
-use std::hash::BuildHasher;
 use std::ops::Index;
 
-use hashbrown::{DefaultHashBuilder, HashTable};
-
-use super::table::{Id, id};
+use super::table::{Id, Interner, id};
 
 id!(
     /// The default id is the empty string.
@@ -41,24 +38,17 @@ impl Index<StringId> for Strings {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct StringInterner {
-    ids: HashTable<StringId>,
-    hasher: DefaultHashBuilder,
-}
+pub(crate) struct StringInterner(Interner<StringId>);
 
 impl StringInterner {
     pub(crate) fn intern(&mut self, strings: &mut Strings, text: &str) -> StringId {
         if text.is_empty() {
             return StringId::default();
         }
-        let hash = self.hasher.hash_one(text);
-        if let Some(&id) = self.ids.find(hash, |&id| &strings[id] == text) {
-            return id;
-        }
-        let id = StringId::from_index(strings.bounds.len() - 1);
-        strings.text.push_str(text);
-        strings.bounds.push(strings.text.len());
-        self.ids.insert_unique(hash, id, |&id| self.hasher.hash_one(&strings[id]));
-        id
+        self.0.find(text, |id| &strings[id] == text).unwrap_or_else(|hash| {
+            strings.text.push_str(text);
+            strings.bounds.push(strings.text.len());
+            self.0.insert(hash, StringId::from_index(strings.bounds.len() - 2))
+        })
     }
 }

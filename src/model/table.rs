@@ -130,10 +130,12 @@ impl<I: Id, T> IndexMut<I> for Table<I, T> {
     }
 }
 
-/// A hash index that keeps the rows of a [`Table`] distinct. It stores ids alone.
+/// A hash index that keeps the rows of a [`Table`] distinct.
+///
+/// It stores a short hash beside each id, so that growing never has to visit the rows.
 #[derive(Clone, Debug)]
 pub(crate) struct Interner<I> {
-    ids: HashTable<I>,
+    ids: HashTable<(u32, I)>,
     hasher: DefaultHashBuilder,
 }
 
@@ -146,13 +148,8 @@ impl<I> Default for Interner<I> {
 impl<I: Id> Interner<I> {
     #[inline]
     pub(crate) fn intern<T: Hash + Eq>(&mut self, table: &mut Table<I, T>, value: T) -> I {
-        let hash = self.hasher.hash_one(&value);
-        if let Some(&id) = self.ids.find(hash, |&id| table[id] == value) {
-            return id;
-        }
-        let id = table.push(value);
-        self.ids.insert_unique(hash, id, |&id| self.hasher.hash_one(&table[id]));
-        id
+        self.find(&value, |id| table[id] == value)
+            .unwrap_or_else(|hash| self.insert(hash, table.push(value)))
     }
 
     /// Like [`Self::intern`], for a value that is costly to copy unless it is new.
@@ -161,9 +158,27 @@ impl<I: Id> Interner<I> {
         table: &mut Table<I, T>,
         value: &T,
     ) -> I {
-        match self.ids.find(self.hasher.hash_one(value), |&id| table[id] == *value) {
-            Some(&id) => id,
-            None => self.intern(table, value.clone()),
-        }
+        self.find(value, |id| table[id] == *value)
+            .unwrap_or_else(|hash| self.insert(hash, table.push(value.clone())))
     }
+
+    /// The row that holds a value, or else the hash for [`Self::insert`].
+    #[inline]
+    pub(super) fn find(&self, value: impl Hash, holds_it: impl Fn(I) -> bool) -> Result<I, u32> {
+        let hash = self.hasher.hash_one(value) as u32;
+        let known = self.ids.find(widened(hash), |&(other, id)| other == hash && holds_it(id));
+        known.map(|&(_, id)| id).ok_or(hash)
+    }
+
+    #[inline]
+    pub(super) fn insert(&mut self, hash: u32, id: I) -> I {
+        self.ids.insert_unique(widened(hash), (hash, id), |&(hash, _)| widened(hash));
+        id
+    }
+}
+
+/// The hash table draws on both ends of a word.
+#[inline]
+fn widened(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
 }

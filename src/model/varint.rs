@@ -2,6 +2,8 @@
 
 use integer_encoding::VarInt;
 
+const MOST_BYTES: usize = 10;
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Varints(Vec<u8>);
 
@@ -9,9 +11,11 @@ impl Varints {
     /// Values near zero, of either sign, are the shortest.
     #[inline]
     pub(crate) fn push(&mut self, value: i64) {
-        let mut bytes = [0; 10];
-        let length = value.encode_var(&mut bytes);
-        self.0.extend_from_slice(&bytes[..length]);
+        // Making room for the longest spares a call to copy a few bytes.
+        let start = self.0.len();
+        self.0.extend_from_slice(&[0; MOST_BYTES]);
+        let length = value.encode_var(&mut self.0[start..]);
+        self.0.truncate(start + length);
     }
 
     pub(crate) fn bytes(&self) -> usize {

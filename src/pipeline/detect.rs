@@ -35,7 +35,7 @@ struct Claims {
 impl Verdict {
     /// Probes more and more of the input, until a format is sure enough or there is no more.
     pub(super) fn of(input: &mut Input, forced: Option<&'static Format>) -> Result<Self> {
-        prepare(input)?;
+        prepare(input, forced)?;
         loop {
             let probe = input.probe()?;
             let claims = Claims::on(&probe);

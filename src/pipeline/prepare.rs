@@ -6,10 +6,8 @@ use crate::input::log_prefix::{self, Prefix};
 use crate::input::{Input, Probe};
 
 /// Has the input cleaned unless it is in a binary format, and refuses it if its lines are prefixed.
-pub(super) fn prepare(input: &mut Input) -> Result<()> {
-    let raw = input.probe()?;
-    let is_claimed = |syntax| sureness(&raw, syntax) > Match::No;
-    if raw.looks_binary() && is_claimed(Syntax::Binary) || is_claimed(Syntax::BinaryAfterText) {
+pub(super) fn prepare(input: &mut Input, forced: Option<&Format>) -> Result<()> {
+    if is_in_binary_format(input, forced)? {
         return Ok(());
     }
     input.treat_as_text();
@@ -19,6 +17,27 @@ pub(super) fn prepare(input: &mut Input) -> Result<()> {
     }
     let prefix = log_prefix::of_all(probe.lines().filter(|line| !line.is_empty()));
     prefix.map_or(Ok(()), |prefix| Err(Error::not_a_profile(prefix.complaint())))
+}
+
+/// Cleaning would change binary data, so all that detection may come to see is looked at first.
+fn is_in_binary_format(input: &mut Input, forced: Option<&Format>) -> Result<bool> {
+    let forced_syntax = forced.and_then(|format| Some(format.reader.as_ref()?.syntax));
+    loop {
+        let raw = input.probe()?;
+        let is_claimed = |syntax| sureness(&raw, syntax) > Match::No;
+        if is_claimed(Syntax::BinaryAfterText) {
+            return Ok(true);
+        }
+        if !raw.looks_binary() {
+            return Ok(false);
+        }
+        if forced_syntax == Some(Syntax::Binary) || is_claimed(Syntax::Binary) {
+            return Ok(true);
+        }
+        if raw.is_whole || !input.widen_probe() {
+            return Ok(false);
+        }
+    }
 }
 
 /// The best claim on the input among the formats of one syntax.

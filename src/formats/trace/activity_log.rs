@@ -26,6 +26,8 @@ pub(super) struct Interval {
 
 pub(super) struct ActivityLogs {
     threads: HashMap<ThreadKey, ActivityLog>,
+    /// Events come in runs of one thread, so the log of the latest is kept out of the map.
+    current: (ThreadKey, ActivityLog),
     budget: Budget,
 }
 
@@ -47,7 +49,7 @@ enum Mark {
 
 impl ActivityLogs {
     pub(super) fn new(budget: &Budget) -> Self {
-        Self { threads: HashMap::new(), budget: budget.clone() }
+        Self { threads: HashMap::new(), current: Default::default(), budget: budget.clone() }
     }
 
     /// Takes an `X`, `B` or `E` event, and keeps it if it may be an activity.
@@ -58,7 +60,11 @@ impl ActivityLogs {
             return Ok(());
         }
         let Some(time) = event.time() else { return Ok(()) };
-        let log = self.threads.entry(event.thread()).or_default();
+        let thread = event.thread();
+        if thread != self.current.0 {
+            self.switch_to(thread);
+        }
+        let log = &mut self.current.1;
         let mark = match (event.phase(), activity) {
             (b'X', Some(activity)) => {
                 let end = time.saturating_add(event.duration().unwrap_or(0));
@@ -73,9 +79,18 @@ impl ActivityLogs {
         Ok(())
     }
 
+    fn switch_to(&mut self, thread: ThreadKey) {
+        let log = self.threads.remove(&thread).unwrap_or_default();
+        let (earlier, its_log) = std::mem::replace(&mut self.current, (thread, log));
+        self.threads.insert(earlier, its_log);
+    }
+
     /// Takes out the whole log of a thread.
     pub(super) fn take(&mut self, thread: &ThreadKey) -> Result<ActivityLog> {
-        let mut log = self.threads.remove(thread).unwrap_or_default();
+        if *thread != self.current.0 {
+            self.switch_to(thread.clone());
+        }
+        let mut log = std::mem::take(&mut self.current.1);
         log.pair_marks(&self.budget)?;
         log.pack_run(&self.budget)?;
         Ok(log)

@@ -11,8 +11,6 @@
 //!
 //! The count of each sample stays on the stack that V8 gave it.
 
-use std::iter::Peekable;
-
 use super::activity::{Activity, Role};
 use super::activity_log::Interval;
 use crate::base::error::Result;
@@ -27,7 +25,9 @@ pub(super) struct Attribution<'a, I: Iterator<Item = Interval>> {
     profile: &'a mut ProfileBuilder,
     thread: ThreadId,
     metrics: Metrics,
-    upcoming: Peekable<I>,
+    /// The next span to begin, and those after it.
+    upcoming: Option<Interval>,
+    later: I,
     open: Vec<OpenSpan>,
     /// The script that is on the stack, as far as samples and spans tell, or the root.
     script: StackId,
@@ -51,13 +51,14 @@ impl<'a, I: Iterator<Item = Interval>> Attribution<'a, I> {
         profile: &'a mut ProfileBuilder,
         thread: ThreadId,
         metrics: Metrics,
-        intervals: I,
+        mut intervals: I,
     ) -> Self {
         Self {
             profile,
             thread,
             metrics,
-            upcoming: intervals.peekable(),
+            upcoming: intervals.next(),
+            later: intervals,
             open: Vec::new(),
             script: StackId::ROOT,
             frames: Table::default(),
@@ -121,15 +122,15 @@ impl<'a, I: Iterator<Item = Interval>> Attribution<'a, I> {
         span.work.filter(|_| !runs_script)
     }
 
-    fn next_boundary(&mut self) -> i64 {
-        let next_start = self.upcoming.peek().map_or(i64::MAX, |interval| interval.start);
+    fn next_boundary(&self) -> i64 {
+        let next_start = self.upcoming.map_or(i64::MAX, |interval| interval.start);
         self.open.last().map_or(next_start, |span| span.end.min(next_start))
     }
 
     /// Ends and begins the spans up to a time. `next` is the first sample from then on.
     fn advance_to(&mut self, time: i64, next: Option<&Sample>) {
         loop {
-            let starting = self.upcoming.next_if(|interval| interval.start <= time);
+            let starting = self.upcoming.filter(|interval| interval.start <= time);
             let reached = starting.map_or(time, |interval| interval.start);
             while let Some(span) = self.open.pop_if(|span| span.end <= reached) {
                 if matches!(span.role, Role::Task | Role::Script) {
@@ -137,6 +138,7 @@ impl<'a, I: Iterator<Item = Interval>> Attribution<'a, I> {
                 }
             }
             let Some(interval) = starting else { return };
+            self.upcoming = self.later.next();
             self.begin(interval, next);
         }
     }
@@ -166,8 +168,7 @@ impl<'a, I: Iterator<Item = Interval>> Attribution<'a, I> {
 
     /// A sample within some work names the script that caused it. An earlier one may not.
     fn learn_caller(&mut self, end: i64, next: Option<&Sample>) {
-        let nested = self.upcoming.peek();
-        let script_start = nested.filter(|nested| nested.activity.role() == Role::Script);
+        let script_start = self.upcoming.filter(|nested| nested.activity.role() == Role::Script);
         let end = script_start.map_or(end, |script| script.start.min(end));
         if let Some(sample) = next.filter(|sample| sample.time < end) {
             self.note_script(sample);

@@ -38,13 +38,14 @@ pub(super) enum Key {
 }
 
 impl Key {
-    #[inline]
+    #[inline(always)]
     pub(super) fn of(json: &[u8]) -> Self {
-        match whole_number(json) {
-            Some(number) => Self::Number(number),
-            None if json.is_empty() => Self::Absent,
-            None => Self::from_text(&string(json)),
-        }
+        whole_number(json).map_or_else(|| Self::of_unusual(json), Self::Number)
+    }
+
+    #[cold]
+    fn of_unusual(json: &[u8]) -> Self {
+        if json.is_empty() { Self::Absent } else { Self::from_text(&string(json)) }
     }
 
     pub(super) fn from_text(text: &str) -> Self {
@@ -54,7 +55,7 @@ impl Key {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct ThreadKey {
     pub(super) pid: Key,
     pub(super) tid: Key,
@@ -79,9 +80,14 @@ fn string(json: &[u8]) -> Cow<'_, str> {
 #[inline]
 fn whole_number(json: &[u8]) -> Option<i64> {
     const MOST_DIGITS: usize = 15;
-    let add_digit =
-        |sum: i64, byte: &u8| byte.is_ascii_digit().then(|| sum * 10 + i64::from(byte - b'0'));
-    (1..=MOST_DIGITS).contains(&json.len()).then(|| json.iter().try_fold(0, add_digit))?
+    if !(1..=MOST_DIGITS).contains(&json.len()) {
+        return None;
+    }
+    let mut sum = 0;
+    for byte in json {
+        sum = sum * 10 + i64::from(char::from(*byte).to_digit(10)?);
+    }
+    Some(sum)
 }
 
 /// Converts a number of microseconds, which may be quoted.
@@ -103,26 +109,30 @@ impl<'a> Event<'a> {
     pub(super) fn parse(text: &'a [u8]) -> Option<(Self, usize)> {
         let mut event = Self::default();
         let mut is_spliced = false;
-        let length = for_each_member(text, |key, value| {
-            let member = match key {
-                b"name" => &mut event.name,
-                b"cat" => &mut event.category,
-                b"ph" => &mut event.phase,
-                b"pid" => &mut event.pid,
-                b"tid" => &mut event.tid,
-                b"ts" => &mut event.time,
-                b"dur" => &mut event.duration,
-                b"tdur" => &mut event.thread_duration,
-                b"id" => &mut event.id,
-                b"id2" => &mut event.scoped_id,
-                b"sf" => &mut event.stack_frame,
-                b"weight" => &mut event.weight,
-                b"args" => &mut event.args,
-                _ => return,
-            };
-            is_spliced |= !member.is_empty() && *member != value;
-            *member = if value == b"null" { &[] } else { value };
-        })?;
+        let length = for_each_member(
+            text,
+            #[inline(always)]
+            |key, value| {
+                let member = match key {
+                    b"name" => &mut event.name,
+                    b"cat" => &mut event.category,
+                    b"ph" => &mut event.phase,
+                    b"pid" => &mut event.pid,
+                    b"tid" => &mut event.tid,
+                    b"ts" => &mut event.time,
+                    b"dur" => &mut event.duration,
+                    b"tdur" => &mut event.thread_duration,
+                    b"id" => &mut event.id,
+                    b"id2" => &mut event.scoped_id,
+                    b"sf" => &mut event.stack_frame,
+                    b"weight" => &mut event.weight,
+                    b"args" => &mut event.args,
+                    _ => return,
+                };
+                is_spliced |= !member.is_empty() && *member != value;
+                *member = if value == b"null" { &[] } else { value };
+            },
+        )?;
         (!is_spliced).then_some((event, length))
     }
 
@@ -146,7 +156,7 @@ impl<'a> Event<'a> {
         unquoted(self.phase).first().copied().unwrap_or_default()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn thread(&self) -> ThreadKey {
         ThreadKey { pid: Key::of(self.pid), tid: Key::of(self.tid) }
     }

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::location::{self, Location, Locations};
 use super::metrics::Metrics;
-use super::sample_log::{PlacedLog, Sample, SampleLog, VmState};
+use super::sample_log::{PlacedLog, SampleLog, Template, VmState};
 use super::tree::{self, Slot, Tree};
 use crate::base::error::{Error, Position, Result};
 use crate::base::warning::Warning;
@@ -235,23 +235,21 @@ impl Recording {
         Ok(PlacedLog { templates, start: self.times().start, log: self.log.unwrap_or_default() })
     }
 
-    /// A sample with no time for each location that has samples.
-    fn place(&self, profile: &mut ProfileBuilder) -> Result<Table<Location, Sample>> {
+    /// The template of each location that has samples.
+    fn place(&self, profile: &mut ProfileBuilder) -> Result<Table<Location, Template>> {
         let position = self.position.unwrap_or(Position::Line(1));
         let placed = self.tree.place(profile).map_err(|error| error.at(position))?;
-        let mut templates = Table::filled(Sample::default(), self.tallies.len());
+        let mut templates = Table::filled(Template::default(), self.tallies.len());
         for (location, tally) in self.tallies.iter().filter(|(_, tally)| tally.samples > 0) {
             let (slot, line) = self.locations.slot_and_line(location);
             let node = placed[slot];
             if !node.is_whole {
                 profile.warn(tree::missing_node().at(position).times(tally.samples.unsigned_abs()));
             }
-            templates[location] = Sample {
+            templates[location] = Template {
                 stack: location::at_line(node.stack, line, profile),
                 stack_without_line: node.stack,
                 state: VmState::of(node.stack, profile.so_far()),
-                count: 1,
-                ..Sample::default()
             };
         }
         Ok(templates)

@@ -70,7 +70,7 @@ impl VmState {
 }
 
 /// Times are in nanoseconds.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(in crate::formats) struct Sample {
     pub(in crate::formats) stack: StackId,
     pub(in crate::formats) stack_without_line: StackId,
@@ -100,11 +100,18 @@ impl SampleLog {
     }
 }
 
+/// What all the samples at one location have in common. It is small, to stay in the cache.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Template {
+    pub(super) stack: StackId,
+    pub(super) stack_without_line: StackId,
+    pub(super) state: VmState,
+}
+
 /// A log whose locations have their stacks in a profile.
 pub(in crate::formats) struct PlacedLog {
     pub(super) log: SampleLog,
-    /// What all the samples at each location have in common.
-    pub(super) templates: Table<Location, Sample>,
+    pub(super) templates: Table<Location, Template>,
     pub(super) start: i64,
 }
 
@@ -113,8 +120,10 @@ impl PlacedLog {
         let mut numbers = self.log.0.iter();
         let mut time = self.start;
         std::iter::from_fn(move || {
-            let template = self.templates[Location::from_index(numbers.next()? as usize)];
-            let sample = Sample { time, length: PackedTime::next(&mut numbers)?, ..template };
+            let Template { stack, stack_without_line, state } =
+                self.templates[Location::from_index(numbers.next()? as usize)];
+            let length = PackedTime::next(&mut numbers)?;
+            let sample = Sample { stack, stack_without_line, state, time, length, count: 1 };
             time = sample.end();
             Some(sample)
         })

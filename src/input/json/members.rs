@@ -17,7 +17,7 @@ pub(crate) fn for_each_member<'a>(
     let mut rest = after(b'{', text)?;
     if rest.first() != Some(&b'}') {
         loop {
-            let (key, after_key) = rest.split_at(string_length(rest)?);
+            let (key, after_key) = rest.split_at(key_length(rest)?);
             let value_and_rest = after(b':', after_key)?;
             let (value, after_value) = value_and_rest.split_at(checked_length(value_and_rest)?);
             visit(&key[1..key.len() - 1], value);
@@ -64,6 +64,18 @@ fn leading_digits(text: &[u8]) -> usize {
     let bytes = u8x16::new(*lane);
     let nearest_digits = bytes.max(u8x16::splat(b'0')).min(u8x16::splat(b'9'));
     nearest_digits.cmp_eq(bytes).move_mask().trailing_ones() as usize
+}
+
+/// Nearly all keys of a trace have two to four letters. A branch for each length lets the processor
+/// guess it and read on, where it would have to wait for the result of a search.
+#[inline(always)]
+fn key_length(text: &[u8]) -> Option<usize> {
+    match text {
+        [b'"', b'a'..=b'z', b'a'..=b'z', b'"', ..] => Some(4),
+        [b'"', b'a'..=b'z', b'a'..=b'z', b'a'..=b'z', b'"', ..] => Some(5),
+        [b'"', b'a'..=b'z', b'a'..=b'z', b'a'..=b'z', b'a'..=b'z', b'"', ..] => Some(6),
+        _ => string_length(text),
+    }
 }
 
 #[inline(always)]

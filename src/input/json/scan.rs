@@ -62,9 +62,14 @@ impl Scanner {
                 return Some(index * 64 + end);
             }
         }
+        self.feed_tail(tail).map(|end| chunks.len() * 64 + end)
+    }
+
+    #[inline(never)]
+    fn feed_tail(&mut self, tail: &[u8]) -> Option<usize> {
         let mut padded = [b' '; 64];
         padded[..tail.len()].copy_from_slice(tail);
-        self.feed_chunk(&padded, tail.len() as u32).map(|end| chunks.len() * 64 + end)
+        self.feed_chunk(&padded, tail.len() as u32)
     }
 
     #[inline(always)]

@@ -50,6 +50,22 @@ fn ids_belong_to_one_sequence_until_it_is_cleared() {
     assert_eq!(folded(bytes.concat(), &[]).clean().stacks(), "a 1 / b 2 / c 1");
 }
 
+/// The name makes the first packet longer than what detection looks at first.
+#[test]
+fn bytes_that_spell_a_byte_order_mark_or_a_colour_code_stay() {
+    let timed = |bytes: &[u8]| {
+        let sample = message(66, &[number(2, 7), number(3, 7), number(4, 1)]);
+        packet(1, NEEDS_STATE, &[[b"\x40", bytes].concat(), sample])
+    };
+    let name = "f".repeat(100_000);
+    let colour = packet(1, 0, &[text(900, "\x1b[0m")]);
+    let bytes =
+        [definitions(1, &name, &[]), timed(b"\xef\xbb\xbf\x01"), colour, sample(1)].concat();
+    for options in [&[][..], &["--from", "perfetto"]] {
+        assert!(folded(&bytes, options).clean().stacks() == format!("{name} 2"));
+    }
+}
+
 #[test]
 fn a_sample_weighs_its_period_where_that_is_fixed() {
     let with = |timebase: &[Vec<u8>]| {
