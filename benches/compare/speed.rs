@@ -183,8 +183,9 @@ pub fn speed(shell: &Shell<'_>) {
         let [our_total, peers_total] = check.map(|line| total(&shell.output(&line)));
         assert_eq!(our_total, peers_total, "the totals of {input} differ");
         let ratio = peers_time / time;
+        let digits = if ratio < 1.0 { 2 } else { 1 };
         println!(
-            "| {input}, {size} MB | {format} | {time:.2} s | {peak} | {peer_name} | {peers_time:.2} s | {peers_peak} | {ratio:.1}x |"
+            "| {input}, {size} MB | {format} | {time:.2} s | {peak} | {peer_name} | {peers_time:.2} s | {peers_peak} | {ratio:.digits$}x |"
         );
     }
 }

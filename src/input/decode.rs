@@ -14,6 +14,8 @@ use crate::base::limits;
 pub(super) type Stream = Box<dyn Read + Send>;
 
 const SNIFF_BYTES: u64 = 4096;
+/// gprof puts one between its tables.
+const FORM_FEED: u8 = 0x0c;
 const CHUNK_BYTES: usize = 256 << 10;
 
 /// How the plain bytes of an input relate to those of its file.
@@ -65,7 +67,7 @@ pub(super) fn decode(raw: Stream, settings: &Settings) -> Result<Decoded> {
 /// Whether it is text with several carriage returns and no line feed.
 fn ends_lines_with_returns(head: &[u8]) -> bool {
     memchr::memchr_iter(b'\r', head).count() > 1
-        && head.iter().all(|&byte| byte >= b' ' || matches!(byte, b'\r' | b'\t'))
+        && head.iter().all(|&byte| byte >= b' ' || matches!(byte, b'\r' | b'\t' | FORM_FEED))
 }
 
 /// Copies the first bytes of a stream without taking them out of it.

@@ -120,4 +120,6 @@ fn bytes_that_are_not_utf8_keep_their_weight() {
 #[test]
 fn lines_may_end_in_a_carriage_return_alone() {
     assert_eq!(folded("a;b 1\ra;c 2\r", &[]).clean().stacks(), "a;b 1 / a;c 2");
+    let paged = std::fs::read_to_string(crate::support::project("golden/gprof/cycle.txt")).unwrap();
+    assert_eq!(folded(paged.replace('\n', "\r"), &[]).stacks(), folded(paged, &[]).stacks());
 }

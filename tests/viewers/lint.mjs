@@ -22,7 +22,7 @@ export const LINTERS = {
     npm(
       "eslint",
       ["--config", "tests/viewers/eslint.config.mjs"],
-      ["tests/viewers", "examples", FLAME_SCRIPT],
+      ["tests/viewers", "examples", "benches", FLAME_SCRIPT],
     ),
   "types of the flame graph's script": () => npm("tsc", STRICT_TYPES, [FLAME_SCRIPT]),
   pyflakes: () => output("pyflakes3", ["examples", "tests/viewers"]),
