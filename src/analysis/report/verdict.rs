@@ -17,7 +17,7 @@ impl Finding {
         match (self.percent, self.margin) {
             (None, _) => "added".to_owned(),
             (Some(percent), None) => format!("{percent:+.2}%"),
-            (Some(percent), Some(margin)) if margin < 1.0 || percent.abs() < 1.0 => {
+            (Some(percent), Some(margin)) if margin < 1.0 || percent.abs() <= 0.5 => {
                 format!("{percent:+.1}% ±{margin:.1}%")
             }
             (Some(percent), Some(margin)) => format!("{percent:+.0}% ±{margin:.0}%"),
