@@ -28,17 +28,40 @@ impl Varints {
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = i64> {
         let mut rest = self.0.as_slice();
-        std::iter::from_fn(move || {
-            let (value, length) = i64::decode_var(rest)?;
-            rest = &rest[length..];
-            Some(value)
-        })
+        std::iter::from_fn(
+            #[inline(always)]
+            move || {
+                // The crate's decoder is not inlined, and most values are short.
+                let (value, length) = match *rest {
+                    [low @ ..0x80, ..] => (unfolded(low.into()), 1),
+                    [low, high @ ..0x80, ..] => {
+                        (unfolded(i64::from(low & 0x7f) | i64::from(high) << 7), 2)
+                    }
+                    _ => i64::decode_var(rest)?,
+                };
+                rest = &rest[length..];
+                Some(value)
+            },
+        )
     }
+}
+
+/// The lowest bit of a stored value is its sign.
+#[inline]
+fn unfolded(stored: i64) -> i64 {
+    stored >> 1 ^ -(stored & 1)
 }
 
 #[cfg(test)]
 mod tests {
     use super::Varints;
+
+    #[test]
+    fn short_values_survive() {
+        let mut packed = Varints::default();
+        (-9_000..9_000).for_each(|value| packed.push(value));
+        assert!(packed.iter().eq(-9_000..9_000));
+    }
 
     #[test]
     fn extremes_survive() {

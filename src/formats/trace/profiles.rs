@@ -183,10 +183,11 @@ fn add_thread(
     let mut attribution = Attribution::new(profile, thread, metrics, activities.intervals());
     let mut last_counted: Option<Sample> = None;
     for log in &timed {
-        let earlier = last_counted;
-        let mut samples = log.samples().filter_map(|sample| part_after(earlier, sample)).peekable();
-        while let Some(sample) = samples.next() {
-            attribution.add(sample, samples.peek())?;
+        let mut samples = log.samples();
+        let mut next = samples.find_map(|sample| part_after(last_counted, sample));
+        while let Some(sample) = next {
+            next = samples.next();
+            attribution.add(sample, next.as_ref())?;
             last_counted = Some(sample);
         }
     }

@@ -39,7 +39,12 @@ impl Metrics {
     ) -> Result<()> {
         profile.note_time(times.end);
         let length = times.end.saturating_sub(times.start);
-        self.with_values(length, count, |values| profile.add_at(key, times.start, values))
+        self.with_values(
+            length,
+            count,
+            #[inline(always)]
+            |values| profile.add_at(key, times.start, values),
+        )
     }
 
     /// Shows `add` the value of each metric.

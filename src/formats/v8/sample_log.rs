@@ -22,7 +22,7 @@ impl PackedTime {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(in crate::formats) fn push(nanoseconds: i64, numbers: &mut Varints) {
         match Self::of(nanoseconds) {
             Self::Microseconds(count) => numbers.push(count),
@@ -34,7 +34,7 @@ impl PackedTime {
     }
 
     /// Reads back what [`Self::push`] stored, in nanoseconds.
-    #[inline]
+    #[inline(always)]
     pub(in crate::formats) fn next(numbers: &mut impl Iterator<Item = i64>) -> Option<i64> {
         match numbers.next()? {
             Self::NANOSECONDS_FOLLOW => numbers.next(),
@@ -119,13 +119,16 @@ impl PlacedLog {
     pub(in crate::formats) fn samples(&self) -> impl Iterator<Item = Sample> {
         let mut numbers = self.log.0.iter();
         let mut time = self.start;
-        std::iter::from_fn(move || {
-            let Template { stack, stack_without_line, state } =
-                self.templates[Location::from_index(numbers.next()? as usize)];
-            let length = PackedTime::next(&mut numbers)?;
-            let sample = Sample { stack, stack_without_line, state, time, length, count: 1 };
-            time = sample.end();
-            Some(sample)
-        })
+        std::iter::from_fn(
+            #[inline(always)]
+            move || {
+                let Template { stack, stack_without_line, state } =
+                    self.templates[Location::from_index(numbers.next()? as usize)];
+                let length = PackedTime::next(&mut numbers)?;
+                let sample = Sample { stack, stack_without_line, state, time, length, count: 1 };
+                time = sample.end();
+                Some(sample)
+            },
+        )
     }
 }

@@ -54,7 +54,7 @@ impl Masks {
 
 impl Scanner {
     /// Continues through `text`. If the value ends there, returns the offset just past it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn feed(&mut self, text: &[u8]) -> Option<usize> {
         let (chunks, tail) = text.as_chunks::<64>();
         for (index, chunk) in chunks.iter().enumerate() {
