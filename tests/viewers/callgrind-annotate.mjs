@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { dirname } from "node:path";
 import { output } from "./tools.mjs";
 
-const ADDED = /^\?\?\?:\((root|unknown caller)\)/;
+const ADDED = /^\?\?\?:\((root|unknown caller|cycle-closing calls)\)/;
 /** Ends the name of the stand-in for a function's recursive calls, which is listed without an object. */
 const LEVEL = /'\d+$/;
 

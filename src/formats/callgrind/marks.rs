@@ -10,6 +10,10 @@ pub(super) const CREATOR: &str = "profconv";
 pub(super) const ROOT: &str = "(root)";
 /// The added function below [`ROOT`] whose calls overlap, and so may add up to more than the total.
 pub(super) const UNKNOWN_CALLER: &str = "(unknown caller)";
+/// The added function that repeats each call that closes a cycle, so that the callee has its cost.
+pub(super) const CYCLE_CLOSER: &str = "(cycle-closing calls)";
+/// Comes before a call of a stand-in that is not recursive, but closes a cycle.
+pub(super) const FIRST_ENTRY: &str = "# first entry";
 /// Stands for a file or an object that is not known.
 pub(super) const NO_NAME: &str = "???";
 

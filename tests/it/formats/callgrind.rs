@@ -92,6 +92,28 @@ fn a_recursive_call_within_another_shows_and_no_stand_in_exceeds_its_function() 
     assert_eq!([view.call("f", "f'2"), view.call("g", "f'3")], [(1, 10), (1, 10)]);
 }
 
+/// KCachegrind would otherwise join `a` and `b` in a cycle, and show other costs for them.
+#[test]
+fn the_cheaper_of_two_opposite_calls_goes_to_a_stand_in() {
+    let stacks = "main;a;b;a 10\nmain;b;a 3\nmain;b 1\n";
+    for text in [written(stacks), written(written(stacks))] {
+        let view = View::of(&text);
+        assert_eq!([view.cost("a"), view.cost("b")], [(13, 13), (1, 14)]);
+        assert_eq!(
+            [view.call("a", "b"), view.call("(cycle-closing calls)", "a")],
+            [(1, 10), (1, 3)]
+        );
+        assert_eq!(view.cost("(cycle-closing calls)"), (0, 0));
+        for options in [&[][..], &["--function", "^a$"]] {
+            let [copy, source] = [text.as_str(), stacks].map(|it| top(it, options).clean().json());
+            assert_eq!(
+                [&copy["functions"], &copy["matches"]],
+                [&source["functions"], &source["matches"]]
+            );
+        }
+    }
+}
+
 #[test]
 fn a_name_that_looks_like_a_level_stays_a_name() {
     let stacks = "f;f'2;f'2;f 3\nf 4\n";

@@ -7,7 +7,7 @@ use super::sums::{Call, EventId, IdleFrame, Named, NamedId, Place, PlaceId, Sums
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Position, Result};
 use crate::base::warning::Warning;
-use crate::formats::callgrind::marks::{IDLE_FRAME, IDLE_SECTION};
+use crate::formats::callgrind::marks::{CYCLE_CLOSER, FIRST_ENTRY, IDLE_FRAME, IDLE_SECTION};
 use crate::input::lines::Line;
 use crate::input::number;
 use crate::model::{Entry, ProfileBuilder, StringId, UNKNOWN};
@@ -44,6 +44,8 @@ struct Context {
     /// Whether the function is named at a level of recursion.
     entry: Entry,
     callee: Name,
+    /// The function is one that we add, whose calls the file has elsewhere too.
+    repeats_calls: bool,
 }
 
 /// What the lines since the last call say about the next one.
@@ -52,6 +54,8 @@ struct NextCall {
     object: Option<StringId>,
     file: Option<StringId>,
     has_callee: bool,
+    /// The callee is named at a level of recursion, though the call is not recursive.
+    is_first_entry: bool,
     /// The count and the callee's line, once `calls=` has been read.
     stated: Option<(i64, u32)>,
 }
@@ -170,6 +174,10 @@ impl Parser {
         if self.sums.header.creator != Creator::Profconv {
             return Ok(());
         }
+        if text == FIRST_ENTRY.as_bytes() {
+            self.next_call.is_first_entry = true;
+            return Ok(());
+        }
         profile.budget().hold(size_of::<IdleFrame>() + 8 * text.len())?;
         self.is_in_idle_section |= text == IDLE_SECTION.as_bytes();
         let Some(figures) = text.strip_prefix(IDLE_FRAME.as_bytes()) else {
@@ -240,6 +248,8 @@ impl Parser {
         let named = Named { name: name.text, file: context.file, object: context.object };
         context.function = Some(self.sums.functions.id(named)?);
         context.entry = name.entry;
+        context.repeats_calls = self.sums.header.creator == Creator::Profconv
+            && &self.sums.names.texts[name.text] == CYCLE_CLOSER;
         context.callee = Name::default();
         self.next_call = NextCall::default();
         Ok(())
@@ -288,6 +298,7 @@ impl Parser {
         self.context.file_is_unused = false;
         let line = line_number(header.line_column.map(|at| header.positions[at]));
         match call {
+            Some(_) if self.context.repeats_calls => {}
             Some(call) => self.add_call(line, &call)?,
             // The source of a jump has a position alone.
             None if self.costs.is_empty() || self.is_in_idle_section => {}
@@ -316,6 +327,7 @@ impl Parser {
     fn add_call(&mut self, line: u32, call: &NextCall) -> Result<()> {
         let (count, first_line) = call.stated.unwrap_or_default();
         let Name { text: name, entry } = self.context.callee;
+        let entry = if call.is_first_entry { Entry::Unmarked } else { entry };
         let file = call.file.unwrap_or(self.context.file);
         let object = call.object.unwrap_or(self.context.object);
         let callee = self.sums.functions.id(Named { name, file, object })?;

@@ -18,7 +18,7 @@ use super::dictionary::{Dictionary, NameEntry, push_number};
 use super::figures::Figures;
 use super::names::Names;
 use crate::analysis::{CallEdges, CallId, EdgeCosts};
-use crate::formats::callgrind::marks::{IDLE_FRAME, IDLE_SECTION};
+use crate::formats::callgrind::marks::{FIRST_ENTRY, IDLE_FRAME, IDLE_SECTION};
 use crate::model::{FrameId, FunctionId, Id, MetricId, Profile, SampleKey, StackId, Table};
 
 const CHUNK_BYTES: usize = 32 << 10;
@@ -96,7 +96,21 @@ impl<'a> Body<'a> {
             }
             self.flush_if_full(out)?;
         }
+        self.cycle_closer(figures);
         self.flush(out)
+    }
+
+    fn cycle_closer(&mut self, figures: &Figures) {
+        if figures.closing.is_empty() {
+            return;
+        }
+        // Viewers would sum its calls if it had no caller. With this one, they show it at no cost.
+        self.heading(self.names.cycle_closer());
+        self.callee(self.names.cycle_closer(), None, 1);
+        self.costs(0, figures.columns.iter().map(|_| 0));
+        for &call in &figures.closing {
+            self.call_at_level(0, call, None, figures);
+        }
     }
 
     pub(super) fn idle_section(
@@ -138,8 +152,16 @@ impl<'a> Body<'a> {
     }
 
     fn call(&mut self, line: u32, call: CallId, figures: &Figures) {
+        if figures.closing.contains(&call) {
+            self.text.extend_from_slice(FIRST_ENTRY.as_bytes());
+            self.text.push(b'\n');
+        }
+        self.call_at_level(line, call, figures.levels.get(&call).copied(), figures);
+    }
+
+    fn call_at_level(&mut self, line: u32, call: CallId, level: Option<u32>, figures: &Figures) {
         let count = figures.counts().map_or(0, |counts| counts.calls[call]);
-        self.callee(self.edges.calls[call].callee, figures.levels.get(&call).copied(), count);
+        self.callee(self.edges.calls[call].callee, level, count);
         self.costs(line, figures.columns.iter().map(|column| column.calls[call]));
     }
 

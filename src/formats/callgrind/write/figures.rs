@@ -2,9 +2,11 @@
 //!
 //! Viewers take a function's inclusive cost to be the sum of the calls into it, and KCachegrind
 //! hides a call that costs nothing. So a recursive call of `f` goes, with its cost, to a stand-in
-//! `f'2` that has no cost or calls of its own.
+//! `f'2` that has no cost or calls of its own. So does a call that closes a cycle, and an added
+//! function makes that call of `f` itself.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use hashbrown::HashMap;
 
@@ -17,7 +19,9 @@ pub(super) struct Figures {
     pub(super) columns: Vec<EdgeCosts>,
     /// The column of the measured call counts.
     counts: Option<usize>,
-    /// The level of the stand-in that each recursive call goes to.
+    /// The calls of this part that close a cycle.
+    pub(super) closing: BTreeSet<CallId>,
+    /// The level of the stand-in that each of those, and each recursive call, goes to.
     pub(super) levels: HashMap<CallId, u32>,
 }
 
@@ -27,9 +31,12 @@ impl Figures {
         events: &[MetricId],
         edges: &CallEdges<'_>,
         columns: Vec<EdgeCosts>,
+        closing: &BTreeSet<CallId>,
     ) -> Self {
         let counts = events.iter().position(|&metric| profile.metrics[metric].counts_calls());
-        let mut figures = Self { columns, counts, levels: HashMap::new() };
+        let is_made = |&call: &CallId| columns.iter().any(|column| column.calls[call] != 0);
+        let closing = closing.iter().copied().filter(is_made).collect();
+        let mut figures = Self { columns, counts, closing, levels: HashMap::new() };
         figures.assign_levels(edges);
         figures
     }
@@ -61,17 +68,18 @@ impl Figures {
     fn assign_levels(&mut self, edges: &CallEdges<'_>) {
         let mut calls: Vec<CallId> = edges.calls.ids().collect();
         calls.retain(|&call| self.has_any(|column| column.calls[call]));
-        if calls.iter().all(|&call| edges.calls[call].entry != Entry::Again) {
+        let is_recursive = |call: CallId| edges.calls[call].entry == Entry::Again;
+        if self.closing.is_empty() && !calls.iter().copied().any(is_recursive) {
             return;
         }
         calls.sort_by_key(|&call| (edges.calls[call].callee, Reverse(self.columns[0].calls[call])));
         for calls in calls.chunk_by(|&a, &b| edges.calls[a].callee == edges.calls[b].callee) {
-            let (again, first): (Vec<CallId>, Vec<CallId>) =
-                calls.iter().partition(|&&call| edges.calls[call].entry == Entry::Again);
+            let first: Vec<CallId> =
+                calls.iter().copied().filter(|&it| !is_recursive(it)).collect();
             let inclusive = self.inclusive_costs(edges.calls[calls[0]].callee, &first);
             let mut level = 2;
             let mut room = inclusive.clone();
-            for call in again {
+            for &call in calls.iter().filter(|&it| is_recursive(*it) || self.closing.contains(it)) {
                 let costs = || self.columns.iter().map(|column| column.calls[call]);
                 if room != inclusive && costs().zip(&room).any(|(cost, &room)| cost > room) {
                     level += 1;

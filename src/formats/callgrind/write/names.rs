@@ -7,10 +7,11 @@ use percent_encoding::percent_decode_str;
 
 use super::dictionary::{Dictionary, NameEntry};
 use crate::base::text::{from_bytes, printable};
-use crate::formats::callgrind::marks::{NO_NAME, ROOT, UNKNOWN_CALLER, split_level};
+use crate::formats::callgrind::marks::{CYCLE_CLOSER, NO_NAME, ROOT, UNKNOWN_CALLER, split_level};
 use crate::model::labels::distinguish;
 use crate::model::{FrameId, FunctionId, Id, Profile, Table};
 
+const ADDED: [&str; 3] = [CYCLE_CLOSER, ROOT, UNKNOWN_CALLER];
 const SEPARATORS: [char; 2] = ['/', '\\'];
 
 /// Where a function is, as entries of the dictionaries.
@@ -21,7 +22,7 @@ pub(super) struct Place {
     pub(super) line: u32,
 }
 
-/// The two added functions have the ids after the profile's last.
+/// The added functions have the ids after the profile's last.
 pub(super) struct Names {
     pub(super) objects: Dictionary,
     pub(super) files: Dictionary,
@@ -50,7 +51,7 @@ impl Names {
         };
         let mut places: Table<FunctionId, Place> =
             profile.symbols().map(|(id, it)| place(it.module, homes[id], it.line)).collect();
-        for _ in [ROOT, UNKNOWN_CALLER] {
+        for _ in ADDED {
             places.push(place("", "", 0));
         }
         let lines = profile.frames.iter().map(|(id, frame)| {
@@ -75,6 +76,10 @@ impl Names {
             lines: lines.collect(),
             has_names_like_levels,
         }
+    }
+
+    pub(super) fn cycle_closer(&self) -> FunctionId {
+        FunctionId::from_index(self.places.len() - 3)
     }
 
     pub(super) fn root(&self) -> FunctionId {
@@ -132,7 +137,7 @@ fn unique_names(profile: &Profile) -> Vec<String> {
         }
     }
     distinguish(&mut names, |id, name| with(name, profile.symbol(id).module));
-    let mut added = [ROOT, UNKNOWN_CALLER].map(str::to_owned);
+    let mut added = ADDED.map(str::to_owned);
     number_repeats(added.iter_mut().chain(names.values_mut()), " #");
     names.values_mut().map(std::mem::take).chain(added).collect()
 }
