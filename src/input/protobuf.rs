@@ -72,6 +72,17 @@ impl<'a> Iterator for Fields<'a> {
     }
 }
 
+/// Appends a field that holds text or an encoded message.
+pub(crate) fn push_field(number: u32, content: &[u8], message: &mut Vec<u8>) {
+    const HAS_LENGTH: u64 = 2;
+    for value in [u64::from(number) << 3 | HAS_LENGTH, content.len() as u64] {
+        let mut digits = [0; 10];
+        let length = value.encode_var(&mut digits);
+        message.extend_from_slice(&digits[..length]);
+    }
+    message.extend_from_slice(content);
+}
+
 fn varint(bytes: &mut &[u8]) -> Result<u64, Flaw> {
     let is_cut = bytes.len() < 10;
     let (value, length) =

@@ -2,10 +2,10 @@
 
 use hashbrown::HashMap;
 use prost::Message;
-use prost::encoding::{WireType, encode_key, encode_varint, message};
 
 use super::{mapping_of_module, proto, threads};
 use crate::formats::shared::locations::is_nameless;
+use crate::input::protobuf::push_field;
 use crate::model::{
     FrameId, FunctionId, Id, Label, LabelValue, Mapping, MappingRole, Metric, Profile,
     StringInterner, Strings, Thread,
@@ -39,7 +39,7 @@ struct Encoded {
 
 impl Encoded {
     fn push(&mut self, field: u32, entry: &impl Message) {
-        message::encode(field, entry, &mut self.bytes);
+        push_field(field, &entry.encode_to_vec(), &mut self.bytes);
         self.count += 1;
     }
 }
@@ -94,9 +94,7 @@ impl<'a> TableWriter<'a> {
         self.tables.comments = comments.map(|comment| self.string(comment)).collect();
         let mut strings = Vec::new();
         for text in self.strings.iter() {
-            encode_key(proto::STRING_FIELD, WireType::LengthDelimited, &mut strings);
-            encode_varint(text.len() as u64, &mut strings);
-            strings.extend_from_slice(text.as_bytes());
+            push_field(proto::STRING_FIELD, text.as_bytes(), &mut strings);
         }
         let first = proto::Tables {
             sample_types: std::mem::take(&mut self.tables.sample_types),
