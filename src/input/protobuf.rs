@@ -1,4 +1,4 @@
-//! Finding the fields of a protobuf message without decoding them, as detection and damage need.
+//! The fields of a protobuf message as raw bytes, for detection, damage and long tables.
 
 use integer_encoding::VarInt;
 
