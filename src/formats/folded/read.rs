@@ -6,6 +6,7 @@ use super::fractions::{self, Column};
 use super::layout::Layout;
 use super::line::{self, has_several_frames, is_comment, is_stack, split_count};
 use crate::base::error::Result;
+use crate::base::limits;
 use crate::base::warning::Warning;
 use crate::formats::api::Context;
 use crate::input::blocks::{Block, BlockParser, read_in_parallel, whole_lines};
@@ -88,6 +89,10 @@ impl Parser {
             is_stack(text).then(|| intern_stack(text, &mut self.frames, profile))
         });
         let Some(stack) = stack else { return Ok(false) };
+        // The builder finds too deep a stack only at the end, when its line is no longer known.
+        if text.len() as u64 > limits::STACK_DEPTH.most {
+            limits::STACK_DEPTH.check(labels(text).count())?;
+        }
         profile.add(stack, &self.values)?;
         Ok(true)
     }
@@ -105,9 +110,13 @@ fn broken_stack(line: &[u8], block: &Block<'_>) -> Warning {
     }
 }
 
+fn labels(stack: &[u8]) -> impl Iterator<Item = &[u8]> {
+    stack.split_str(";").filter(|label| !label.is_empty())
+}
+
 fn intern_stack(text: &[u8], frames: &mut Memo<FrameId>, profile: &mut ProfileBuilder) -> StackId {
     let mut stack = StackId::ROOT;
-    for label in text.split_str(";").filter(|label| !label.is_empty()) {
+    for label in labels(text) {
         let frame = frames.get_or_insert_with(label, || line::frame(label, profile));
         stack = profile.stack(stack, frame);
     }

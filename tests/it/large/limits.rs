@@ -26,7 +26,7 @@ fn a_stack_of_100000_frames_reaches_every_writer() {
 #[test]
 #[ignore = "large"]
 fn a_deeper_stack_than_the_limit_is_refused() {
-    folded("f;".repeat(1_000_001) + "g 1\n", &[]).fails("over the limit of 1000000 frames");
+    folded("f;".repeat(1_000_001) + "g 1\n", &[]).fails("line 1: over the limit of 1000000 frames");
 }
 
 #[test]
