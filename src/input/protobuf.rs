@@ -1,6 +1,8 @@
 //! The fields of a protobuf message as raw bytes, for detection, damage and long tables.
 
-use integer_encoding::VarInt;
+use std::io::{self, Write};
+
+use integer_encoding::{VarInt, VarIntWriter};
 
 use crate::base::error::Result;
 use crate::base::limits;
@@ -72,15 +74,11 @@ impl<'a> Iterator for Fields<'a> {
     }
 }
 
-/// Appends a field that holds text or an encoded message.
-pub(crate) fn push_field(number: u32, content: &[u8], message: &mut Vec<u8>) {
-    const HAS_LENGTH: u64 = 2;
-    for value in [u64::from(number) << 3 | HAS_LENGTH, content.len() as u64] {
-        let mut digits = [0; 10];
-        let length = value.encode_var(&mut digits);
-        message.extend_from_slice(&digits[..length]);
-    }
-    message.extend_from_slice(content);
+/// Writes the key and the length of a field that holds text, a message or a packed list. Its
+/// number must be below 16.
+pub(crate) fn start_field(number: u8, length: usize, mut out: impl Write) -> io::Result<()> {
+    out.write_all(&[number << 3 | 2])?;
+    out.write_varint(length).map(drop)
 }
 
 fn varint(bytes: &mut &[u8]) -> Result<u64, Flaw> {

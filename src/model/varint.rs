@@ -31,7 +31,7 @@ impl Varints {
         std::iter::from_fn(
             #[inline(always)]
             move || {
-                // The crate's decoder is not inlined, and most values are short.
+                // The crate's decoder is not inlined, which cost 2% of the trace benchmark.
                 let (value, length) = match *rest {
                     [low @ ..0x80, ..] => (unfolded(low.into()), 1),
                     [low, high @ ..0x80, ..] => {

@@ -13,6 +13,7 @@ use crate::base::warning::Warning;
 use crate::formats::api::Job;
 use crate::formats::shared::caveats;
 use crate::formats::shared::locations::Locations;
+use crate::input::protobuf::start_field;
 use crate::model::{
     Clock, Id, LabelSetId, MetricId, Profile, RowId, StackId, Table, ThreadId, ThreadRoots,
     Timeline,
@@ -196,10 +197,4 @@ fn write_dictionary(
         out.write_all(&entry)?;
     }
     Ok(())
-}
-
-/// Writes the key and the length of a field that holds a message or a packed list.
-fn start_field(number: u8, length: usize, mut out: impl Write) -> io::Result<()> {
-    out.write_all(&[number << 3 | 2])?;
-    out.write_varint(length).map(drop)
 }

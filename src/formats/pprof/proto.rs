@@ -46,10 +46,10 @@ pub(super) struct OneSample {
 }
 
 /// The field of a profile that holds a [`Sample`].
-pub(super) const SAMPLE_FIELD: u32 = 2;
-pub(super) const LOCATION_FIELD: u32 = 4;
-pub(super) const FUNCTION_FIELD: u32 = 5;
-pub(super) const STRING_FIELD: u32 = 6;
+pub(super) const SAMPLE_FIELD: u8 = 2;
+pub(super) const LOCATION_FIELD: u8 = 4;
+pub(super) const FUNCTION_FIELD: u8 = 5;
+pub(super) const STRING_FIELD: u8 = 6;
 
 #[derive(Clone, PartialEq, Message)]
 pub(super) struct ValueType {

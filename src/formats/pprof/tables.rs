@@ -5,11 +5,13 @@ use prost::Message;
 
 use super::{mapping_of_module, proto, threads};
 use crate::formats::shared::locations::is_nameless;
-use crate::input::protobuf::push_field;
+use crate::input::protobuf::start_field;
 use crate::model::{
     FrameId, FunctionId, Id, Label, LabelValue, Mapping, MappingRole, Metric, Profile,
     StringInterner, Strings, Thread,
 };
+
+const HAS_ROOM: &str = "a vector takes any bytes";
 
 pub(super) struct TableWriter<'a> {
     profile: &'a Profile,
@@ -38,8 +40,9 @@ struct Encoded {
 }
 
 impl Encoded {
-    fn push(&mut self, field: u32, entry: &impl Message) {
-        push_field(field, &entry.encode_to_vec(), &mut self.bytes);
+    fn push(&mut self, field: u8, entry: &impl Message) {
+        start_field(field, entry.encoded_len(), &mut self.bytes).expect(HAS_ROOM);
+        entry.encode(&mut self.bytes).expect(HAS_ROOM);
         self.count += 1;
     }
 }
@@ -94,7 +97,8 @@ impl<'a> TableWriter<'a> {
         self.tables.comments = comments.map(|comment| self.string(comment)).collect();
         let mut strings = Vec::new();
         for text in self.strings.iter() {
-            push_field(proto::STRING_FIELD, text.as_bytes(), &mut strings);
+            start_field(proto::STRING_FIELD, text.len(), &mut strings).expect(HAS_ROOM);
+            strings.extend_from_slice(text.as_bytes());
         }
         let first = proto::Tables {
             sample_types: std::mem::take(&mut self.tables.sample_types),

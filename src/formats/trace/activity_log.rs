@@ -60,10 +60,7 @@ impl ActivityLogs {
             return Ok(());
         }
         let Some(time) = event.time() else { return Ok(()) };
-        let thread = event.thread();
-        if thread != self.current.0 {
-            self.switch_to(thread);
-        }
+        self.switch_to(event.thread());
         let log = &mut self.current.1;
         let mark = match (event.phase(), activity) {
             (b'X', Some(activity)) => {
@@ -79,7 +76,11 @@ impl ActivityLogs {
         Ok(())
     }
 
+    #[inline(always)]
     fn switch_to(&mut self, thread: ThreadKey) {
+        if thread == self.current.0 {
+            return;
+        }
         let log = self.threads.remove(&thread).unwrap_or_default();
         let (earlier, its_log) = std::mem::replace(&mut self.current, (thread, log));
         self.threads.insert(earlier, its_log);
@@ -87,9 +88,7 @@ impl ActivityLogs {
 
     /// Takes out the whole log of a thread.
     pub(super) fn take(&mut self, thread: &ThreadKey) -> Result<ActivityLog> {
-        if *thread != self.current.0 {
-            self.switch_to(thread.clone());
-        }
+        self.switch_to(thread.clone());
         let mut log = std::mem::take(&mut self.current.1);
         log.pair_marks(&self.budget)?;
         log.pack_run(&self.budget)?;

@@ -80,14 +80,9 @@ fn string(json: &[u8]) -> Cow<'_, str> {
 #[inline]
 fn whole_number(json: &[u8]) -> Option<i64> {
     const MOST_DIGITS: usize = 15;
-    if !(1..=MOST_DIGITS).contains(&json.len()) {
-        return None;
-    }
-    let mut sum = 0;
-    for byte in json {
-        sum = sum * 10 + i64::from(char::from(*byte).to_digit(10)?);
-    }
-    Some(sum)
+    let add_digit =
+        |sum: i64, byte: &u8| byte.is_ascii_digit().then(|| sum * 10 + i64::from(byte - b'0'));
+    (1..=MOST_DIGITS).contains(&json.len()).then(|| json.iter().try_fold(0, add_digit))?
 }
 
 /// Converts a number of microseconds, which may be quoted.

@@ -34,9 +34,10 @@ impl Figures {
         closing: &BTreeSet<CallId>,
     ) -> Self {
         let counts = events.iter().position(|&metric| profile.metrics[metric].counts_calls());
-        let is_made = |&call: &CallId| columns.iter().any(|column| column.calls[call] != 0);
-        let closing = closing.iter().copied().filter(is_made).collect();
-        let mut figures = Self { columns, counts, closing, levels: HashMap::new() };
+        let mut figures =
+            Self { columns, counts, closing: BTreeSet::new(), levels: HashMap::new() };
+        let is_made = |&call: &CallId| figures.has_any(|column| column.calls[call]);
+        figures.closing = closing.iter().copied().filter(is_made).collect();
         figures.assign_levels(edges);
         figures
     }
