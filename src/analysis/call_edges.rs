@@ -180,7 +180,7 @@ impl<'a> GraphCalls<'a> {
         let fit = topology.fit(topology.profile.default_metric);
         let mut is_re_entry = Table::filled(false, topology.edges.len());
         for (id, edge) in topology.edges.iter() {
-            let call = Call::new(edge.site, edge.callee);
+            let call = Call::new(edge.site, topology.function(edge.callee));
             found.push((call, Source::Edge(id)));
             let is_stated = edge.entry == Entry::Again || edge.caller == edge.callee;
             if is_stated || topology.is_in_cycle(id) {
@@ -198,7 +198,7 @@ impl<'a> GraphCalls<'a> {
 
     fn add_costs(&self, metric: MetricId, costs: &mut EdgeCosts) {
         let graph = &self.topology;
-        for &(frame, cost) in &graph.given[metric].own {
+        for &(_, frame, cost) in &graph.given[metric].own {
             costs.own[frame] += cost;
         }
         let fit = graph.fit(metric);
@@ -224,7 +224,7 @@ impl<'a> GraphCalls<'a> {
                 costs.estimated.push(call);
             }
         }
-        costs.from_unknown = fit.entries;
+        costs.from_unknown = graph.nodes().map(|node| fit.entries[node]).collect();
     }
 }
 

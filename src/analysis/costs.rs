@@ -23,8 +23,7 @@ impl Profile {
     /// The cost of every function in one metric.
     pub(crate) fn costs(&self, metric: MetricId) -> Table<FunctionId, Cost> {
         let row_of = |frame| Some(self.frames[frame].function.index());
-        let given =
-            |row, _| self.graph.inclusive.get(&(FunctionId::from_index(row), metric)).copied();
+        let given = |row, _| self.graph.inclusive.get(FunctionId::from_index(row), metric);
         Tally::new(self, self.function_count(), row_of).costs(metric, given).into_iter().collect()
     }
 }

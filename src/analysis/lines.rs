@@ -78,7 +78,7 @@ impl<'a> LineCosts<'a> {
         }
         let mut calls = HashMap::new();
         let mut metrics_of_calls = HashSet::new();
-        for (&(call, metric), &cost) in &profile.graph.calls {
+        for (call, metric, cost) in profile.graph.calls.iter() {
             metrics_of_calls.insert(metric);
             if let Some(&row) = rows.get(&call.site) {
                 let sum: &mut i64 = calls.entry((row, metric)).or_default();

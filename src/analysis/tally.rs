@@ -54,7 +54,7 @@ impl<'a> Tally<'a> {
             current = stack;
         }
         let mut listed = Table::filled(Vec::new(), profile.metrics.len());
-        for (&(frame, metric), &cost) in &profile.graph.own {
+        for (frame, metric, cost) in profile.graph.own.iter() {
             listed[metric].push((frame, cost));
         }
         let subtree = Subtree::new(&profile.stacks);

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result, bail};
-use profconv::{Error, InputFile, Pipeline, Profile, Warning};
+use profconv::{Error, InputFile, Profile, Warning, WriteOptions};
 
 use super::args::ConvertArgs;
 use super::batch_report::{self, Converted};
@@ -16,7 +16,7 @@ use super::{Outcome, Usage, batch_names, convert, files, staged_file};
 
 struct Batch<'a> {
     args: &'a ConvertArgs,
-    pipeline: &'a Pipeline,
+    options: WriteOptions,
     folder: &'a Path,
     protected: Protected,
     /// The real paths of the outputs so far, since links in the folder can make two names one file.
@@ -36,7 +36,7 @@ pub(super) fn run(args: &ConvertArgs, folder: &Path) -> Result<Outcome> {
     let stems = batch_names::stems(&args.inputs.paths, &inputs, &pipeline)?;
     let batch = Batch {
         args,
-        pipeline: &pipeline,
+        options: convert::write_options(args, &pipeline).jobs(pipeline.jobs_per_file(inputs.len())),
         folder,
         protected: Protected::new(&pipeline, &inputs, args.outputs.force),
         written: Mutex::default(),
@@ -67,7 +67,7 @@ impl Batch<'_> {
             }
         }
         let mut warnings: Vec<Warning> = profile.warnings().to_vec();
-        warnings.extend(convert::write(self.args, self.pipeline, profile, &destinations)?);
+        warnings.extend(convert::write(&self.options, profile, &destinations)?);
         for warning in &mut warnings {
             warning.file = Some(input.path().to_owned());
         }
@@ -96,7 +96,7 @@ impl Batch<'_> {
         }
         // With no mark to go by, only its content can show that it is an earlier output.
         let mut content = Vec::new();
-        convert::write_options(self.args, self.pipeline).write(profile, to.format, &mut content)?;
+        self.options.write(profile, to.format, &mut content)?;
         if std::fs::read(&to.path)? != content {
             bail!(
                 "{} is among the inputs and may be a recording; --force replaces it",

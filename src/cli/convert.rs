@@ -28,7 +28,7 @@ pub(super) fn run(args: &ConvertArgs) -> Result<Outcome> {
     destination::check(&destinations, &Protected::new(&pipeline, &inputs, args.outputs.force))?;
     let profile = console.with_progress(&inputs, || pipeline.load(&inputs))?;
     console.warn(profile.warnings());
-    console.warn(&write(args, &pipeline, &profile, &destinations)?);
+    console.warn(&write(&write_options(args, &pipeline), &profile, &destinations)?);
     console.summarise(|| summary(&profile, &destinations));
     if args.outputs.open {
         open::all(&destinations)?;
@@ -59,16 +59,15 @@ pub(super) fn write_options(args: &ConvertArgs, pipeline: &Pipeline) -> WriteOpt
         .nodes(args.flame.nodes)
         .aggregate(args.aggregate)
         .sources(pipeline.sources.clone())
+        .jobs(pipeline.jobs_per_file(1))
 }
 
 pub(super) fn write(
-    args: &ConvertArgs,
-    pipeline: &Pipeline,
+    options: &WriteOptions,
     profile: &Profile,
     destinations: &[Destination],
 ) -> profconv::Result<Vec<Warning>> {
     profile.require_weight()?;
-    let options = write_options(args, pipeline);
     destination::write_all(destinations, |format, out| options.write(profile, format, out))
 }
 

@@ -25,7 +25,8 @@ pub(super) fn run(args: &DiffArgs) -> Result<Outcome> {
     let options = WriteOptions::new()
         .sources(pipeline.sources.clone())
         .flame_graph(args.flame.look())
-        .nodes(args.flame.nodes);
+        .nodes(args.flame.nodes)
+        .jobs(pipeline.jobs_per_file(1));
     console.warn(&destination::write_all(&destinations, |format, out| {
         options.write_diff(&comparison, format, out)
     })?);

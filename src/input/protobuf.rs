@@ -74,11 +74,33 @@ impl<'a> Iterator for Fields<'a> {
     }
 }
 
-/// Writes the key and the length of a field that holds text, a message or a packed list. Its
-/// number must be below 16.
+/// The key of a field that holds text, a message or a packed list. Its number must be below 16.
+pub(crate) fn field_key(number: u8) -> u8 {
+    number << 3 | 2
+}
+
+/// Writes the [key](field_key) and the length of a field.
+#[inline]
 pub(crate) fn start_field(number: u8, length: usize, mut out: impl Write) -> io::Result<()> {
-    out.write_all(&[number << 3 | 2])?;
+    if let Ok(short @ ..0x80) = u8::try_from(length) {
+        return out.write_all(&[field_key(number), short]);
+    }
+    out.write_all(&[field_key(number)])?;
     out.write_varint(length).map(drop)
+}
+
+/// The length of a field that [`start_field`] begins, given that of its content.
+pub(crate) fn field_length(content: usize) -> usize {
+    1 + content.required_space() + content
+}
+
+#[inline]
+pub(crate) fn push_varint(value: u64, out: &mut Vec<u8>) {
+    let mut bytes = [0; 10];
+    let length = value.encode_var(&mut bytes);
+    // Copying a fixed length takes no call.
+    out.extend_from_slice(&bytes);
+    out.truncate(out.len() - bytes.len() + length);
 }
 
 fn varint(bytes: &mut &[u8]) -> Result<u64, Flaw> {

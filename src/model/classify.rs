@@ -18,15 +18,16 @@ pub(super) fn is_script_file(file: &str) -> bool {
 /// The kind of a function's frames, unless the input states another.
 pub(super) fn kind_of(symbol: &Symbol<'_>) -> FrameKind {
     let name = symbol.name;
-    let in_kernel = name.ends_with("_[k]") || is_kernel_module(symbol.module);
+    let has_module = !symbol.module.is_empty();
+    let in_kernel = name.ends_with("_[k]") || has_module && is_kernel_module(symbol.module);
     match name.strip_suffix("_[k]").unwrap_or(name) {
         "(idle)" => FrameKind::Idle,
         "(garbage collector)" | "(garbage collection)" => FrameKind::Gc,
         "GC" if symbol.origin == Origin::AsWritten => FrameKind::Gc,
         name if in_kernel && (name == "idle" || is_idle_loop(name)) => FrameKind::Idle,
-        name if symbol.module.is_empty() && KERNEL_IDLE_LOOPS.contains(&name) => FrameKind::Idle,
+        name if !has_module && KERNEL_IDLE_LOOPS.contains(&name) => FrameKind::Idle,
         _ if in_kernel => FrameKind::Kernel,
-        _ if name.ends_with("_[j]") || is_jit_module(symbol.module) => FrameKind::Jit,
+        _ if name.ends_with("_[j]") || has_module && is_jit_module(symbol.module) => FrameKind::Jit,
         _ => FrameKind::Ordinary,
     }
 }

@@ -6,9 +6,8 @@
 
 use super::metric::MetricId;
 use super::rounding::apportion;
-use super::symbol::FunctionId;
 use super::table::Table;
-use super::topology::{EdgeId, Topology, saturating_sum};
+use super::topology::{EdgeId, NodeId, Topology, saturating_sum};
 
 /// A function's callers may fall short of its inclusive cost by one part in this many through
 /// rounding alone. Such a remainder is no evidence of another caller.
@@ -19,7 +18,7 @@ const ROUNDING: i64 = 100;
 pub(crate) struct Fit {
     pub(crate) calls: Table<EdgeId, i64>,
     /// What reaches each function from no known caller.
-    pub(crate) entries: Table<FunctionId, i64>,
+    pub(crate) entries: Table<NodeId, i64>,
 }
 
 impl Topology<'_> {
@@ -31,9 +30,11 @@ impl Topology<'_> {
             let Some(metric) = self.profile.calls_metric() else { return counts };
             counts.entries = self.own_costs(metric);
             counts.entries.values_mut().for_each(|count| *count = (*count).max(0));
-            for &(edge, count) in self.given[metric].calls.iter().filter(|(_, count)| *count > 0) {
-                counts.calls[edge] = count;
-                let uncounted = &mut counts.entries[self.edges[edge].callee];
+            for &(edge, count) in &self.given[metric].calls {
+                counts.calls[edge] = count.max(0);
+            }
+            for (edge, &count) in self.edges.values().zip(counts.calls.values()) {
+                let uncounted = &mut counts.entries[edge.callee];
                 *uncounted = (*uncounted - count).max(0);
             }
             counts
@@ -44,7 +45,7 @@ impl Topology<'_> {
         if self.profile.metrics[metric].counts_calls() {
             return self.counts().clone();
         }
-        let mut inclusive = Table::filled(None, self.profile.function_count());
+        let mut inclusive = Table::filled(None, self.node_count());
         for &(function, cost) in &self.given[metric].inclusive {
             inclusive[function] = Some(cost.max(0));
         }
@@ -61,7 +62,7 @@ impl Topology<'_> {
     }
 
     /// All that reaches each function: its inclusive cost, or for counts all its calls.
-    pub(crate) fn sums_by_callee(&self, fit: &Fit) -> Table<FunctionId, i64> {
+    pub(crate) fn sums_by_callee(&self, fit: &Fit) -> Table<NodeId, i64> {
         let mut sums = fit.entries.clone();
         for (id, edge) in self.edges.iter() {
             sums[edge.callee] = sums[edge.callee].saturating_add(fit.calls[id]);
@@ -72,7 +73,7 @@ impl Topology<'_> {
     fn empty_fit(&self) -> Fit {
         Fit {
             calls: Table::filled(0, self.edges.len()),
-            entries: Table::filled(0, self.profile.function_count()),
+            entries: Table::filled(0, self.node_count()),
         }
     }
 }
@@ -96,8 +97,8 @@ impl EvenShare {
 
 struct Fitter<'a> {
     graph: &'a Topology<'a>,
-    own: Table<FunctionId, i64>,
-    inclusive: Table<FunctionId, Option<i64>>,
+    own: Table<NodeId, i64>,
+    inclusive: Table<NodeId, Option<i64>>,
     given: Table<EdgeId, Option<i64>>,
     counts: &'a Fit,
     fit: Fit,
@@ -105,7 +106,7 @@ struct Fitter<'a> {
 
 impl Fitter<'_> {
     /// Fits the calls into a cycle or a single function. Those out of it are fitted already.
-    fn fit_group(&mut self, group: &[FunctionId]) {
+    fn fit_group(&mut self, group: &[NodeId]) {
         let graph = self.graph;
         let members = || group.iter().copied();
         let whole = match members().filter_map(|id| self.inclusive[id]).max() {
@@ -126,14 +127,14 @@ impl Fitter<'_> {
     }
 
     /// The self costs of a group, and the costs of the calls that leave it.
-    fn spent_in(&self, group: &[FunctionId]) -> i64 {
+    fn spent_in(&self, group: &[NodeId]) -> i64 {
         let leaving = group.iter().flat_map(|&id| self.graph.leaving(id));
         let own = group.iter().map(|&id| self.own[id].max(0));
         saturating_sum(own.chain(leaving.map(|edge| self.fit.calls[edge])))
     }
 
     /// Hands out an inclusive cost, first to the callers that cannot have been re-entries.
-    fn fit_function(&mut self, function: FunctionId, inclusive: i64, share: EvenShare) {
+    fn fit_function(&mut self, function: NodeId, inclusive: i64, share: EvenShare) {
         let graph = self.graph;
         let outer = graph.entering(function);
         let inner =
@@ -157,7 +158,7 @@ impl Fitter<'_> {
 
     /// Gives what no call has asked for to those without a cost, or to all if rounding left it.
     /// Returns false if it must have come from an unknown caller.
-    fn spread_rest(&mut self, function: FunctionId, rest: i64, inclusive: i64) -> bool {
+    fn spread_rest(&mut self, function: NodeId, rest: i64, inclusive: i64) -> bool {
         let graph = self.graph;
         let callers = &graph.incoming[function];
         let has_unknown_callers = self.counts.entries[function] > 0;

@@ -1,12 +1,11 @@
 //! The part of a profile that came without stacks.
 
-use std::collections::BTreeMap;
-
 use super::builder::ProfileBuilder;
+use super::figures::{Figures, Key};
 use super::metric::MetricId;
 use super::symbol::{FrameId, FunctionId};
-use crate::base::error::{Error, Result};
-use crate::base::limits;
+use super::table::Table;
+use crate::base::error::Result;
 
 /// An edge of a call graph: a place in the caller, and the function that it calls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -36,6 +35,14 @@ impl Call {
     }
 }
 
+impl Key for Call {
+    type Leader = FrameId;
+
+    fn leader(self) -> FrameId {
+        self.site
+    }
+}
+
 /// Figures as a report or a call graph gave them. A missing entry is unknown, not zero.
 ///
 /// Its weight stands beside that of the profile's samples, never for it, so profiles of both
@@ -43,16 +50,26 @@ impl Call {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct CallGraph {
     /// Self cost. For the metric `calls`, how often the frame's function was called.
-    pub(crate) own: BTreeMap<(FrameId, MetricId), i64>,
+    pub(crate) own: Figures<FrameId>,
     /// Inclusive cost, with recursion counted once.
-    pub(crate) inclusive: BTreeMap<(FunctionId, MetricId), i64>,
+    pub(crate) inclusive: Figures<FunctionId>,
     /// The inclusive cost of each call. For the metric `calls`, how often it was made.
-    pub(crate) calls: BTreeMap<(Call, MetricId), i64>,
+    pub(crate) calls: Figures<Call>,
 }
 
 impl CallGraph {
     pub(crate) fn is_empty(&self) -> bool {
         self.own.is_empty() && self.inclusive.is_empty() && self.calls.is_empty()
+    }
+
+    pub(super) fn renumber(
+        &mut self,
+        functions: &Table<FunctionId, FunctionId>,
+        frames: &Table<FrameId, FrameId>,
+    ) -> Result<()> {
+        self.own.renumber(|frame| frames[frame])?;
+        self.inclusive.renumber(|function| functions[function])?;
+        self.calls.renumber(|it| Call { site: frames[it.site], callee: functions[it.callee], ..it })
     }
 }
 
@@ -65,7 +82,7 @@ impl ProfileBuilder {
     ) -> Result<()> {
         self.profile.timeline = None;
         self.profile.metrics[metric].count_in(cost)?;
-        add_entry(&mut self.profile.graph.own, (frame, metric), cost)
+        self.profile.graph.own.add(frame, metric, cost)
     }
 
     pub(crate) fn add_inclusive_cost(
@@ -74,16 +91,10 @@ impl ProfileBuilder {
         metric: MetricId,
         cost: i64,
     ) -> Result<()> {
-        add_entry(&mut self.profile.graph.inclusive, (function, metric), cost)
+        self.profile.graph.inclusive.add(function, metric, cost)
     }
 
     pub(crate) fn add_call_cost(&mut self, call: Call, metric: MetricId, cost: i64) -> Result<()> {
-        add_entry(&mut self.profile.graph.calls, (call, metric), cost)
+        self.profile.graph.calls.add(call, metric, cost)
     }
-}
-
-pub(super) fn add_entry<K: Ord>(entries: &mut BTreeMap<K, i64>, key: K, cost: i64) -> Result<()> {
-    let sum = entries.entry(key).or_default();
-    *sum = sum.checked_add(cost).ok_or_else(Error::overflow)?;
-    limits::GRAPH_ENTRIES.check(entries.len())
 }

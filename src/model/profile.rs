@@ -201,9 +201,9 @@ impl Profile {
     pub(crate) fn weight_of_kind(&self, kind: FrameKind) -> i64 {
         let counts = self.sample_is(kind);
         let sampled = self.samples.weights(self.default_metric).filter(|&(key, _)| counts(key));
-        let listed = self.graph.own.iter().filter(|&(&(frame, metric), _)| {
+        let listed = self.graph.own.iter().filter(|&(frame, metric, _)| {
             metric == self.default_metric && self.frames[frame].kind == kind
         });
-        sampled.map(|(_, weight)| weight).chain(listed.map(|(_, &weight)| weight)).sum()
+        sampled.map(|(_, weight)| weight).chain(listed.map(|(.., weight)| weight)).sum()
     }
 }

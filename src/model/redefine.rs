@@ -1,10 +1,9 @@
 //! Changing the metrics of a profile: summing, renaming, reordering, converting or dropping them.
 
-use std::collections::BTreeMap;
-
 use super::builder::ProfileBuilder;
 use super::column::Column;
-use super::graph::{CallGraph, add_entry};
+use super::figures::{Figures, Key};
+use super::graph::CallGraph;
 use super::metric::{Metric, MetricId};
 use super::profile::Profile;
 use super::table::Table;
@@ -51,7 +50,7 @@ impl Profile {
             inclusive: rekeyed(inclusive, &targets)?,
             calls: rekeyed(calls, &targets)?,
         };
-        for (&(_, metric), &cost) in &self.graph.own {
+        for (_, metric, cost) in self.graph.own.iter() {
             metrics[metric].count_in(cost)?;
         }
         if let Some(timeline) = &mut self.timeline {
@@ -89,15 +88,12 @@ fn scaled(value: i64, factor: i64) -> Result<i64> {
     value.checked_mul(factor).ok_or_else(Error::overflow)
 }
 
-fn rekeyed<K: Copy + Ord>(
-    entries: &BTreeMap<(K, MetricId), i64>,
-    targets: &Targets,
-) -> Result<BTreeMap<(K, MetricId), i64>> {
-    let mut new = BTreeMap::new();
-    for (&(key, source), &cost) in entries {
+fn rekeyed<K: Key>(old: &Figures<K>, targets: &Targets) -> Result<Figures<K>> {
+    let mut new = Figures::default();
+    for (key, source, cost) in old.iter() {
         for &(target, factor) in &targets[source] {
-            add_entry(&mut new, (key, target), scaled(cost, factor)?)?;
+            new.add(key, target, scaled(cost, factor)?)?;
         }
     }
-    Ok(new)
+    new.settle().map(|()| new)
 }

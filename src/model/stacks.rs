@@ -1,8 +1,5 @@
 //! The tree of stacks: each is a parent and one more frame, and parents come first.
 
-use std::marker::PhantomData;
-use std::ops::Index;
-
 use hashbrown::HashMap;
 
 use super::symbol::FrameId;
@@ -123,47 +120,5 @@ impl StackInterner {
         }
         *first = (node.frame, stacks.0.push(node));
         first.1
-    }
-}
-
-/// The children of every node of a tree, side by side in one vector.
-pub(crate) struct Children<P, C = P> {
-    starts: Vec<u32>,
-    children: Vec<C>,
-    parent: PhantomData<fn(P)>,
-}
-
-impl<P: Id, C: Id> Index<P> for Children<P, C> {
-    type Output = [C];
-
-    #[inline]
-    fn index(&self, parent: P) -> &[C] {
-        self.of(parent)
-    }
-}
-
-impl<P: Id, C: Id> Children<P, C> {
-    /// `links` gives (parent, child) pairs among `len` nodes. Siblings keep their order.
-    pub(crate) fn new(len: usize, links: impl Iterator<Item = (P, C)> + Clone) -> Self {
-        let mut starts = vec![0_u32; len + 2];
-        for (parent, _) in links.clone() {
-            starts[parent.index() + 2] += 1;
-        }
-        for at in 2..starts.len() {
-            starts[at] += starts[at - 1];
-        }
-        let mut children = vec![C::from_index(0); starts[len + 1] as usize];
-        for (parent, child) in links {
-            let next = &mut starts[parent.index() + 1];
-            children[*next as usize] = child;
-            *next += 1;
-        }
-        Self { starts, children, parent: PhantomData }
-    }
-
-    #[inline]
-    pub(crate) fn of(&self, parent: P) -> &[C] {
-        let at = parent.index();
-        &self.children[self.starts[at] as usize..self.starts[at + 1] as usize]
     }
 }

@@ -127,6 +127,10 @@ pub(super) struct Function {
 }
 
 impl Function {
+    pub(super) fn texts(&mut self) -> [&mut StringId; 3] {
+        [&mut self.name, &mut self.file, &mut self.module]
+    }
+
     /// The origin is left out: `main` is one function, whichever format named it.
     fn identity(&self) -> (StringId, StringId, StringId, u32, u32) {
         (self.name, self.file, self.module, self.line, self.column)

@@ -1,10 +1,8 @@
-//! Vectors indexed by typed ids, and interning on top of them.
+//! Vectors indexed by typed ids.
 
-use std::hash::{BuildHasher, Hash};
 use std::marker::PhantomData;
+use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut};
-
-use hashbrown::{DefaultHashBuilder, HashTable};
 
 /// A position in one kind of table.
 pub(crate) trait Id: Copy + Eq {
@@ -102,6 +100,20 @@ impl<I: Id, T> Table<I, T> {
     }
 }
 
+impl<I: Id> Table<I, bool> {
+    /// A table of this length, which is true at the given ids.
+    pub(crate) fn marking(len: usize, ids: impl Iterator<Item = I>) -> Self {
+        let mut marks = Self::filled(false, len);
+        ids.for_each(|id| marks[id] = true);
+        marks
+    }
+
+    /// The ids at which it is true.
+    pub(crate) fn marked(&self) -> impl DoubleEndedIterator<Item = I> + Clone {
+        self.iter().filter(|&(_, &is_marked)| is_marked).map(|(id, _)| id)
+    }
+}
+
 impl<I, T> Default for Table<I, T> {
     fn default() -> Self {
         Self(Vec::new(), PhantomData)
@@ -130,55 +142,24 @@ impl<I: Id, T> IndexMut<I> for Table<I, T> {
     }
 }
 
-/// A hash index that keeps the rows of a [`Table`] distinct.
-///
-/// It stores a short hash beside each id, so that growing never has to visit the rows.
-#[derive(Clone, Debug)]
-pub(crate) struct Interner<I> {
-    ids: HashTable<(u32, I)>,
-    hasher: DefaultHashBuilder,
-}
+/// An optional id in four bytes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Link<I>(Option<NonZeroU32>, PhantomData<I>);
 
-impl<I> Default for Interner<I> {
+impl<I> Default for Link<I> {
     fn default() -> Self {
-        Self { ids: HashTable::new(), hasher: DefaultHashBuilder::default() }
+        Self(None, PhantomData)
     }
 }
 
-impl<I: Id> Interner<I> {
+impl<I: Id> Link<I> {
     #[inline]
-    pub(crate) fn intern<T: Hash + Eq>(&mut self, table: &mut Table<I, T>, value: T) -> I {
-        self.find(&value, |id| table[id] == value)
-            .unwrap_or_else(|hash| self.insert(hash, table.push(value)))
-    }
-
-    /// Like [`Self::intern`], for a value that is costly to copy unless it is new.
-    pub(crate) fn intern_copy<T: Hash + Eq + Clone>(
-        &mut self,
-        table: &mut Table<I, T>,
-        value: &T,
-    ) -> I {
-        self.find(value, |id| table[id] == *value)
-            .unwrap_or_else(|hash| self.insert(hash, table.push(value.clone())))
-    }
-
-    /// The row that holds a value, or else the hash for [`Self::insert`].
-    #[inline]
-    pub(super) fn find(&self, value: impl Hash, holds_it: impl Fn(I) -> bool) -> Result<I, u32> {
-        let hash = self.hasher.hash_one(value) as u32;
-        let known = self.ids.find(widened(hash), |&(other, id)| other == hash && holds_it(id));
-        known.map(|&(_, id)| id).ok_or(hash)
+    pub(crate) fn to(id: I) -> Self {
+        Self(NonZeroU32::new(id.index() as u32 + 1), PhantomData)
     }
 
     #[inline]
-    pub(super) fn insert(&mut self, hash: u32, id: I) -> I {
-        self.ids.insert_unique(widened(hash), (hash, id), |&(hash, _)| widened(hash));
-        id
+    pub(crate) fn get(self) -> Option<I> {
+        self.0.map(|number| I::from_index(number.get() as usize - 1))
     }
-}
-
-/// The hash table draws on both ends of a word.
-#[inline]
-fn widened(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
 }

@@ -200,15 +200,15 @@ impl ProfileBuilder {
     /// Adds the weight that `source` has without stacks.
     pub(crate) fn copy_graph(&mut self, source: &Profile, translation: &Translation) -> Result<()> {
         let Translation { functions, frames, .. } = translation;
-        for (&(frame, metric), &cost) in &source.graph.own {
+        for (frame, metric, cost) in source.graph.own.iter() {
             let (metric, cost) = translation.value(metric, cost)?;
             self.add_own_cost(frames[frame], metric, cost)?;
         }
-        for (&(function, metric), &cost) in &source.graph.inclusive {
+        for (function, metric, cost) in source.graph.inclusive.iter() {
             let (metric, cost) = translation.value(metric, cost)?;
             self.add_inclusive_cost(functions[function], metric, cost)?;
         }
-        for (&(call, metric), &cost) in &source.graph.calls {
+        for (call, metric, cost) in source.graph.calls.iter() {
             let (metric, cost) = translation.value(metric, cost)?;
             self.add_call_cost(translation.call(call), metric, cost)?;
         }

@@ -2,8 +2,9 @@
 
 use super::load::read_file;
 use super::unread::UnreadFiles;
-use super::{InputFile, Pipeline, parallel};
+use super::{InputFile, Pipeline};
 use crate::base::error::{Error, Result};
+use crate::base::parallel;
 use crate::base::warning::Warning;
 use crate::model::Profile;
 

@@ -4,9 +4,10 @@ use std::num::{NonZeroU64, NonZeroUsize};
 
 use super::inputs::InputFile;
 use super::unread::UnreadFiles;
-use super::{ReadOptions, Reshaping, Selection, parallel};
+use super::{ReadOptions, Reshaping, Selection};
 use crate::base::address_space;
 use crate::base::error::{Error, Result};
+use crate::base::parallel;
 use crate::base::warning::Warning;
 use crate::model::Profile;
 use crate::transform::{Merger, PartialMetrics, Pattern, SourceTree, Transform};
@@ -165,11 +166,15 @@ impl Pipeline {
         self.read.job_count().min(address_space::most_inputs())
     }
 
-    /// Options for reading this many files, of which those that are open share the threads.
-    pub(super) fn options_for(&self, files: usize) -> ReadOptions {
+    /// The threads for each of this many files, of which those that are open share the threads.
+    pub fn jobs_per_file(&self, files: usize) -> NonZeroUsize {
         let open = files.clamp(1, self.files_at_once());
-        let jobs = NonZeroUsize::new(self.read.job_count() / open).unwrap_or(NonZeroUsize::MIN);
-        let mut options = self.read.clone().jobs(jobs);
+        NonZeroUsize::new(self.read.job_count() / open).unwrap_or(NonZeroUsize::MIN)
+    }
+
+    /// Options for reading this many files.
+    pub(super) fn options_for(&self, files: usize) -> ReadOptions {
+        let mut options = self.read.clone().jobs(self.jobs_per_file(files));
         if self.looks_at_functions() {
             options = options.source_lines(true);
         }

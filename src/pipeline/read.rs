@@ -8,6 +8,7 @@ use std::sync::atomic::AtomicU64;
 
 use super::detect::Verdict;
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::parallel;
 use crate::base::warning::Warning;
 use crate::formats::OutputFormat;
 use crate::formats::api::{Ability, Context, Format, ReaderOptions, WriteOptions};
@@ -16,8 +17,6 @@ use crate::model::{Profile, ProfileBuilder};
 
 /// A block and the tables that it touches should fit a core's own cache.
 const BLOCK_BYTES: usize = 256 << 10;
-/// More threads than this only cost memory.
-const MOST_JOBS: usize = 256;
 
 /// Reads a profile in any format, compressed or not, with the default [`ReadOptions`].
 ///
@@ -57,7 +56,7 @@ impl Default for ReadOptions {
 impl ReadOptions {
     /// Detects the format, demangles, salvages the edges of a recording and uses all cores.
     pub fn new() -> Self {
-        let jobs = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        let jobs = parallel::job_count(None);
         let settings = Settings { jobs, block_bytes: BLOCK_BYTES, progress: None };
         Self {
             format: None,
@@ -140,7 +139,7 @@ impl ReadOptions {
 
     /// The number of threads that parse. The result does not depend on it.
     pub fn jobs(mut self, jobs: NonZeroUsize) -> Self {
-        self.settings.jobs = jobs.get().min(MOST_JOBS);
+        self.settings.jobs = parallel::job_count(Some(jobs));
         self
     }
 

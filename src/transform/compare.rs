@@ -205,7 +205,7 @@ pub(super) fn forget_overlapping_costs(
             may_reach(&graph, members, |callee| functions[callee] == group, &mut steps_left)
         });
     }
-    profile.graph.inclusive.retain(|&(function, _), _| !groups.contains_key(&functions[function]));
+    profile.graph.inclusive.retain(|function| !groups.contains_key(&functions[function]));
     Ok(())
 }
 
@@ -216,11 +216,11 @@ fn may_reach(
     is_target: impl Fn(FunctionId) -> bool,
     steps_left: &mut u32,
 ) -> bool {
-    let mut pending = starts.to_vec();
+    let mut pending: Vec<_> = starts.iter().map(|&function| graph.node(function)).collect();
     let mut seen = HashSet::new();
     while let Some(caller) = pending.pop() {
         for callee in graph.outgoing[caller].iter().map(|&edge| graph.edges[edge].callee) {
-            if is_target(callee) || *steps_left == 0 {
+            if is_target(graph.function(callee)) || *steps_left == 0 {
                 return true;
             }
             *steps_left -= 1;

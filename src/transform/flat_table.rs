@@ -40,7 +40,7 @@ pub(super) fn through_stacks(
         let remaining = builder.so_far().function_count();
         let functions: Table<FunctionId, FunctionId> =
             profile.symbols().map(|(_, it)| builder.function(it)).collect();
-        for (&(function, metric), &cost) in &profile.graph.inclusive {
+        for (function, metric, cost) in profile.graph.inclusive.iter() {
             if functions[function].index() < remaining {
                 builder.add_inclusive_cost(functions[function], metric, cost)?;
             }

@@ -7,7 +7,7 @@ use crate::base::advice::Advice;
 use crate::base::error::{Error, Result};
 use crate::model::labels;
 use crate::model::{
-    Frame, FrameId, FrameKind, FunctionId, Profile, ProfileBuilder, SampleKey, Table, Thread,
+    Call, Frame, FrameId, FrameKind, FunctionId, Profile, ProfileBuilder, SampleKey, Table, Thread,
     ThreadId, ThreadRole,
 };
 
@@ -119,12 +119,12 @@ pub(super) fn no_idle(mut profile: Profile) -> Result<Profile> {
     let idle: BTreeSet<FunctionId> = idle_frames.map(|frame| frame.function).collect();
     let runs_idle = |frames: &Table<FrameId, Frame>, id| idle.contains(&frames[id].function);
     // Where idle code calls or is called, only stacks can tell what it adds to other functions.
-    let mut calls = profile.graph.calls.keys();
-    if calls.any(|(call, _)| idle.contains(&call.callee) || runs_idle(&profile.frames, call.site)) {
+    let is_idle = |call: Call| idle.contains(&call.callee) || runs_idle(&profile.frames, call.site);
+    if profile.graph.calls.keys().any(is_idle) {
         return no_idle(with_stacks(profile)?);
     }
-    profile.graph.own.retain(|&(frame, _), _| !runs_idle(&profile.frames, frame));
-    profile.graph.inclusive.retain(|(function, _), _| !idle.contains(function));
+    profile.graph.own.retain(|frame| !runs_idle(&profile.frames, frame));
+    profile.graph.inclusive.retain(|function| !idle.contains(&function));
     let is_idle = profile.sample_is(FrameKind::Idle);
     retain(profile, Graph::Keep, |key| !is_idle(key))
 }

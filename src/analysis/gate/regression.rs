@@ -267,7 +267,7 @@ fn callers_of(profile: &Profile) -> Callers {
         let caller = profile.leaf_function(node.parent);
         callers.entry(profile.leaf_function(stack)).or_default().insert(caller);
     }
-    for (call, _) in profile.graph.calls.keys() {
+    for call in profile.graph.calls.keys() {
         callers.entry(call.callee).or_default().insert(profile.frames[call.site].function);
     }
     callers

@@ -135,7 +135,7 @@ fn costs_where_run(profile: &Profile, side: MetricId) -> Table<FunctionId, Optio
     let mut costs: Table<FunctionId, Option<Cost>> =
         profile.costs(side).values().map(|&cost| Some(cost).filter(has_cost)).collect();
     // A caller in a graph may have neither cost of its own nor a known inclusive one.
-    for (&(call, metric), &cost) in &profile.graph.calls {
+    for (call, metric, cost) in profile.graph.calls.iter() {
         if metric == side && cost != 0 {
             costs[profile.frames[call.site].function].get_or_insert_default();
         }

@@ -1,10 +1,12 @@
 //! What a writer is, and what it is given.
 
 use std::io::Write;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use crate::base::error::Result;
 use crate::base::warning::{Warning, Warnings};
+use crate::base::{address_space, parallel};
 use crate::input::Probe;
 use crate::model::Profile;
 use crate::transform::{Overlay, SourceTree};
@@ -67,6 +69,7 @@ pub struct WriteOptions {
     pub(crate) aggregate: bool,
     pub(crate) sources: Option<SourceTree>,
     pub(crate) nodes: Option<usize>,
+    jobs: Option<NonZeroUsize>,
     #[cfg(feature = "svg")]
     pub(crate) flame_graph: crate::formats::FlameGraph,
 }
@@ -93,6 +96,17 @@ impl WriteOptions {
     pub fn nodes(mut self, nodes: Option<usize>) -> Self {
         self.nodes = nodes;
         self
+    }
+
+    /// The number of threads that a large pprof file is written on, in place of one for each core.
+    /// The result does not depend on it.
+    pub fn jobs(mut self, jobs: NonZeroUsize) -> Self {
+        self.jobs = Some(jobs);
+        self
+    }
+
+    pub(crate) fn job_count(&self) -> usize {
+        parallel::job_count(self.jobs).min(address_space::most_threads())
     }
 
     /// The title that the user has given to pictures.

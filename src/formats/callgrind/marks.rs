@@ -1,7 +1,6 @@
 //! What our writer adds to the format and our reader undoes. Viewers show the added functions and
 //! the `desc:` lines, and pass over the comments.
 
-use crate::input::number;
 use crate::model::Measure;
 
 /// How the `creator:` line of our own files begins.
@@ -40,5 +39,6 @@ pub(super) fn measure_named(text: &str) -> Option<Measure> {
 
 /// Splits `f'2` into the function and its level of recursion.
 pub(super) fn split_level(name: &str) -> Option<(&str, &str)> {
-    name.rsplit_once('\'').filter(|(_, level)| number::is_digits(level.as_bytes()))
+    let rest = name.trim_end_matches(|c: char| c.is_ascii_digit());
+    Some((rest.strip_suffix('\'')?, &name[rest.len()..])).filter(|(_, level)| !level.is_empty())
 }

@@ -11,13 +11,13 @@ use crate::model::{Entry, Id, Profile, Topology};
 pub(super) fn of(profile: &Profile) -> Result<Graph> {
     let given = &profile.graph;
     let mut graph = Graph::default();
-    for (&(frame, metric), &cost) in &given.own {
+    for (frame, metric, cost) in given.own.iter() {
         graph.own.push((frame.index(), metric.index(), Integer(cost)));
     }
-    for (&(function, metric), &cost) in &given.inclusive {
+    for (function, metric, cost) in given.inclusive.iter() {
         graph.inclusive.push((function.index(), metric.index(), Integer(cost)));
     }
-    for (&(call, metric), &cost) in &given.calls {
+    for (call, metric, cost) in given.calls.iter() {
         let is_re_entry = call.entry == Entry::Again;
         let site = call.site.index();
         graph.calls.push((site, call.callee.index(), metric.index(), Integer(cost), is_re_entry));

@@ -13,7 +13,7 @@ use crate::base::warning::Warning;
 use crate::formats::api::Job;
 use crate::formats::shared::caveats;
 use crate::formats::shared::locations::Locations;
-use crate::input::protobuf::start_field;
+use crate::input::protobuf::{field_length, start_field};
 use crate::model::{
     Clock, Id, LabelSetId, MetricId, Profile, RowId, StackId, Table, ThreadId, ThreadRoots,
     Timeline,
@@ -182,7 +182,6 @@ fn write_dictionary(
         let (location, caller) = locations.innermost(stack);
         list_lengths[stack] = list_lengths[caller] + location.required_space();
     }
-    let field_length = |content: usize| 1 + content.required_space() + content;
     let entries = stacks.iter().map(|&stack| field_length(field_length(list_lengths[stack])));
     start_field(proto::DICTIONARY_FIELD, tables.len() + entries.sum::<usize>(), &mut *out)?;
     out.write_all(&tables)?;

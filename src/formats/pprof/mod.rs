@@ -11,12 +11,15 @@
 //! 1: 0x400000/0x4a2000/0x0 /srv/shop/shop 5c1f0e9d [FN]
 //! ```
 
+mod code_tables;
 mod detect;
 mod dropped;
+mod gzip;
 mod labels;
 mod proto;
 mod read;
 mod sample_types;
+mod samples;
 mod stacks;
 mod strings;
 mod tables;

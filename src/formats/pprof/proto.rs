@@ -38,18 +38,14 @@ pub(super) struct Tables {
     pub(super) doc_url: u64,
 }
 
-/// A profile of one sample. Messages that are written end to end are read as one.
-#[derive(Clone, PartialEq, Message)]
-pub(super) struct OneSample {
-    #[prost(message, required, tag = "2")]
-    pub(super) sample: Sample,
-}
-
 /// The field of a profile that holds a [`Sample`].
 pub(super) const SAMPLE_FIELD: u8 = 2;
 pub(super) const LOCATION_FIELD: u8 = 4;
 pub(super) const FUNCTION_FIELD: u8 = 5;
 pub(super) const STRING_FIELD: u8 = 6;
+/// The fields of a [`Sample`] that hold its packed lists.
+pub(super) const SAMPLE_LOCATIONS_FIELD: u8 = 1;
+pub(super) const SAMPLE_VALUES_FIELD: u8 = 2;
 
 #[derive(Clone, PartialEq, Message)]
 pub(super) struct ValueType {

@@ -3,48 +3,36 @@
 use hashbrown::HashMap;
 use prost::Message;
 
+use super::code_tables::{CodeTables, EntryId, FunctionEntry};
 use super::{mapping_of_module, proto, threads};
 use crate::formats::shared::locations::is_nameless;
-use crate::input::protobuf::start_field;
 use crate::model::{
-    FrameId, FunctionId, Id, Label, LabelValue, Mapping, MappingRole, Metric, Profile,
-    StringInterner, Strings, Thread,
+    ChainedInterner, FrameId, FunctionId, Id, Label, LabelValue, Mapping, MappingRole, Metric,
+    Profile, StringId, StringInterner, Thread,
 };
-
-const HAS_ROOM: &str = "a vector takes any bytes";
 
 pub(super) struct TableWriter<'a> {
     profile: &'a Profile,
     tables: proto::Tables,
-    /// These two tables can be large, so each entry is encoded as it comes.
-    locations: Encoded,
-    functions: Encoded,
-    strings: Strings,
+    code: CodeTables<'a>,
     interner: StringInterner,
     mappings: HashMap<Mapping, u64>,
     /// The mapping for each module's frames that have none of their own.
     modules: HashMap<&'a str, u64>,
-    /// A pprof function has one file and one linkage name, so a function is repeated for each.
-    /// Locations come in the order of their functions, so most repeat the last one.
-    last_function: Option<(FunctionKey<'a>, u64)>,
-    function_ids: HashMap<FunctionKey<'a>, u64>,
+    function_ids: ChainedInterner<FunctionId, EntryId>,
+    /// Locations come in the order of their functions, so most have the function of the last one.
+    last_function: Option<(FunctionKey<'a>, EntryId)>,
+    last_module: Option<(FunctionId, u64)>,
 }
 
+/// A pprof function has one file and one linkage name, so a function is repeated for each.
 type FunctionKey<'a> = (FunctionId, &'a str, &'a str);
 
-/// The entries of one repeated field.
-#[derive(Default)]
-struct Encoded {
-    bytes: Vec<u8>,
-    count: u64,
-}
-
-impl Encoded {
-    fn push(&mut self, field: u8, entry: &impl Message) {
-        start_field(field, entry.encoded_len(), &mut self.bytes).expect(HAS_ROOM);
-        entry.encode(&mut self.bytes).expect(HAS_ROOM);
-        self.count += 1;
-    }
+/// The tables, in the order in which they are written.
+pub(super) struct Tables<'a> {
+    pub(super) first: Vec<u8>,
+    pub(super) code: CodeTables<'a>,
+    pub(super) last: Vec<u8>,
 }
 
 impl<'a> TableWriter<'a> {
@@ -52,14 +40,13 @@ impl<'a> TableWriter<'a> {
         let mut writer = Self {
             profile,
             tables: proto::Tables::default(),
-            locations: Encoded::default(),
-            functions: Encoded::default(),
-            strings: Strings::default(),
+            code: CodeTables::new(profile),
             interner: StringInterner::default(),
             mappings: HashMap::new(),
             modules: HashMap::new(),
             last_function: None,
-            function_ids: HashMap::with_capacity(profile.function_count()),
+            last_module: None,
+            function_ids: ChainedInterner::default(),
         };
         // pprof takes the first mapping for the program, and would look for a file of its name.
         let has_program = profile.mappings.values().any(|it| it.role == MappingRole::Program);
@@ -74,8 +61,7 @@ impl<'a> TableWriter<'a> {
         writer
     }
 
-    /// The encoded tables, in parts that are to be written one after another.
-    pub(super) fn finish(mut self, caveats: &[String]) -> [Vec<u8>; 5] {
+    pub(super) fn finish(mut self, caveats: &[String]) -> Tables<'a> {
         let profile = self.profile;
         let about = &profile.about;
         self.tables.sample_types = profile.metrics().map(|it| self.sample_type(it)).collect();
@@ -95,18 +81,12 @@ impl<'a> TableWriter<'a> {
         let comments = about.comments.iter().chain(caveats).map(String::as_str);
         let comments = comments.chain(has_threads.then(|| threads::comment(about.thread_roots)));
         self.tables.comments = comments.map(|comment| self.string(comment)).collect();
-        let mut strings = Vec::new();
-        for text in self.strings.iter() {
-            start_field(proto::STRING_FIELD, text.len(), &mut strings).expect(HAS_ROOM);
-            strings.extend_from_slice(text.as_bytes());
-        }
         let first = proto::Tables {
             sample_types: std::mem::take(&mut self.tables.sample_types),
             mappings: std::mem::take(&mut self.tables.mappings),
             ..proto::Tables::default()
         };
-        let last = self.tables.encode_to_vec();
-        [first.encode_to_vec(), self.locations.bytes, self.functions.bytes, strings, last]
+        Tables { first: first.encode_to_vec(), code: self.code, last: self.tables.encode_to_vec() }
     }
 
     pub(super) fn labels(&mut self, labels: &[Label]) -> Vec<proto::Label> {
@@ -121,7 +101,11 @@ impl<'a> TableWriter<'a> {
     }
 
     fn string(&mut self, text: &str) -> u64 {
-        self.interner.intern(&mut self.strings, text).index() as u64
+        self.string_id(text).index() as u64
+    }
+
+    fn string_id(&mut self, text: &str) -> StringId {
+        self.interner.intern(&mut self.code.strings, text)
     }
 
     fn sample_type(&mut self, metric: &Metric) -> proto::ValueType {
@@ -168,64 +152,47 @@ impl<'a> TableWriter<'a> {
     pub(super) fn location(&mut self, frames: &[FrameId]) -> u32 {
         let profile = self.profile;
         let outermost = frames[frames.len() - 1];
-        let frame = profile.frames[outermost];
-        let address = profile.address(outermost).unwrap_or_default();
-        let symbol = profile.symbol(frame.function);
-        let frames = if is_nameless(profile, frames) { &[] } else { frames };
-        let lines = frames.iter().map(|&id| self.line(id)).collect();
-        let id = self.locations.count as u32 + 1;
-        let location = proto::Location {
-            id: id.into(),
-            mapping: match address.mapping {
-                Some(mapping) => self.mapping(mapping),
-                None if is_unmapped(profile, outermost) => 0,
-                None => self.module(symbol.module),
-            },
-            address: address.value,
-            lines,
-            is_folded: address.is_folded,
-            inlined: frame.inlined,
-            kind: Some(proto::Kind::from(frame.kind).into()),
-        };
-        self.locations.push(proto::LOCATION_FIELD, &location);
-        id
-    }
-
-    fn line(&mut self, id: FrameId) -> proto::Line {
-        let frame = self.profile.frames[id];
-        let address = self.profile.address(id).unwrap_or_default();
-        let file = self.profile.running_file(id);
-        let key = (frame.function, file, address.linkage_name);
-        let known = self.last_function.filter(|(last, _)| *last == key);
-        let function = known.map_or_else(|| self.function(key), |(_, id)| id);
-        self.last_function = Some((key, function));
-        proto::Line { function, line: frame.line.into(), column: address.column.into() }
-    }
-
-    fn function(&mut self, key: FunctionKey<'a>) -> u64 {
-        let next = self.functions.count + 1;
-        let id = *self.function_ids.entry(key).or_insert(next);
-        if id != next {
-            return id;
+        if !is_nameless(profile, frames) {
+            for &frame in frames {
+                let function = self.function_of(frame);
+                self.code.add_line(frame, function);
+            }
         }
-        let (function, file, linkage_name) = key;
-        let symbol = self.profile.symbol(function);
-        let entry = proto::Function {
-            id,
-            name: self.string(&symbol.display_name()),
-            // None is made up, since pprof strips `<...>` and `(...)` from a name that equals it.
-            system_name: self.string(linkage_name),
-            file: self.string(file),
-            start_line: if file == symbol.file { symbol.line.into() } else { 0 },
-            definition: Some(proto::Definition {
-                origin: proto::Origin::from(symbol.origin).into(),
-                file: self.string(symbol.file),
-                line: symbol.line,
-                column: symbol.column,
-            }),
+        let function = profile.frames[outermost].function;
+        let mapping = match profile.address(outermost).and_then(|address| address.mapping) {
+            Some(mapping) => self.mapping(mapping),
+            None if is_unmapped(profile, outermost) => 0,
+            None => {
+                let known = self.last_module.filter(|&(last, _)| last == function);
+                let module = || self.module(profile.symbol(function).module);
+                let id = known.map_or_else(module, |(_, id)| id);
+                self.last_module = Some((function, id));
+                id
+            }
         };
-        self.functions.push(proto::FUNCTION_FIELD, &entry);
+        self.code.add_location(outermost, mapping)
+    }
+
+    fn function_of(&mut self, frame: FrameId) -> EntryId {
+        let profile = self.profile;
+        let linkage_name = profile.address(frame).map_or("", |address| address.linkage_name);
+        let key = (profile.frames[frame].function, profile.running_file(frame), linkage_name);
+        let known = self.last_function.filter(|(last, _)| *last == key);
+        let id = known.map_or_else(|| self.function(key), |(_, id)| id);
+        self.last_function = Some((key, id));
         id
+    }
+
+    fn function(&mut self, (function, file, linkage_name): FunctionKey<'a>) -> EntryId {
+        let symbol = self.profile.symbol(function);
+        let name = self.string_id(&symbol.display_name());
+        // None is made up, since pprof strips `<...>` and `(...)` from a name that equals it.
+        let system_name = self.string_id(linkage_name);
+        let is_at_home = file == symbol.file;
+        let file = self.string_id(file);
+        let home = if is_at_home { file } else { self.string_id(symbol.file) };
+        let entry = FunctionEntry { function, name, system_name, file, home };
+        self.function_ids.intern(&mut self.code.functions, function, entry)
     }
 }
 

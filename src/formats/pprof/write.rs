@@ -1,24 +1,33 @@
 //! Writing the tables and then the samples, so that any start of the file can still be read.
 
-use std::io::Write;
+use std::ops::Range;
 
-use flate2::Compression;
-use flate2::write::GzEncoder;
-use prost::Message;
-
+use super::gzip;
+use super::samples::SampleWriter;
 use super::tables::TableWriter;
-use super::{proto, threads};
 use crate::base::error::Result;
 use crate::base::limits;
 use crate::base::warning::Warning;
 use crate::formats::api::{DiffJob, Job};
 use crate::formats::shared::caveats;
-use crate::formats::shared::locations::Locations;
-use crate::model::{LabelSetId, Profile, Table, ThreadId};
+use crate::model::Profile;
 use crate::transform::calls_without_callers;
 
-/// The compressor is slow on small pieces.
-const BATCH_BYTES: usize = 64 << 10;
+/// What a thread encodes and compresses at a time. Less would make the file larger.
+const SAMPLE_BYTES_AT_ONCE: usize = 1 << 20;
+const ROWS_AT_ONCE: usize = 1 << 14;
+/// A file that has no table in several parts is compressed whole, on one thread.
+const FEWEST_PARTS: usize = 6;
+
+/// Some rows of one table, or fields that are ready.
+#[derive(Clone)]
+enum Part<'a> {
+    Encoded(&'a [u8]),
+    Locations(Range<usize>),
+    Functions(Range<usize>),
+    Strings(Range<usize>),
+    Samples(Range<usize>),
+}
 
 pub(crate) fn write(job: &mut Job<'_>) -> Result<()> {
     let mut profile = job.profile;
@@ -35,34 +44,36 @@ pub(crate) fn write(job: &mut Job<'_>) -> Result<()> {
     limits::OUTPUT_VALUES.check(profile.samples.len().saturating_mul(profile.metrics.len()))?;
 
     let mut tables = TableWriter::new(profile);
-    let thread_labels: Table<ThreadId, _> =
-        profile.threads.values().map(|thread| tables.labels(&threads::to_labels(thread))).collect();
-    let other_labels: Table<LabelSetId, _> =
-        profile.label_sets.values().map(|labels| tables.labels(labels)).collect();
+    let samples = SampleWriter::new(profile, &mut tables);
+    let tables = tables.finish(&caveats::to_comments(profile, job.warnings.as_slice()));
+    let code = &tables.code;
+    let mut parts = vec![Part::Encoded(&tables.first)];
+    parts.extend(stretches(code.location_count()).map(Part::Locations));
+    parts.extend(stretches(code.functions.len()).map(Part::Functions));
+    parts.extend(stretches(code.strings.len()).map(Part::Strings));
+    parts.push(Part::Encoded(&tables.last));
+    parts.extend(samples.stretches(SAMPLE_BYTES_AT_ONCE).into_iter().map(Part::Samples));
 
-    let locations = Locations::of(profile, |frames| tables.location(frames));
-
-    let mut gzip = GzEncoder::new(&mut *job.out, Compression::new(2));
-    for part in tables.finish(&caveats::to_comments(profile, job.warnings.as_slice())) {
-        gzip.write_all(&part)?;
-    }
-    let mut batch = Vec::new();
-    let mut message = proto::OneSample::default();
-    for (row, key) in profile.samples.rows() {
-        let sample = &mut message.sample;
-        sample.clear();
-        sample.locations.extend(locations.leaf_first(key.stack).map(u64::from));
-        sample.values.extend(profile.metrics.ids().map(|id| profile.samples.value(row, id)));
-        sample.labels.extend(thread_labels[key.thread].iter().chain(&other_labels[key.labels]));
-        message.encode(&mut batch).map_err(std::io::Error::other)?;
-        if batch.len() >= BATCH_BYTES {
-            gzip.write_all(&batch)?;
-            batch.clear();
+    let is_small = parts.len() <= FEWEST_PARTS;
+    let pieces: Vec<&[Part<'_>]> = parts.chunks(if is_small { FEWEST_PARTS } else { 1 }).collect();
+    let encode = |at: usize| {
+        let mut bytes = Vec::new();
+        for part in pieces[at].iter().cloned() {
+            match part {
+                Part::Encoded(encoded) => bytes.extend_from_slice(encoded),
+                Part::Locations(rows) => code.encode_locations(rows, &mut bytes)?,
+                Part::Functions(rows) => code.encode_functions(rows, &mut bytes)?,
+                Part::Strings(rows) => code.encode_strings(rows, &mut bytes)?,
+                Part::Samples(rows) => samples.encode(rows, &mut bytes)?,
+            }
         }
-    }
-    gzip.write_all(&batch)?;
-    gzip.finish()?;
-    Ok(())
+        Ok(bytes)
+    };
+    gzip::write(pieces.len(), job.options.job_count(), encode, job.out)
+}
+
+fn stretches(rows: usize) -> impl Iterator<Item = Range<usize>> {
+    (0..rows).step_by(ROWS_AT_ONCE).map(move |start| start..rows.min(start + ROWS_AT_ONCE))
 }
 
 /// Writes new minus old, as one signed metric.

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 
 use super::marshal::{Items, Unmarshaller, Value};
 use crate::base::text::from_bytes;
+use crate::model::both_ends;
 
 /// What the file identifies a function by.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -39,6 +40,11 @@ impl<'a> Key<'a> {
         self.file.len() + self.name.len()
     }
 
+    /// See [`Interner::expect`](crate::model::Interner::expect).
+    pub(super) fn peek(&self) -> u8 {
+        both_ends(self.file) ^ both_ends(self.name)
+    }
+
     /// The name, without the address that the `repr` of an object has, which differs in each run.
     pub(super) fn name(&self) -> Cow<'a, str> {
         let name = from_bytes(self.name);
@@ -53,13 +59,18 @@ impl<'a> Key<'a> {
     }
 }
 
-pub(super) struct Entry<'a> {
-    pub(super) key: Key<'a>,
+#[derive(Clone, Copy)]
+pub(super) struct Figures {
     /// The calls that were not recursive.
     pub(super) primitive_calls: i64,
     pub(super) calls: i64,
     pub(super) own: f64,
     pub(super) cumulative: f64,
+}
+
+pub(super) struct Entry<'a> {
+    pub(super) key: Key<'a>,
+    pub(super) figures: Figures,
     /// A key and a value for each [`Caller`].
     pub(super) callers: Items,
 }
@@ -74,20 +85,28 @@ impl<'a> Entry<'a> {
         };
         Some(Self {
             key: Key::of(data, key)?,
-            primitive_calls,
-            calls,
-            own: seconds(own)?,
-            cumulative: seconds(cumulative)?,
+            figures: Figures {
+                primitive_calls,
+                calls,
+                own: seconds(own)?,
+                cumulative: seconds(cumulative)?,
+            },
             callers,
         })
     }
 }
 
-pub(super) struct Caller<'a> {
-    pub(super) key: Key<'a>,
+/// What the calls from one function add up to.
+#[derive(Clone, Copy)]
+pub(super) struct Calls {
     pub(super) count: i64,
     /// `None` from the `profile` module, which gives a count alone.
     pub(super) cumulative: Option<f64>,
+}
+
+pub(super) struct Caller<'a> {
+    pub(super) key: Key<'a>,
+    pub(super) calls: Calls,
 }
 
 impl<'a> Caller<'a> {
@@ -98,7 +117,7 @@ impl<'a> Caller<'a> {
             (_, &[Value::Integer(count), _, _, time]) => (count, Some(seconds(time)?)),
             _ => return None,
         };
-        Some(Self { key: Key::of(data, key)?, count, cumulative })
+        Some(Self { key: Key::of(data, key)?, calls: Calls { count, cumulative } })
     }
 }
 

@@ -42,8 +42,10 @@ pub(super) struct Unmarshaller<'a> {
     bytes: &'a [u8],
     at: usize,
     budget: Budget,
-    /// The contents of every finished container.
+    /// The contents of the finished containers that are still needed.
     items: Vec<Value<'a>>,
+    /// How many of those a later object may refer to.
+    referable_items: usize,
     /// The contents of the containers that are being read, outermost first.
     pending: Vec<Value<'a>>,
     /// Python 3 refers back to any object.
@@ -62,14 +64,16 @@ impl<'a> Unmarshaller<'a> {
             at: 1,
             budget,
             items: Vec::new(),
+            referable_items: 0,
             pending: Vec::new(),
             referable,
             interned: Vec::new(),
         })
     }
 
-    /// The next key and value of the outer dictionary.
+    /// The next key and value of the outer dictionary. The contents of the last are then gone.
     pub(super) fn next_entry(&mut self) -> Result<Option<[Value<'a>; 2]>, Stop> {
+        self.items.truncate(self.referable_items);
         self.entry(0)
     }
 
@@ -85,6 +89,7 @@ impl<'a> Unmarshaller<'a> {
         &self.bytes[self.at..]
     }
 
+    #[inline(never)]
     fn entry(&mut self, depth: u32) -> Result<Option<[Value<'a>; 2]>, Stop> {
         if self.rest().starts_with(b"0") {
             self.at += 1;
@@ -93,6 +98,7 @@ impl<'a> Unmarshaller<'a> {
         Ok(Some([self.value(depth)?, self.value(depth)?]))
     }
 
+    #[inline(always)]
     fn value(&mut self, depth: u32) -> Result<Value<'a>, Stop> {
         if depth > MOST_DEPTH {
             return Err(Stop::Malformed("the data is nested deeper than statistics are"));
@@ -106,10 +112,14 @@ impl<'a> Unmarshaller<'a> {
         let value = self.contents(code & !REFERABLE, depth + 1)?;
         if let Some(slot) = slot {
             self.referable[slot] = value;
+            if matches!(value, Value::Sequence(_) | Value::Dictionary(_)) {
+                self.referable_items = self.items.len();
+            }
         }
         Ok(value)
     }
 
+    #[inline(always)]
     fn contents(&mut self, code: u8, depth: u32) -> Result<Value<'a>, Stop> {
         Ok(match code {
             b'N' | b'.' | b'S' => Value::Nothing,
@@ -154,6 +164,7 @@ impl<'a> Unmarshaller<'a> {
         })
     }
 
+    #[inline(never)]
     fn sequence(&mut self, length: usize, depth: u32) -> Result<Items, Stop> {
         let start = self.pending.len();
         for _ in 0..length {
@@ -179,6 +190,7 @@ impl<'a> Unmarshaller<'a> {
     /// | 3.0 to 3.7 | 5 | one table |
     /// | 3.8 to 3.10 | 6 | one table |
     /// | 3.11 and later | 5 | two tables |
+    #[cold]
     fn code(&mut self, depth: u32) -> Result<Value<'a>, Stop> {
         // The first object is the bytecode. The highest byte of its length is zero.
         let start = self.rest();
@@ -237,6 +249,7 @@ impl<'a> Unmarshaller<'a> {
     }
 }
 
+#[inline]
 fn push<'a>(list: &mut Vec<Value<'a>>, value: Value<'a>, budget: &Budget) -> Result<(), Stop> {
     budget.reserve(list, 1).map_err(Stop::OverLimit)?;
     list.push(value);

@@ -7,6 +7,7 @@
 mod entry;
 mod marshal;
 mod read;
+mod statistics;
 
 use self::marshal::REFERABLE;
 use super::api::{Detail, Format, Match, Reader, Syntax};

@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 use crate::model::{FrameId, Id, Profile, StackId, Table, id};
 
 id!(
-    /// A run of frames at one address. The default id is the run of none.
+    /// A run of frames at one address. That of a frame alone has the frame's number.
     RunId
 );
 
@@ -18,41 +18,42 @@ pub(crate) struct Locations(Table<StackId, (u32, StackId)>);
 impl Locations {
     /// `add` is given the frames of each distinct location, innermost first, and returns its number.
     pub(crate) fn of(profile: &Profile, mut add: impl FnMut(&[FrameId]) -> u32) -> Self {
-        let mut runs = Runs::new();
+        let mut runs = Runs::new(profile.frames.len());
         let mut places = Table::filled((RunId::default(), StackId::ROOT), profile.stacks.len());
         let has_inlining = profile.frames.values().any(|frame| frame.inlined);
         for (stack, node) in profile.stacks.iter() {
             let shares_address = has_inlining
                 && node.parent != StackId::ROOT
                 && is_inlined_at(profile, node.frame, profile.stacks.node(node.parent).frame);
-            let (holder, caller) =
-                if shares_address { places[node.parent] } else { (RunId::default(), node.parent) };
-            places[stack] = (runs.extend(holder, node.frame), caller);
+            places[stack] = if shares_address {
+                let (holder, caller) = places[node.parent];
+                (runs.extend(holder, node.frame), caller)
+            } else {
+                (RunId::from_index(node.frame.index()), node.parent)
+            };
         }
         // A run that only ever holds longer ones is no location of any sample.
-        let mut is_listed = Table::filled(false, places.len());
-        profile.samples.rows().for_each(|(_, key)| is_listed[key.stack] = true);
-        let mut is_seen = Table::filled(false, runs.links.len());
-        let mut listed = Vec::new();
+        let mut is_listed =
+            Table::marking(places.len(), profile.samples.rows().map(|it| it.1.stack));
+        let mut is_location = Table::filled(false, runs.len());
         for (stack, _) in profile.stacks.iter().rev() {
             let (run, caller) = places[stack];
             is_listed[caller] |= is_listed[stack];
-            if is_listed[stack] && !std::mem::replace(&mut is_seen[run], true) {
-                listed.push((runs.links[run].1, run));
-            }
+            is_location[run] |= is_listed[stack];
         }
         let frames_of = |run| runs.frames_leaf_first(run);
-        listed.sort_unstable_by(|a, b| {
-            a.0.cmp(&b.0).then_with(|| frames_of(a.1).cmp(frames_of(b.1)))
-        });
-        let mut numbers = Table::filled(0, is_seen.len());
+        // The runs of one frame are in order already, which this sort makes use of.
+        let mut listed: Vec<RunId> = is_location.marked().collect();
+        listed.sort_by(|&a, &b| frames_of(a).cmp(frames_of(b)));
+        let mut numbers = Table::filled(0, runs.len());
         let mut frames = Vec::new();
-        for (_, run) in listed {
+        for run in listed {
             frames.clear();
             frames.extend(frames_of(run));
             numbers[run] = add(&frames);
         }
-        Self(places.into_values().map(|(run, caller)| (numbers[run], caller)).collect())
+        let number = |run| numbers.get(run).copied().unwrap_or(0);
+        Self(places.into_values().map(|(run, caller)| (number(run), caller)).collect())
     }
 
     /// The number of a stack's innermost location, and the stack that called it.
@@ -73,8 +74,8 @@ impl Locations {
 /// Whether a location is code that is named by its address, which a viewer may yet look up.
 pub(crate) fn is_nameless(profile: &Profile, frames: &[FrameId]) -> bool {
     let &[frame] = frames else { return false };
-    let symbol = profile.symbol(profile.frames[frame].function);
     profile.address(frame).is_some_and(|address| {
+        let symbol = profile.symbol(profile.frames[frame].function);
         address.value != 0
             && symbol.file.is_empty()
             && symbol.name == format!("{:#x}", address.value)
@@ -87,36 +88,39 @@ fn is_inlined_at(profile: &Profile, frame: FrameId, caller: FrameId) -> bool {
     profile.frames[frame].inlined && place(frame).is_some() && place(frame) == place(caller)
 }
 
-/// Keeps runs distinct. Each is a shorter run and one more frame that is inlined into it.
+/// Keeps runs distinct. Each longer one is a shorter run and one more frame that is inlined into it.
 struct Runs {
-    links: Table<RunId, (RunId, FrameId)>,
-    /// The run of each frame alone, which is most of them, is found without hashing.
-    single: Table<FrameId, RunId>,
-    longer: HashMap<(RunId, FrameId), RunId>,
+    frames: usize,
+    longer: Vec<(RunId, FrameId)>,
+    ids: HashMap<(RunId, FrameId), RunId>,
 }
 
 impl Runs {
-    fn new() -> Self {
-        let links = Table::filled(Default::default(), 1);
-        Self { links, single: Table::default(), longer: HashMap::new() }
+    fn new(frames: usize) -> Self {
+        Self { frames, longer: Vec::new(), ids: HashMap::new() }
+    }
+
+    fn len(&self) -> usize {
+        self.frames + self.longer.len()
     }
 
     fn extend(&mut self, holder: RunId, frame: FrameId) -> RunId {
-        let run = match holder.index() {
-            0 => self.single.grown_to(frame),
-            _ => self.longer.entry((holder, frame)).or_default(),
-        };
-        if *run == RunId::default() {
-            *run = self.links.push((holder, frame));
-        }
-        *run
+        let next = RunId::from_index(self.len());
+        *self.ids.entry((holder, frame)).or_insert_with(|| {
+            self.longer.push((holder, frame));
+            next
+        })
     }
 
-    fn frames_leaf_first(&self, mut run: RunId) -> impl Iterator<Item = FrameId> {
+    fn frames_leaf_first(&self, run: RunId) -> impl Iterator<Item = FrameId> {
+        let mut rest = Some(run);
         std::iter::from_fn(move || {
-            let (holder, frame) = (run != RunId::default()).then(|| self.links[run])?;
-            run = holder;
-            Some(frame)
+            let number = rest.take()?.index();
+            let Some(at) = number.checked_sub(self.frames) else {
+                return Some(FrameId::from_index(number));
+            };
+            rest = Some(self.longer[at].0);
+            Some(self.longer[at].1)
         })
     }
 }

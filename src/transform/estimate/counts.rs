@@ -5,80 +5,80 @@
 
 use std::collections::VecDeque;
 
-use super::arrivals::Arrival;
+use super::arrivals::{Arrival, Arrivals, Path};
+use super::lookahead;
 use crate::base::error::Result;
-use crate::model::{
-    FrameId, FunctionId, MetricId, ProfileBuilder, StackId, Table, Topology, apportion,
-};
+use crate::model::{MetricId, NodeId, Restacking, StackId, Table, Topology, apportion};
 
 pub(super) struct Counter<'a> {
     graph: &'a Topology<'a>,
-    /// The builder's id for each frame of the graph.
-    frames: &'a Table<FrameId, FrameId>,
-    /// Sorted by function, and then by call.
-    arrivals: Vec<Arrival>,
+    arrivals: Arrivals,
     /// For each function, the callers on its widest path, or on some path if it has no cost.
-    homes: Table<FunctionId, StackId>,
+    homes: Table<NodeId, StackId>,
+    /// Room for the callers of each part of one function's count.
+    parts: Vec<(StackId, i64)>,
 }
 
 impl<'a> Counter<'a> {
     pub(super) fn new(
         graph: &'a Topology<'a>,
-        frames: &'a Table<FrameId, FrameId>,
-        mut arrivals: Vec<Arrival>,
-        builder: &mut ProfileBuilder,
-    ) -> Self {
-        arrivals.sort_unstable_by_key(|it| (it.function, it.edge, it.path));
-        let mut homes = Table::filled(None, graph.profile.function_count());
-        for same in arrivals.chunk_by(|a, b| a.function == b.function) {
-            homes[same[0].function] = same.iter().map(|it| it.path).max().map(|it| it.callers);
-        }
-        house_the_rest(graph, frames, &mut homes, builder);
+        arrivals: Arrivals,
+        builder: &mut Restacking<'_>,
+    ) -> Result<Self> {
+        let mut widest: Table<NodeId, Option<Path>> = Table::filled(None, graph.node_count());
+        arrivals.iter().for_each(|it| widest[it.function] = widest[it.function].max(Some(it.path)));
+        let mut homes = widest.into_values().map(|path| Some(path?.callers)).collect();
+        house_the_rest(graph, &mut homes, builder)?;
         let homes = homes.into_values().map(|home| home.unwrap_or(StackId::ROOT)).collect();
-        Self { graph, frames, arrivals, homes }
+        Ok(Self { graph, arrivals, homes, parts: Vec::new() })
     }
 
-    pub(super) fn add(&self, metric: MetricId, builder: &mut ProfileBuilder) -> Result<()> {
-        let mut later = &self.arrivals[..];
-        let mut last = None;
-        // Frames are in the order of their functions.
-        for &(frame, count) in &self.graph.given[metric].own {
-            let function = self.graph.profile.frames[frame].function;
-            later = &later[later.iter().take_while(|it| it.function < function).count()..];
-            // Dividing for each of a function's lines would take their number times its callers'.
-            let parts = if last.replace(function) == Some(function) {
-                vec![(self.homes[function], count)]
-            } else {
-                self.divide(function, count, later, builder)
-            };
-            for (callers, part) in parts.into_iter().filter(|&(_, part)| part != 0) {
-                let stack = builder.stack(callers, self.frames[frame]);
-                builder.add(stack, &[(metric, part)])?;
+    pub(super) fn add(&mut self, metric: MetricId, builder: &mut Restacking<'_>) -> Result<()> {
+        let own = self.graph.own_frames(metric);
+        let mut arrivals = Vec::new();
+        self.arrivals.rewind();
+        for function in self.homes.ids().rev() {
+            builder
+                .expect(lookahead(function).flat_map(|next| &own[next]).map(|&(frame, _)| frame));
+            arrivals.clear();
+            arrivals.extend(self.arrivals.take(function));
+            arrivals.sort_unstable_by_key(|it| (it.edge, it.path));
+            for (at, &(frame, count)) in own[function].iter().enumerate() {
+                // Dividing for each of a function's lines would take their number times its callers'.
+                if at == 0 {
+                    self.divide(function, count, &arrivals, builder)?;
+                } else {
+                    self.parts.push((self.homes[function], count));
+                }
+                for (callers, part) in self.parts.drain(..).filter(|&(_, part)| part != 0) {
+                    let stack = builder.stack(callers, frame)?;
+                    builder.add(stack, metric, part)?;
+                }
             }
         }
         Ok(())
     }
 
-    /// The callers of each part of a function's count. `arrivals` starts with the function's own.
+    /// Adds the parts of a function's count. Its arrivals are sorted by their call.
     fn divide(
-        &self,
-        function: FunctionId,
+        &mut self,
+        function: NodeId,
         count: i64,
         mut arrivals: &[Arrival],
-        builder: &mut ProfileBuilder,
-    ) -> Vec<(StackId, i64)> {
+        builder: &mut Restacking<'_>,
+    ) -> Result<()> {
+        let parts = &mut self.parts;
         let counts = self.graph.counts();
         let edges = &self.graph.incoming[function];
         let shares = edges.iter().map(|&edge| counts.calls[edge]);
         let shares: Vec<i64> = shares.chain([counts.entries[function]]).collect();
         if shares.iter().all(|&share| share == 0) {
-            return vec![(self.homes[function], count)];
+            parts.push((self.homes[function], count));
+            return Ok(());
         }
         let by_caller = apportion(count, &shares);
-        let mut parts = Vec::new();
         // Calls that no caller has counted come from the root only if the cost does.
-        let starts_here =
-            arrivals.first().is_some_and(|it| (it.function, it.edge) == (function, None));
+        let starts_here = arrivals.first().is_some_and(|it| it.edge.is_none());
         let uncounted_callers = if starts_here { StackId::ROOT } else { self.homes[function] };
         parts.push((uncounted_callers, by_caller[edges.len()]));
         arrivals = &arrivals[usize::from(starts_here)..];
@@ -89,10 +89,7 @@ impl<'a> Counter<'a> {
             match along {
                 [] => {
                     let edge = self.graph.edges[id];
-                    parts.push((
-                        builder.stack(self.homes[edge.caller], self.frames[edge.site]),
-                        part,
-                    ));
+                    parts.push((builder.stack(self.homes[edge.caller], edge.site)?, part));
                 }
                 [only] => parts.push((only.path.callers, part)),
                 _ => {
@@ -103,31 +100,32 @@ impl<'a> Counter<'a> {
                 }
             }
         }
-        parts
+        Ok(())
     }
 }
 
 /// Gives each function that no cost has reached a home below one of its callers.
 fn house_the_rest(
     graph: &Topology<'_>,
-    frames: &Table<FrameId, FrameId>,
-    homes: &mut Table<FunctionId, Option<StackId>>,
-    builder: &mut ProfileBuilder,
-) {
-    let mut queue: VecDeque<FunctionId> = homes.ids().filter(|&id| homes[id].is_some()).collect();
+    homes: &mut Table<NodeId, Option<StackId>>,
+    builder: &mut Restacking<'_>,
+) -> Result<()> {
+    let mut homeless = homes.values().filter(|home| home.is_none()).count();
+    let mut queue: VecDeque<NodeId> = graph.nodes().filter(|&id| homes[id].is_some()).collect();
     let mut callers_first = graph.groups().rev().flatten();
     loop {
-        while let Some(caller) = queue.pop_front() {
+        while let Some(caller) = queue.pop_front().filter(|_| homeless > 0) {
             for edge in graph.outgoing[caller].iter().map(|&id| graph.edges[id]) {
-                if homes[edge.callee].is_none() {
-                    homes[edge.callee] =
-                        homes[caller].map(|it| builder.stack(it, frames[edge.site]));
+                if let (Some(callers), None) = (homes[caller], homes[edge.callee]) {
+                    homes[edge.callee] = Some(builder.stack(callers, edge.site)?);
+                    homeless -= 1;
                     queue.push_back(edge.callee);
                 }
             }
         }
-        let Some(&root) = callers_first.find(|&&id| homes[id].is_none()) else { return };
+        let Some(&root) = callers_first.find(|&&id| homes[id].is_none()) else { return Ok(()) };
         homes[root] = Some(StackId::ROOT);
+        homeless -= 1;
         queue.push_back(root);
     }
 }

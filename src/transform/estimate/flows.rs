@@ -4,7 +4,7 @@
 use std::cmp::Reverse;
 use std::collections::VecDeque;
 
-use crate::model::{EdgeId, Fit, FunctionId, MetricId, Table, Topology, apportion, saturating_sum};
+use crate::model::{EdgeId, Fit, MetricId, NodeId, Table, Topology, apportion, saturating_sum};
 
 /// The steps that the search for re-entries may take, for each call in a cycle.
 const SEARCH_STEPS: usize = 256;
@@ -12,7 +12,7 @@ const SEARCH_STEPS: usize = 256;
 /// All figures are widths: a negative self cost takes as much room as a positive one.
 pub(super) struct Flows {
     /// What starts in each function, at the root of a stack.
-    pub(super) entries: Table<FunctionId, i64>,
+    pub(super) entries: Table<NodeId, i64>,
     /// What passes along each call into a function that is not yet on the stack.
     pub(super) first: Table<EdgeId, i64>,
     /// What passes along a call of a cycle on its way back to where it is spent.
@@ -21,11 +21,8 @@ pub(super) struct Flows {
 
 impl Flows {
     pub(super) fn of(graph: &Topology<'_>, metric: MetricId) -> Self {
-        let profile = graph.profile;
-        let mut own = Table::filled(0, profile.function_count());
-        for &(frame, cost) in &graph.given[metric].own {
-            own[profile.frames[frame].function] += cost.abs();
-        }
+        let mut own = Table::filled(0, graph.node_count());
+        graph.given[metric].own.iter().for_each(|&(node, _, cost)| own[node] += cost.abs());
         let fit = graph.fit(metric);
         let mut flows = Self {
             entries: Table::filled(0, own.len()),
@@ -49,7 +46,7 @@ impl Flows {
     }
 
     /// Divides the width of a group among the ways into it: by cost, or failing that by count.
-    fn enter(&mut self, graph: &Topology<'_>, group: &[FunctionId], width: i64, costs: &Fit) {
+    fn enter(&mut self, graph: &Topology<'_>, group: &[NodeId], width: i64, costs: &Fit) {
         if width == 0 {
             return;
         }
@@ -73,22 +70,22 @@ impl Flows {
 struct Router<'a> {
     graph: &'a Topology<'a>,
     /// What enters each function, less what it spends.
-    surplus: Table<FunctionId, i128>,
+    surplus: Table<NodeId, i128>,
     /// The start of the last search that reached each function, and the call by which it did.
-    reached: Table<FunctionId, Option<(FunctionId, EdgeId)>>,
+    reached: Table<NodeId, Option<(NodeId, EdgeId)>>,
     steps_left: usize,
 }
 
 impl<'a> Router<'a> {
     fn new(graph: &'a Topology<'a>) -> Self {
-        let functions = graph.profile.function_count();
+        let functions = graph.node_count();
         let surplus = Table::filled(0, functions);
         let reached = Table::filled(None, functions);
         Self { graph, surplus, reached, steps_left: 0 }
     }
 
     /// Adds the re-entries that let each member of a cycle spend just what enters it.
-    fn balance(&mut self, cycle: &[FunctionId], own: &Table<FunctionId, i64>, flows: &mut Flows) {
+    fn balance(&mut self, cycle: &[NodeId], own: &Table<NodeId, i64>, flows: &mut Flows) {
         let graph = self.graph;
         let sum =
             |edges: &[EdgeId]| edges.iter().map(|&id| i128::from(flows.first[id])).sum::<i128>();
@@ -106,7 +103,7 @@ impl<'a> Router<'a> {
     }
 
     /// Sends a function's surplus to the nearest members that lack weight.
-    fn send_surplus(&mut self, source: FunctionId, flows: &mut Flows) {
+    fn send_surplus(&mut self, source: NodeId, flows: &mut Flows) {
         let graph = self.graph;
         let mut queue = VecDeque::from([source]);
         while let Some(caller) = queue.pop_front() {
@@ -127,7 +124,7 @@ impl<'a> Router<'a> {
     }
 
     /// Moves what the target lacks along the calls by which the search reached it.
-    fn transfer(&mut self, source: FunctionId, target: FunctionId, flows: &mut Flows) {
+    fn transfer(&mut self, source: NodeId, target: NodeId, flows: &mut Flows) {
         let amount = self.surplus[source].min(-self.surplus[target]);
         if amount <= 0 {
             return;

@@ -15,34 +15,34 @@ use self::arrivals::Arrivals;
 use self::counts::Counter;
 use crate::base::error::Result;
 use crate::base::warning::{Warning, Warnings};
-use crate::model::{Profile, ProfileBuilder, SampleKey, Topology};
+use crate::model::{Id, NodeId, Profile, Restacking, Topology};
 
 const FLAT_TABLE: &str = "the input is a flat table, so this shows self time only: each function \
                           stands alone, without what it calls";
 
+/// The functions whose frames are fetched when a walk, callers first, comes to this one. Fetching
+/// for many at a time takes hardly longer than for one.
+fn lookahead(function: NodeId) -> impl Iterator<Item = NodeId> {
+    const AT_ONCE: usize = 128;
+    let at = function.index();
+    let count = if at % AT_ONCE == 0 { AT_ONCE.min(at) } else { 0 };
+    (at - count..at).map(NodeId::from_index)
+}
+
 /// The same profile with its call graph turned into stacks.
 pub(crate) fn estimate_stacks(source: &Profile, warnings: &mut Warnings) -> Result<Profile> {
-    let mut builder = ProfileBuilder::like(source);
-    let translation = builder.translate(source);
-    let stacks = builder.copy_stacks(source, &translation);
-    for (row, metric, value) in source.samples.values() {
-        let key = source.samples.key(row);
-        let key = SampleKey { stack: stacks[key.stack], ..translation.key(key) };
-        builder.add(key, &[(metric, value)])?;
-    }
-
+    let mut builder = Restacking::over(source)?;
     let graph = Topology::of(source)?;
     let with_weight = source.metrics.ids().filter(|&metric| source.metrics[metric].magnitude > 0);
     let (counts, costs): (Vec<_>, Vec<_>) =
         with_weight.partition(|&metric| source.metrics[metric].counts_calls());
     let mut first_arrivals = None;
     for metric in costs {
-        let arrivals = spread::spread(&graph, metric, &translation.frames, &mut builder)?;
-        first_arrivals.get_or_insert(arrivals);
+        first_arrivals.get_or_insert(spread::spread(&graph, metric, &mut builder)?);
     }
     if !counts.is_empty() {
-        let arrivals = first_arrivals.map(Arrivals::into_vec).unwrap_or_default();
-        let counter = Counter::new(&graph, &translation.frames, arrivals, &mut builder);
+        let arrivals = first_arrivals.unwrap_or_else(|| Arrivals::none(graph.node_count()));
+        let mut counter = Counter::new(&graph, arrivals, &mut builder)?;
         counts.into_iter().try_for_each(|metric| counter.add(metric, &mut builder))?;
     }
     if graph.edges.values().any(|edge| edge.caller != edge.callee) {
@@ -55,5 +55,6 @@ pub(crate) fn estimate_stacks(source: &Profile, warnings: &mut Warnings) -> Resu
             warnings.push(Warning::note(FLAT_TABLE));
         }
     }
+    drop(graph);
     builder.finish()
 }

@@ -4,11 +4,11 @@ use std::collections::{BinaryHeap, VecDeque};
 
 use super::arrivals::{Arrival, Arrivals, Path};
 use super::flows::Flows;
+use super::lookahead;
 use super::outlets::{Course, Outlet, Outlets, Target};
 use crate::base::error::Result;
 use crate::model::{
-    FrameId, FunctionId, MetricId, ProfileBuilder, StackId, Table, Topology, apportion,
-    saturating_sum,
+    MetricId, NodeId, Restacking, StackId, Table, Topology, apportion, saturating_sum,
 };
 
 /// A graph can have exponentially many paths. A function keeps this many for each of its calls
@@ -20,19 +20,18 @@ const SHARED_PATHS: i128 = 50_000;
 pub(super) fn spread(
     graph: &Topology<'_>,
     metric: MetricId,
-    frames: &Table<FrameId, FrameId>,
-    builder: &mut ProfileBuilder,
+    builder: &mut Restacking<'_>,
 ) -> Result<Arrivals> {
     let flows = Flows::of(graph, metric);
-    let outlets = Outlets::new(graph, metric, &flows, frames);
+    let outlets = Outlets::new(graph, metric, &flows);
     let mut spreader = Spreader {
         graph,
         metric,
-        frames,
         builder,
         grain: i64::try_from(outlets.total_width() / SHARED_PATHS + 1).unwrap_or(i64::MAX),
         arrivals: Arrivals::from_roots(&flows.entries),
         homes: Table::filled(None, flows.entries.len()),
+        paths: Vec::new(),
         outlets,
     };
     graph.groups().rev().try_for_each(|group| match group[..] {
@@ -42,24 +41,27 @@ pub(super) fn spread(
     Ok(spreader.arrivals)
 }
 
-struct Spreader<'a> {
+struct Spreader<'a, 'p> {
     graph: &'a Topology<'a>,
     metric: MetricId,
-    /// The builder's id for each frame of the graph.
-    frames: &'a Table<FrameId, FrameId>,
-    builder: &'a mut ProfileBuilder,
+    builder: &'a mut Restacking<'p>,
     /// Weight is not divided finer than this merely to keep proportions.
     grain: i64,
     arrivals: Arrivals,
     outlets: Outlets,
+    /// Room for the paths into one function.
+    paths: Vec<Path>,
     /// For a member of a cycle, the callers on the first path that reached it.
-    homes: Table<FunctionId, Option<StackId>>,
+    homes: Table<NodeId, Option<StackId>>,
 }
 
-impl Spreader<'_> {
+impl Spreader<'_, '_> {
     /// Every path into the function divides among the outlets in the same proportions.
-    fn through_function(&mut self, function: FunctionId) -> Result<()> {
-        let mut paths = self.arrivals.take_waiting(function);
+    fn through_function(&mut self, function: NodeId) -> Result<()> {
+        self.builder
+            .expect(lookahead(function).flat_map(|next| self.outlets.of(next)).map(|it| it.frame));
+        let mut paths = std::mem::take(&mut self.paths);
+        self.arrivals.take_paths(function, &mut paths);
         let total: i64 = paths.iter().map(|path| path.width).sum();
         if paths.len() > PATHS_PER_EDGE && paths.len() > self.allowance(function) {
             paths.truncate(self.allowance(function));
@@ -67,8 +69,10 @@ impl Spreader<'_> {
             paths.iter_mut().zip(apportion(total, &widths)).for_each(|(path, to)| path.width = to);
         }
         let mut outlets = self.outlets.take(function);
-        let shares: Vec<i64> = outlets.iter().map(|outlet| outlet.width).collect();
         let grain = self.grain;
+        let is_wide = total >= grain;
+        let shares: Vec<i64> =
+            outlets.iter().filter(|_| is_wide).map(|outlet| outlet.width).collect();
         for path in paths.iter_mut().filter(|path| path.width >= grain) {
             let whole = i128::from(path.width);
             let total = i128::from(total);
@@ -88,16 +92,17 @@ impl Spreader<'_> {
                 open.next_if(|outlet| outlet.width == 0);
             }
         }
+        self.paths = paths;
         Ok(())
     }
 
     /// The widest path takes the widest outlet. Dividing in proportion would never end here.
-    fn through_cycle(&mut self, cycle: &[FunctionId]) -> Result<()> {
+    fn through_cycle(&mut self, cycle: &[NodeId]) -> Result<()> {
         let mut steps_left: usize = cycle.iter().map(|&id| 4 * self.allowance(id)).sum();
         let mut waiting = BinaryHeap::new();
         for &member in cycle {
-            waiting
-                .extend(self.arrivals.take_waiting(member).into_iter().map(|path| (path, member)));
+            self.arrivals.take_paths(member, &mut self.paths);
+            waiting.extend(self.paths.iter().map(|&path| (path, member)));
         }
         while let Some((mut path, function)) = waiting.pop().filter(|_| steps_left > 0) {
             steps_left -= 1;
@@ -108,8 +113,8 @@ impl Spreader<'_> {
             if let Target::Call { callee, course, .. } = outlet.to
                 && course != Course::Onward
             {
-                let paths = self.arrivals.take_waiting(callee);
-                waiting.extend(paths.into_iter().map(|path| (path, callee)));
+                self.arrivals.take_paths(callee, &mut self.paths);
+                waiting.extend(self.paths.iter().map(|&path| (path, callee)));
             }
             waiting.extend((path.width > 0).then_some((path, function)));
         }
@@ -117,9 +122,9 @@ impl Spreader<'_> {
     }
 
     /// Serves, from each member's home, whatever the walk of a cycle did not get to.
-    fn settle(&mut self, cycle: &[FunctionId]) -> Result<()> {
+    fn settle(&mut self, cycle: &[NodeId]) -> Result<()> {
         let graph = self.graph;
-        let mut queue: VecDeque<(FunctionId, StackId)> =
+        let mut queue: VecDeque<(NodeId, StackId)> =
             cycle.iter().filter_map(|&id| Some((id, self.homes[id]?))).collect();
         while let Some((function, callers)) = queue.pop_front() {
             let outlets = self.outlets.take(function).into_iter();
@@ -128,7 +133,7 @@ impl Spreader<'_> {
             }
             for edge in graph.circling(function).map(|edge| graph.edges[edge]) {
                 if self.homes[edge.callee].is_none() {
-                    let home = self.builder.stack(callers, self.frames[edge.site]);
+                    let home = self.builder.stack(callers, edge.site)?;
                     self.homes[edge.callee] = Some(home);
                     queue.push_back((edge.callee, home));
                 }
@@ -145,22 +150,21 @@ impl Spreader<'_> {
         }
         path.width -= width;
         outlet.width -= width;
-        let stack = self.builder.stack(path.callers, outlet.frame);
+        let stack = self.builder.stack(path.callers, outlet.frame)?;
         match outlet.to {
             Target::Own { is_negative } => {
-                self.builder.add(stack, &[(self.metric, if is_negative { -width } else { width })])
+                self.builder.add(stack, self.metric, if is_negative { -width } else { width })
             }
             Target::Call { edge, callee, .. } => {
                 let path = Path { width, callers: stack };
                 self.arrivals.push(Arrival { function: callee, edge: Some(edge), path });
-                // Paths pile up beside the builder, so they must stop when it is full.
-                self.builder.check_limits()
+                Ok(())
             }
         }
     }
 
     /// The number of paths that may go on through a function.
-    fn allowance(&self, function: FunctionId) -> usize {
+    fn allowance(&self, function: NodeId) -> usize {
         let outlets = self.outlets.of(function);
         let width = saturating_sum(outlets.iter().map(|outlet| outlet.width));
         PATHS_PER_EDGE * (self.graph.incoming[function].len() + outlets.len())

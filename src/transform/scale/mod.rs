@@ -50,7 +50,7 @@ pub(crate) fn scale(profile: Profile, fraction: Fraction) -> Result<Profile> {
     let stacks = builder.copy_stacks(&profile, &translation);
     let mut listed: Table<MetricId, Vec<(FrameId, i64)>> =
         Table::filled(Vec::new(), profile.metrics.len());
-    for (&(frame, metric), &cost) in &profile.graph.own {
+    for (frame, metric, cost) in profile.graph.own.iter() {
         listed[metric].push((frame, cost));
     }
     let mut subtree = Subtree::new(&profile.stacks);
@@ -81,11 +81,11 @@ pub(crate) fn scale(profile: Profile, fraction: Fraction) -> Result<Profile> {
             builder.add_own_cost(translation.frames[frame], id, part.whole)?;
         }
     }
-    for (&(function, metric), &cost) in &profile.graph.inclusive {
+    for (function, metric, cost) in profile.graph.inclusive.iter() {
         let function = translation.functions[function];
         builder.add_inclusive_cost(function, metric, fraction.rounded(cost)?)?;
     }
-    for (&(call, metric), &cost) in &profile.graph.calls {
+    for (call, metric, cost) in profile.graph.calls.iter() {
         builder.add_call_cost(translation.call(call), metric, fraction.rounded(cost)?)?;
     }
     builder.finish()

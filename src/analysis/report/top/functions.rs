@@ -37,8 +37,7 @@ pub(in crate::analysis::report) fn rows<'a>(
     let mut tally =
         Tally::new(profile, functions.len(), |frame| row_of[profile.frames[frame].function]);
     let costs = Costs::of_rows(profile, metrics, functions.len(), |metric| {
-        tally
-            .costs(metric, |row, _| profile.graph.inclusive.get(&(functions[row], metric)).copied())
+        tally.costs(metric, |row, _| profile.graph.inclusive.get(functions[row], metric))
     })?;
     let row = |(&function, costs)| FunctionRow { symbol: profile.symbol(function), costs };
     Ok(functions.iter().zip(costs).map(row).collect())

@@ -169,7 +169,7 @@ impl Membership {
             Self::Labels(names) => Box::new(|key| &names[key.labels]),
         };
         let mut listed: BTreeMap<MetricId, i64> = BTreeMap::new();
-        for (&(_, metric), &cost) in &profile.graph.own {
+        for (_, metric, cost) in profile.graph.own.iter() {
             *listed.entry(metric).or_default() += cost;
         }
         Box::new(move |metric| {

@@ -52,10 +52,18 @@ impl Assembler<'_> {
         let sites = sums.calls.table.values().map(|call| call.site);
         let sites: HashSet<PlaceId> = sites.filter(|site| idle.contains(site)).collect();
         let has_own_costs = |place| sums.has_own_costs.get(place).is_some_and(|&has| has);
+        let is_idle_only = |id| idle.contains(&id) && !has_own_costs(id) && !sites.contains(&id);
+
+        // Taken in the order in which the file first names them, the names are read straight through.
+        let places = sums.places.table.iter().filter(|&(id, _)| !is_idle_only(id));
+        let callees = sums.calls.table.values().map(|call| call.callee);
+        let named = places.map(|(_, place)| place.function).chain(callees);
+        for function in Table::marking(sums.functions.table.len(), named).marked() {
+            self.functions.get(function, self.profile);
+        }
         let mut frames: Table<PlaceId, Option<FrameId>> = Table::default();
         for (id, place) in sums.places.table.iter() {
-            let is_idle_only = idle.contains(&id) && !has_own_costs(id) && !sites.contains(&id);
-            let frame = if is_idle_only { None } else { self.frame(place, None) };
+            let frame = if is_idle_only(id) { None } else { self.frame(place, None) };
             frames.push(frame);
             if let Some(frame) = frame.filter(|_| has_own_costs(id)) {
                 self.add_own(frame, |event| sums.own_costs.get(id, event))?;
@@ -178,7 +186,8 @@ impl Assembler<'_> {
             values.push((calls, 1));
             self.profile.add(stack, &values)?;
         }
-        let is_fiber = |named: &sums::Named| &sums.names.texts[named.name] == "php::Fiber->start";
+        let is_fiber =
+            |named: &sums::Named| &sums.names.functions[named.name] == "php::Fiber->start";
         if sums.functions.table.values().any(is_fiber) {
             self.profile.warn(Warning::estimated(
                 "Xdebug counts the time in a fiber again in the Fiber methods that switch to it",
@@ -213,7 +222,7 @@ impl Assembler<'_> {
         let function = self.functions.get(place.function, self.profile)?;
         let is_own_file = place.file == self.sums.functions.table[place.function].file
             && self.sums.header.creator != Creator::Cachegrind;
-        let file = if is_own_file { "" } else { &self.sums.names.texts[place.file] };
+        let file = if is_own_file { "" } else { &self.sums.names.paths[place.file] };
         Some(self.frame_at(function, Site { file, kind, ..Site::at_line(place.line) }))
     }
 

@@ -1,6 +1,7 @@
 //! Which function of the profile each of the file's names stands for.
 
 use super::creator::Creator;
+use super::names::Names;
 use super::sums::{Named, NamedId, Sums};
 use crate::formats::callgrind::marks::{ROOT, UNKNOWN_CALLER};
 use crate::formats::shared::source_files::SourceFiles;
@@ -37,10 +38,10 @@ impl<'a> Functions<'a> {
                 same => same,
             };
         }
-        let texts = &sums.names.texts;
+        let Names { functions: names, paths, .. } = &sums.names;
         let lines = sums.places.table.iter().map(|(id, place)| {
-            let name = &texts[sums.functions.table[place.function].name];
-            (name, &texts[place.file], sums.own_costs.get(id, Default::default()))
+            let name = &names[sums.functions.table[place.function].name];
+            (name, &paths[place.file], sums.own_costs.get(id, Default::default()))
         });
         let homes = (sums.header.creator == Creator::Cachegrind)
             .then(|| SourceFiles::of(lines.filter(|(name, ..)| !name.is_empty())));
@@ -68,7 +69,8 @@ impl<'a> Functions<'a> {
     fn symbol(&self, id: NamedId) -> Option<Symbol<'a>> {
         let sums = self.sums;
         let Named { name, file, object } = sums.functions.table[id];
-        let [name, file, object] = [name, file, object].map(|text| &sums.names.texts[text]);
+        let Names { functions, paths, .. } = &sums.names;
+        let (name, file, object) = (&functions[name], &paths[file], &paths[object]);
         let file = self.homes.as_ref().map_or(file, |homes| homes.home(name, file));
         let line = sums.first_lines.get(id).copied().unwrap_or(0);
         match sums.header.creator {

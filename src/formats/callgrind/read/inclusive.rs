@@ -6,8 +6,9 @@ use hashbrown::HashMap;
 
 use super::creator::Creator;
 use crate::base::error::Result;
+use crate::base::limits;
 use crate::base::warning::Warning;
-use crate::model::{EdgeId, FunctionId, MetricId, ProfileBuilder, Table, Topology, saturating_sum};
+use crate::model::{Cycles, Entry, FunctionId, GroupId, MetricId, Profile, ProfileBuilder, Table};
 
 /// Valgrind's calls include a few events that it books to no line. More than one part in this many
 /// is a contradiction.
@@ -22,30 +23,26 @@ pub(super) fn add_inclusive_costs(
     root_calls: &RootCalls,
     creator: Creator,
 ) -> Result<()> {
-    let graph = Topology::of(profile.so_far())?;
+    let graph = Graph::of(profile.so_far(), metrics)?;
     let mut findings = Findings::default();
-    let mut columns = Vec::new();
     for &metric in metrics {
         let costs = match creator {
-            Creator::Profconv => as_written(&graph, metric, root_calls),
-            _ => within_total(&graph, metric, &mut findings),
+            Creator::Profconv => graph.as_written(metric, root_calls),
+            _ => graph.within_total(profile.so_far(), metric, &mut findings),
         };
-        columns.push((metric, costs));
+        costs.iter().try_for_each(|(id, &cost)| profile.add_inclusive_cost(id, metric, cost))?;
     }
-    let has_cycles = graph.groups().any(|group| group.len() > 1);
     if findings.exceeds_total {
         profile.warn(Warning::note(
             "some calls cost more than the whole profile; they are shown as the file gives them",
         ));
     }
+    let has_cycles = graph.cycles.sizes.values().any(|&size| size > 1);
     if findings.calls_overlap || has_cycles && !creator.marks_re_entries() {
         profile.warn(Warning::estimated(
             "the calls among mutually recursive functions overlap, so the inclusive costs of \
              those functions are upper bounds",
         ));
-    }
-    for (metric, costs) in columns {
-        costs.iter().try_for_each(|(id, &cost)| profile.add_inclusive_cost(id, metric, cost))?;
     }
     Ok(())
 }
@@ -58,71 +55,106 @@ struct Findings {
     exceeds_total: bool,
 }
 
-/// In our own files the first entries of a function add up exactly, if there are any.
-fn as_written(
-    graph: &Topology<'_>,
-    metric: MetricId,
-    root_calls: &RootCalls,
-) -> Table<FunctionId, i64> {
-    let calls = graph.entry_costs(metric);
-    let sum = |edges: &[EdgeId]| saturating_sum(edges.iter().filter_map(|&edge| calls[edge]));
-    let inclusive = |(id, &own): (FunctionId, &i64)| match root_calls.get(&(metric, id)) {
-        None if graph.incoming[id].is_empty() => own.saturating_add(sum(&graph.outgoing[id])),
-        from_root => sum(&graph.incoming[id]).saturating_add(from_root.copied().unwrap_or(0)),
-    };
-    graph.own_costs(metric).iter().map(inclusive).collect()
+/// A function's costs in one metric. Direct recursion and stated re-entries add to neither.
+#[derive(Clone, Copy, Default)]
+struct Costs {
+    /// Its self cost, and its calls that leave its cycle.
+    spent: i64,
+    /// The calls of it.
+    called: i64,
 }
 
-/// The costs of [`within_cycles`], cut to the total unless the file plainly says more.
-fn within_total(
-    graph: &Topology<'_>,
-    metric: MetricId,
-    findings: &mut Findings,
-) -> Table<FunctionId, i64> {
-    // A damaged file has lost some self costs, so its calls are bound to seem too large.
-    let is_whole = graph.profile.warnings().is_empty();
-    let is_default = metric == graph.profile.default_metric;
-    let (mut costs, overlap) = within_cycles(graph, metric);
-    findings.calls_overlap |= is_default && is_whole && overlap;
-    // Where some costs are negative, a part can well be larger than the total.
-    let most = graph.profile.metrics[metric].magnitude;
-    for group in graph.groups() {
-        for &id in group {
-            // Outside cycles nothing is counted twice, so an excess is what the file says.
-            if is_whole && group.len() == 1 && costs[id].saturating_sub(most) > most / SLACK {
-                findings.exceeds_total |= is_default;
-            } else {
-                costs[id] = most.min(costs[id]);
+struct Graph {
+    cycles: Cycles,
+    has_callers: Table<FunctionId, bool>,
+    has_way_in: Table<GroupId, bool>,
+    /// Empty for a metric that has no inclusive costs.
+    costs: Table<MetricId, Table<FunctionId, Costs>>,
+}
+
+impl Graph {
+    fn of(profile: &Profile, metrics: &BTreeSet<MetricId>) -> Result<Self> {
+        let functions = profile.function_count();
+        limits::OUTPUT_VALUES.check(functions.saturating_mul(metrics.len()))?;
+        let function = |frame| profile.frames[frame].function;
+        let links = profile.graph.calls.distinct_keys().map(|it| (function(it.site), it.callee));
+        let links: Vec<_> = links.filter(|(caller, callee)| caller != callee).collect();
+        let cycles = Cycles::of(functions, links.iter().copied());
+        let group_of = &cycles.group_of;
+        let entering = links.iter().filter(|&&(from, to)| group_of[from] != group_of[to]);
+        let is_entered = Table::marking(functions, entering.map(|&(_, callee)| callee));
+
+        let length = |metric| if metrics.contains(&metric) { functions } else { 0 };
+        let mut costs: Table<MetricId, Table<FunctionId, Costs>> =
+            profile.metrics.ids().map(|it| Table::filled(Costs::default(), length(it))).collect();
+        let add = |sum: &mut i64, cost| *sum = sum.saturating_add(cost);
+        for (frame, metric, cost) in profile.graph.own.iter() {
+            if costs[metric].len() > 0 {
+                add(&mut costs[metric][function(frame)].spent, cost);
             }
         }
+        for (call, metric, cost) in profile.graph.calls.iter() {
+            let caller = function(call.site);
+            if costs[metric].len() > 0 && caller != call.callee && call.entry != Entry::Again {
+                add(&mut costs[metric][call.callee].called, cost);
+                if group_of[caller] != group_of[call.callee] {
+                    add(&mut costs[metric][caller].spent, cost);
+                }
+            }
+        }
+        Ok(Self {
+            has_callers: Table::marking(functions, links.iter().map(|&(_, callee)| callee)),
+            has_way_in: Table::marking(
+                cycles.sizes.len(),
+                is_entered.marked().map(|id| group_of[id]),
+            ),
+            cycles,
+            costs,
+        })
     }
-    costs
-}
 
-/// The calls into each function, but no less than it spends, and no more than its whole cycle does.
-/// Also returns whether some were more than that.
-fn within_cycles(graph: &Topology<'_>, metric: MetricId) -> (Table<FunctionId, i64>, bool) {
-    let mut overlap = false;
-    let calls = graph.entry_costs(metric);
-    let mut costs = graph.own_costs(metric);
-    for group in graph.groups() {
-        for &id in group {
-            let leaving = graph.leaving(id).filter_map(|edge| calls[edge]);
-            costs[id] = costs[id].saturating_add(saturating_sum(leaving));
-        }
-        let whole = saturating_sum(group.iter().map(|&id| costs[id]));
-        let has_way_in = group.iter().any(|&id| graph.entering(id).next().is_some());
-        for &id in group {
-            let called = saturating_sum(graph.incoming[id].iter().filter_map(|&edge| calls[edge]));
-            overlap |= group.len() > 1 && called.saturating_sub(whole) > whole / SLACK;
-            costs[id] = match group.len() {
-                1 if called == 0 => costs[id],
-                1 => called.max(costs[id]),
-                // Only re-entered, in a cycle that nothing calls: the run began here.
-                _ if called == 0 && !has_way_in => whole,
-                _ => called.min(whole).max(costs[id]),
-            };
-        }
+    /// In our own files the first entries of a function add up exactly, if there are any.
+    fn as_written(&self, metric: MetricId, root_calls: &RootCalls) -> Table<FunctionId, i64> {
+        let inclusive = |(id, costs): (FunctionId, &Costs)| match root_calls.get(&(metric, id)) {
+            None if !self.has_callers[id] => costs.spent,
+            from_root => costs.called.saturating_add(from_root.copied().unwrap_or(0)),
+        };
+        self.costs[metric].iter().map(inclusive).collect()
     }
-    (costs, overlap)
+
+    /// The calls into each function, but no less than it spends, and no more than its whole cycle
+    /// does. That is cut to the total, unless the file plainly says more.
+    fn within_total(
+        &self,
+        profile: &Profile,
+        metric: MetricId,
+        findings: &mut Findings,
+    ) -> Table<FunctionId, i64> {
+        let Cycles { group_of, sizes, .. } = &self.cycles;
+        let mut wholes: Table<GroupId, i64> = Table::filled(0, sizes.len());
+        for (id, costs) in self.costs[metric].iter().filter(|&(id, _)| sizes[group_of[id]] > 1) {
+            wholes[group_of[id]] = wholes[group_of[id]].saturating_add(costs.spent);
+        }
+        // A damaged file has lost some self costs, so its calls are bound to seem too large.
+        let is_whole = profile.warnings().is_empty();
+        let is_telling = is_whole && metric == profile.default_metric;
+        // Where some costs are negative, a part can well be larger than the total.
+        let most = profile.metrics[metric].magnitude;
+        let exceeds = |cost: i64, bound: i64| cost.saturating_sub(bound) > bound / SLACK;
+        let inclusive = |(id, &Costs { spent, called }): (FunctionId, &Costs)| {
+            let group = group_of[id];
+            if sizes[group] == 1 {
+                let cost = if called == 0 { spent } else { called.max(spent) };
+                // Outside cycles nothing is counted twice, so an excess is what the file says.
+                findings.exceeds_total |= is_telling && exceeds(cost, most);
+                return if is_whole && exceeds(cost, most) { cost } else { cost.min(most) };
+            }
+            let whole = wholes[group];
+            findings.calls_overlap |= is_telling && exceeds(called, whole);
+            // Only re-entered, in a cycle that nothing calls: the run began here.
+            let is_start = called == 0 && !self.has_way_in[group];
+            most.min(if is_start { whole } else { called.min(whole).max(spent) })
+        };
+        self.costs[metric].iter().map(inclusive).collect()
+    }
 }

@@ -1,6 +1,8 @@
 //! The names of functions, files and objects: `(12) parse` defines a number, `(12)` uses it, and
 //! `parse` does without.
 
+use std::ops::Index;
+
 use bstr::ByteSlice;
 use hashbrown::HashMap;
 
@@ -10,8 +12,9 @@ use crate::base::budget::Budget;
 use crate::base::error::Result;
 use crate::base::text::from_bytes;
 use crate::formats::callgrind::marks::{NO_NAME, split_level};
+use crate::input::lines::first_line;
 use crate::input::number;
-use crate::model::{Entry, Id, StringId, StringInterner, Strings};
+use crate::model::{Entry, Id, StringId, StringInterner, Strings, UNKNOWN};
 
 /// About what a name takes in the indexes, beside its text.
 const ENTRY_BYTES: usize = 48;
@@ -61,10 +64,36 @@ impl Numbered {
     }
 }
 
-pub(super) struct Names {
-    pub(super) texts: Strings,
+/// Distinct texts.
+#[derive(Default)]
+pub(super) struct Texts {
+    strings: Strings,
     index: StringInterner,
-    newest: usize,
+}
+
+impl Texts {
+    pub(super) fn id(&mut self, text: &str, budget: &Budget) -> Result<StringId> {
+        let known = self.strings.len();
+        let id = self.index.intern(&mut self.strings, text);
+        if id.index() == known {
+            budget.hold(ENTRY_BYTES + text.len())?;
+        }
+        Ok(id)
+    }
+}
+
+impl Index<StringId> for Texts {
+    type Output = str;
+
+    fn index(&self, id: StringId) -> &str {
+        &self.strings[id]
+    }
+}
+
+pub(super) struct Names {
+    pub(super) functions: Texts,
+    /// Files and objects are few, and are quicker to find when they are kept apart.
+    pub(super) paths: Texts,
     /// One for each [`Kind`].
     numbered: [Numbered; 3],
     budget: Budget,
@@ -73,9 +102,8 @@ pub(super) struct Names {
 impl Names {
     pub(super) fn new(budget: &Budget) -> Self {
         Self {
-            texts: Strings::default(),
-            index: StringInterner::default(),
-            newest: 0,
+            functions: Texts::default(),
+            paths: Texts::default(),
             numbered: Default::default(),
             budget: budget.clone(),
         }
@@ -96,11 +124,12 @@ impl Names {
             return Ok(self.numbered[kind as usize].get(number).or(nameless));
         }
         let text = from_bytes(text);
-        let (bare, entry) = match kind {
-            Kind::Function => without_context(&text, header),
-            Kind::Object | Kind::File => (&*text, Entry::Unmarked),
+        let ((bare, entry), texts) = match kind {
+            Kind::Function => (without_context(&text, header), &mut self.functions),
+            Kind::Object | Kind::File => ((&*text, Entry::Unmarked), &mut self.paths),
         };
-        let name = Name { text: self.id(if bare == NO_NAME { "" } else { bare })?, entry };
+        let name =
+            Name { text: texts.id(if bare == NO_NAME { "" } else { bare }, &self.budget)?, entry };
         if let Some(number) = number
             && self.numbered[kind as usize].insert(number, name)
         {
@@ -109,13 +138,27 @@ impl Names {
         Ok(Some(name))
     }
 
-    pub(super) fn id(&mut self, text: &str) -> Result<StringId> {
-        let id = self.index.intern(&mut self.texts, text);
-        if id.index() > self.newest {
-            self.newest = id.index();
-            self.budget.hold(ENTRY_BYTES + text.len())?;
-        }
-        Ok(id)
+    /// Readies the names of the functions in lines that are about to be read, and gives likely ids.
+    pub(super) fn expect(&self, lines: &[u8]) -> Vec<StringId> {
+        let values =
+            memchr::memmem::find_iter(lines, b"fn=").map(|at| first_line(&lines[at + 3..]).0);
+        let mut numbers = Vec::new();
+        let spelled_out = values.filter_map(|value| match split_number(value) {
+            Some((number, [])) => {
+                numbers.push(number);
+                None
+            }
+            Some((_, text)) => Some(text),
+            None => Some(value),
+        });
+        let mut ids = self.functions.index.expect(&self.functions.strings, spelled_out);
+        let numbered = &self.numbered[Kind::Function as usize];
+        ids.extend(numbers.into_iter().filter_map(|number| Some(numbered.get(number)?.text)));
+        ids
+    }
+
+    pub(super) fn unknown_function(&mut self) -> Result<StringId> {
+        self.functions.id(UNKNOWN, &self.budget)
     }
 }
 

@@ -10,7 +10,7 @@ use crate::base::warning::Warning;
 use crate::formats::callgrind::marks::{CYCLE_CLOSER, FIRST_ENTRY, IDLE_FRAME, IDLE_SECTION};
 use crate::input::lines::Line;
 use crate::input::number;
-use crate::model::{Entry, ProfileBuilder, StringId, UNKNOWN};
+use crate::model::{Entry, ProfileBuilder, StringId};
 
 /// Xdebug starts each appended run with this.
 const NEW_RUN: &[u8] = b"==== NEW PROFILING FILE";
@@ -71,6 +71,11 @@ impl Parser {
             is_in_header: false,
             is_in_idle_section: false,
         }
+    }
+
+    /// Makes these lines quicker to read, which changes nothing else.
+    pub(super) fn expect(&self, lines: &[u8]) {
+        self.sums.expect(lines);
     }
 
     pub(super) fn read_line(
@@ -249,7 +254,7 @@ impl Parser {
         context.function = Some(self.sums.functions.id(named)?);
         context.entry = name.entry;
         context.repeats_calls = self.sums.header.creator == Creator::Profconv
-            && &self.sums.names.texts[name.text] == CYCLE_CLOSER;
+            && &self.sums.names.functions[name.text] == CYCLE_CLOSER;
         context.callee = Name::default();
         self.next_call = NextCall::default();
         Ok(())
@@ -317,7 +322,7 @@ impl Parser {
             let function = sums.places.table[place].function;
             let named = sums.functions.table[function];
             sums.call_tree.add_record(named.name, function, &self.costs);
-            if &sums.names.texts[named.file] != PHP_INTERNAL {
+            if &sums.names.paths[named.file] != PHP_INTERNAL {
                 sums.note_first_line(function, line);
             }
         }
@@ -355,7 +360,7 @@ impl Parser {
         let function = match self.context.function {
             Some(function) => function,
             None => {
-                let name = self.sums.names.id(UNKNOWN)?;
+                let name = self.sums.names.unknown_function()?;
                 self.sums.functions.id(Named { name, ..Named::default() })?
             }
         };

@@ -7,7 +7,7 @@ use super::header::Header;
 use super::names::Names;
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result};
-use crate::model::{Entry, Id, Interner, StringId, Table, id};
+use crate::model::{ChainedInterner, Entry, Id, StringId, Table, id};
 
 /// The budget is shared among threads, so asking it for every row would be slow.
 const ROWS_HELD_AT_ONCE: usize = 256;
@@ -40,6 +40,37 @@ pub(super) struct Call {
     pub(super) entry: Entry,
     /// A re-entry that a re-entered function makes. Its cost is summed over all the levels.
     pub(super) is_nested: bool,
+}
+
+/// A value that is looked for among the few others that have its owner.
+pub(super) trait Owned: Hash + Eq {
+    type Owner: Id;
+
+    fn owner(&self) -> Self::Owner;
+}
+
+impl Owned for Named {
+    type Owner = StringId;
+
+    fn owner(&self) -> StringId {
+        self.name
+    }
+}
+
+impl Owned for Place {
+    type Owner = NamedId;
+
+    fn owner(&self) -> NamedId {
+        self.function
+    }
+}
+
+impl Owned for Call {
+    type Owner = PlaceId;
+
+    fn owner(&self) -> PlaceId {
+        self.site
+    }
 }
 
 /// One frame of our list of idle stacks.
@@ -84,6 +115,15 @@ impl Sums {
         }
     }
 
+    /// Readies the functions that are named in lines that are about to be read.
+    pub(super) fn expect(&self, lines: &[u8]) {
+        let Distinct { table, index, .. } = &self.functions;
+        index.expect(self.names.expect(lines).into_iter(), |id| {
+            let first_line = self.first_lines.get(id).copied().unwrap_or(0);
+            table[id].file.index() as u8 ^ first_line as u8
+        });
+    }
+
     pub(super) fn note_first_line(&mut self, function: NamedId, line: u32) {
         let lowest = self.first_lines.grown_to(function);
         if *lowest == 0 || line != 0 && line < *lowest {
@@ -93,20 +133,20 @@ impl Sums {
 }
 
 /// Values that each have one id, in the order in which the file first has them.
-pub(super) struct Distinct<I, T> {
+pub(super) struct Distinct<I, T: Owned> {
     pub(super) table: Table<I, T>,
-    index: Interner<I>,
+    index: ChainedInterner<T::Owner, I>,
     budget: Budget,
 }
 
-impl<I: Id, T: Hash + Eq> Distinct<I, T> {
+impl<I: Id, T: Owned> Distinct<I, T> {
     fn new(budget: &Budget) -> Self {
-        Self { table: Table::default(), index: Interner::default(), budget: budget.clone() }
+        Self { table: Table::default(), index: ChainedInterner::default(), budget: budget.clone() }
     }
 
     pub(super) fn id(&mut self, value: T) -> Result<I> {
         let known = self.table.len();
-        let id = self.index.intern(&mut self.table, value);
+        let id = self.index.intern(&mut self.table, value.owner(), value);
         if id.index() == known && known.is_multiple_of(ROWS_HELD_AT_ONCE) {
             // The tables beside this one take about as much again, and all grow by doubling.
             self.budget.hold(ROWS_HELD_AT_ONCE * 4 * size_of::<T>())?;

@@ -1,0 +1,136 @@
+//! The tables of locations, functions and strings. They can be large, so they are kept as ids and
+//! encoded a stretch at a time.
+
+use std::io;
+use std::ops::Range;
+
+use prost::Message;
+
+use super::proto;
+use crate::input::protobuf::{field_key, start_field};
+use crate::model::{FrameId, FunctionId, Id, Profile, StringId, Strings, Table, id};
+
+id!(
+    /// A pprof function, whose number in the file is one more.
+    pub(super) EntryId
+);
+
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct FunctionEntry {
+    pub(super) function: FunctionId,
+    pub(super) name: StringId,
+    pub(super) system_name: StringId,
+    /// The file that its lines are in.
+    pub(super) file: StringId,
+    /// The file of its definition.
+    pub(super) home: StringId,
+}
+
+struct LocationEntry {
+    outermost: FrameId,
+    mapping: u32,
+    /// Its lines end here, and start where those of the one before it end.
+    lines_end: u32,
+}
+
+pub(super) struct CodeTables<'a> {
+    profile: &'a Profile,
+    pub(super) strings: Strings,
+    pub(super) functions: Table<EntryId, FunctionEntry>,
+    locations: Vec<LocationEntry>,
+    lines: Vec<(FrameId, EntryId)>,
+}
+
+impl<'a> CodeTables<'a> {
+    pub(super) fn new(profile: &'a Profile) -> Self {
+        Self {
+            profile,
+            strings: Strings::default(),
+            functions: Table::default(),
+            locations: Vec::with_capacity(profile.frames.len()),
+            lines: Vec::with_capacity(profile.frames.len()),
+        }
+    }
+
+    /// Adds a line to the location that comes next.
+    pub(super) fn add_line(&mut self, frame: FrameId, function: EntryId) {
+        self.lines.push((frame, function));
+    }
+
+    /// Returns the number of the location.
+    pub(super) fn add_location(&mut self, outermost: FrameId, mapping: u64) -> u32 {
+        let lines_end = self.lines.len() as u32;
+        self.locations.push(LocationEntry { outermost, mapping: mapping as u32, lines_end });
+        self.locations.len() as u32
+    }
+
+    pub(super) fn location_count(&self) -> usize {
+        self.locations.len()
+    }
+
+    pub(super) fn encode_locations(&self, rows: Range<usize>, out: &mut Vec<u8>) -> io::Result<()> {
+        let profile = self.profile;
+        let mut lines = Vec::new();
+        for row in rows {
+            let LocationEntry { outermost, mapping, lines_end } = self.locations[row];
+            let start = row.checked_sub(1).map_or(0, |last| self.locations[last].lines_end);
+            let line = |&(frame, function): &(FrameId, EntryId)| proto::Line {
+                function: function.index() as u64 + 1,
+                line: profile.frames[frame].line.into(),
+                column: profile.address(frame).map_or(0, |address| address.column.into()),
+            };
+            lines.clear();
+            lines.extend(self.lines[start as usize..lines_end as usize].iter().map(line));
+            let frame = profile.frames[outermost];
+            let address = profile.address(outermost).unwrap_or_default();
+            let location = proto::Location {
+                id: row as u64 + 1,
+                mapping: mapping.into(),
+                address: address.value,
+                lines,
+                is_folded: address.is_folded,
+                inlined: frame.inlined,
+                kind: Some(proto::Kind::from(frame.kind).into()),
+            };
+            encode_field(proto::LOCATION_FIELD, &location, out)?;
+            lines = location.lines;
+        }
+        Ok(())
+    }
+
+    pub(super) fn encode_functions(&self, rows: Range<usize>, out: &mut Vec<u8>) -> io::Result<()> {
+        let number = |text: StringId| text.index() as u64;
+        for row in rows {
+            let entry = &self.functions[EntryId::from_index(row)];
+            let symbol = self.profile.symbol(entry.function);
+            let function = proto::Function {
+                id: row as u64 + 1,
+                name: number(entry.name),
+                system_name: number(entry.system_name),
+                file: number(entry.file),
+                start_line: if entry.file == entry.home { symbol.line.into() } else { 0 },
+                definition: Some(proto::Definition {
+                    origin: proto::Origin::from(symbol.origin).into(),
+                    file: number(entry.home),
+                    line: symbol.line,
+                    column: symbol.column,
+                }),
+            };
+            encode_field(proto::FUNCTION_FIELD, &function, out)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn encode_strings(&self, rows: Range<usize>, out: &mut Vec<u8>) -> io::Result<()> {
+        for text in rows.map(|row| &self.strings[StringId::from_index(row)]) {
+            start_field(proto::STRING_FIELD, text.len(), &mut *out)?;
+            out.extend_from_slice(text.as_bytes());
+        }
+        Ok(())
+    }
+}
+
+fn encode_field(number: u8, message: &impl Message, out: &mut Vec<u8>) -> io::Result<()> {
+    out.push(field_key(number));
+    message.encode_length_delimited(out).map_err(io::Error::other)
+}
