@@ -58,15 +58,19 @@ pub(crate) fn cleaned_text(text: &str) -> Cow<'_, str> {
     )
 }
 
-/// `kept_end` gives the end of a query or a body that is no part of it.
-fn clean(text: &str, query: fn(&Rules) -> &Regex, kept_end: fn(&str) -> &str) -> Cow<'_, str> {
+/// False for most text that cleaning would leave as it is, and much quicker to find out.
+pub(crate) fn may_have_url(text: &str) -> bool {
     let is_sign = |at: usize| match text.as_bytes()[at] {
         b':' => ["data", "DATA", "Data"].iter().any(|scheme| text[..at].ends_with(scheme)),
         b',' => text[..at].ends_with("base64"),
         _ => true,
     };
-    if !memchr::memchr3_iter(b'?', b':', b',', text.as_bytes()).any(is_sign) && !text.contains("//")
-    {
+    memchr::memchr3_iter(b'?', b':', b',', text.as_bytes()).any(is_sign) || text.contains("//")
+}
+
+/// `kept_end` gives the end of a query or a body that is no part of it.
+fn clean(text: &str, query: fn(&Rules) -> &Regex, kept_end: fn(&str) -> &str) -> Cow<'_, str> {
+    if !may_have_url(text) {
         return text.into();
     }
     let without_data = RULES.data.replace(text, |found: &Captures<'_>| {

@@ -49,6 +49,10 @@ impl<I: Id> Interner<I> {
         peek: impl Fn(I) -> u8,
     ) -> Vec<I> {
         let hashes: Vec<u32> = values.map(|value| self.hasher.hash_one(value) as u32).collect();
+        // A new value goes into the bucket that its hash ends in, or one close to it.
+        let homes = hashes.iter().map(|&hash| hash as usize & (self.ids.num_buckets() - 1));
+        let near = homes.flat_map(|home| [home, home ^ 1]).filter_map(|at| self.ids.get_bucket(at));
+        std::hint::black_box(near.fold(0, |all, &(hash, _)| all ^ hash));
         let find = |hash| self.ids.find(widened(hash), |&(other, _)| other == hash);
         let rows: Vec<I> = hashes.into_iter().filter_map(find).map(|&(_, id)| id).collect();
         std::hint::black_box(rows.iter().fold(0, |all, &id| all ^ peek(id)));

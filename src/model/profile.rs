@@ -6,9 +6,11 @@ use super::mapping::{Address, AddressId, Mapping, MappingId, StoredAddress};
 use super::metric::{Metric, MetricId};
 use super::samples::{Label, LabelSetId, SampleKey, Samples};
 use super::stacks::{StackId, Stacks};
-use super::strings::Strings;
-use super::symbol::{Frame, FrameId, FrameKind, Function, FunctionId, Origin, Site, Symbol};
-use super::table::{Id, Table};
+use super::strings::{StringId, Strings};
+use super::symbol::{
+    Frame, FrameId, FrameKind, Function, FunctionId, Origin, Site, Symbol, TextIds,
+};
+use super::table::Table;
 use super::thread::{Thread, ThreadId};
 use super::timeline::Timeline;
 use crate::base::error::{Error, ErrorKind, Result};
@@ -21,7 +23,8 @@ use crate::base::warning::{Warning, Warnings};
 // in depth-first order, there is at least one metric, and no row has the root as its stack.
 #[derive(Clone, Debug)]
 pub struct Profile {
-    pub(super) strings: Strings,
+    /// The names, files and modules of the functions and frames.
+    pub(crate) strings: Strings,
     pub(super) functions: Table<FunctionId, Function>,
     pub(crate) frames: Table<FrameId, Frame>,
     pub(crate) mappings: Table<MappingId, Mapping>,
@@ -145,6 +148,20 @@ impl Profile {
         }
     }
 
+    /// The texts of a frame, for a writer that numbers them and would otherwise have to hash them.
+    pub(crate) fn text_ids(&self, frame: FrameId) -> TextIds {
+        let Frame { function, file, address, .. } = self.frames[frame];
+        let Function { name, file: home, module, .. } = self.functions[function];
+        let running_file = if file == StringId::default() { home } else { file };
+        TextIds {
+            name,
+            home,
+            module,
+            running_file,
+            linkage_name: self.addresses[address].linkage_name,
+        }
+    }
+
     /// The instruction that a frame is running, where the profile has that.
     pub(crate) fn address(&self, frame: FrameId) -> Option<Address<'_>> {
         let id = Some(self.frames[frame].address).filter(|&id| id != AddressId::default())?;
@@ -160,9 +177,7 @@ impl Profile {
 
     /// The file that a frame's line is in.
     pub(crate) fn running_file(&self, frame: FrameId) -> &str {
-        let frame = self.frames[frame];
-        let own_file = frame.file.index() == 0;
-        &self.strings[if own_file { self.functions[frame.function].file } else { frame.file }]
+        &self.strings[self.text_ids(frame).running_file]
     }
 
     /// The line that a frame was running, or zero. Another tool's label names that line, unless it

@@ -1,16 +1,23 @@
 //! Making integers of fractions without changing their sum.
 
+use std::cmp::Reverse;
+
 /// Divides each numerator by `divisor`, so that the results add up to the rounded exact sum.
 ///
 /// Each result is its exact value rounded down or up. The largest remainders go up, and the
 /// earliest among equals. `divisor` must be positive, and the results must fit.
 pub(crate) fn round_keeping_total(numerators: &[i128], divisor: i128) -> Vec<i64> {
-    let mut results: Vec<i64> = numerators.iter().map(|n| n.div_euclid(divisor) as i64).collect();
-    let remainder = |at: usize| numerators[at].rem_euclid(divisor);
-    let mut inexact: Vec<usize> = (0..numerators.len()).filter(|&at| remainder(at) != 0).collect();
-    let missing = (inexact.iter().map(|&at| remainder(at)).sum::<i128>() + divisor / 2) / divisor;
-    inexact.sort_by_cached_key(|&at| std::cmp::Reverse(remainder(at)));
-    for &at in inexact.iter().take(missing as usize) {
+    let mut results = Vec::with_capacity(numerators.len());
+    let mut inexact = Vec::new();
+    for (at, numerator) in numerators.iter().enumerate() {
+        let result = numerator.div_euclid(divisor);
+        results.push(result as i64);
+        let remainder = numerator - result * divisor;
+        inexact.extend((remainder != 0).then_some((Reverse(remainder), at)));
+    }
+    let missing = (inexact.iter().map(|(it, _)| it.0).sum::<i128>() + divisor / 2) / divisor;
+    inexact.sort_unstable();
+    for &(_, at) in inexact.iter().take(missing as usize) {
         results[at] = results[at].saturating_add(1);
     }
     results

@@ -23,6 +23,11 @@ impl Default for Strings {
 }
 
 impl Strings {
+    /// Every string in the order of the ids, so the empty one first.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &str> {
+        self.bounds.windows(2).map(|bounds| &self.text[bounds[0]..bounds[1]])
+    }
+
     /// A copy that has just the strings of these ids, in their order. The ids are changed to match.
     pub(super) fn only<'a>(&self, ids: impl Iterator<Item = &'a mut StringId>) -> Self {
         let mut new_ids = Table::filled(StringId::default(), self.len());
@@ -54,7 +59,7 @@ impl Strings {
     }
 
     #[inline]
-    fn bytes(&self, id: StringId) -> &[u8] {
+    pub(super) fn bytes(&self, id: StringId) -> &[u8] {
         &self.text.as_bytes()[self.range(id)]
     }
 

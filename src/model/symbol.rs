@@ -201,3 +201,14 @@ pub(crate) struct Frame {
     pub(crate) kind: FrameKind,
     pub(super) address: AddressId,
 }
+
+/// The texts of a [`Frame`], as ids of its profile's strings.
+#[derive(Clone, Copy)]
+pub(crate) struct TextIds {
+    pub(crate) name: StringId,
+    /// The file in which the function is defined.
+    pub(crate) home: StringId,
+    pub(crate) module: StringId,
+    pub(crate) running_file: StringId,
+    pub(crate) linkage_name: StringId,
+}

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::base::error::Result;
-use crate::base::url::{cleaned_address, cleaned_text};
+use crate::base::url::{cleaned_address, cleaned_text, may_have_url};
 use crate::model::{LabelValue, Profile, ProfileBuilder, Site, Symbol};
 
 /// Cleans every text of a profile. Functions, threads and labels that then coincide become one.
@@ -13,10 +13,10 @@ pub(crate) fn clean_urls(mut profile: Profile) -> Result<Profile> {
     let is_clean_symbol = |symbol: Symbol<'_>| {
         cleaned_text(symbol.name) == symbol.name && is_clean(symbol.file) && is_clean(symbol.module)
     };
-    if !has_changed
-        && profile.symbols().all(|(_, symbol)| is_clean_symbol(symbol))
-        && profile.frames.ids().all(|frame| is_clean(profile.site(frame).file))
-    {
+    let has_clean_code = !profile.strings.iter().any(may_have_url)
+        || profile.symbols().all(|(_, symbol)| is_clean_symbol(symbol))
+            && profile.frames.ids().all(|frame| is_clean(profile.site(frame).file));
+    if !has_changed && has_clean_code {
         return Ok(profile);
     }
 

@@ -1,4 +1,4 @@
-//! The tables of locations, functions and strings. They can be large, so they are kept as ids and
+//! The tables of locations and functions. They can be large, so they are kept as ids and
 //! encoded a stretch at a time.
 
 use std::io;
@@ -7,23 +7,24 @@ use std::ops::Range;
 use prost::Message;
 
 use super::proto;
-use crate::input::protobuf::{field_key, start_field};
-use crate::model::{FrameId, FunctionId, Id, Profile, StringId, Strings, Table, id};
+use crate::input::protobuf::field_key;
+use crate::model::{FrameId, FunctionId, Id, Profile, Table, id};
 
 id!(
     /// A pprof function, whose number in the file is one more.
     pub(super) EntryId
 );
 
+/// Its texts are numbers of strings.
 #[derive(PartialEq, Eq, Hash)]
 pub(super) struct FunctionEntry {
     pub(super) function: FunctionId,
-    pub(super) name: StringId,
-    pub(super) system_name: StringId,
+    pub(super) name: u32,
+    pub(super) system_name: u32,
     /// The file that its lines are in.
-    pub(super) file: StringId,
+    pub(super) file: u32,
     /// The file of its definition.
-    pub(super) home: StringId,
+    pub(super) home: u32,
 }
 
 struct LocationEntry {
@@ -35,7 +36,6 @@ struct LocationEntry {
 
 pub(super) struct CodeTables<'a> {
     profile: &'a Profile,
-    pub(super) strings: Strings,
     pub(super) functions: Table<EntryId, FunctionEntry>,
     locations: Vec<LocationEntry>,
     lines: Vec<(FrameId, EntryId)>,
@@ -45,7 +45,6 @@ impl<'a> CodeTables<'a> {
     pub(super) fn new(profile: &'a Profile) -> Self {
         Self {
             profile,
-            strings: Strings::default(),
             functions: Table::default(),
             locations: Vec::with_capacity(profile.frames.len()),
             lines: Vec::with_capacity(profile.frames.len()),
@@ -58,9 +57,9 @@ impl<'a> CodeTables<'a> {
     }
 
     /// Returns the number of the location.
-    pub(super) fn add_location(&mut self, outermost: FrameId, mapping: u64) -> u32 {
+    pub(super) fn add_location(&mut self, outermost: FrameId, mapping: u32) -> u32 {
         let lines_end = self.lines.len() as u32;
-        self.locations.push(LocationEntry { outermost, mapping: mapping as u32, lines_end });
+        self.locations.push(LocationEntry { outermost, mapping, lines_end });
         self.locations.len() as u32
     }
 
@@ -99,32 +98,23 @@ impl<'a> CodeTables<'a> {
     }
 
     pub(super) fn encode_functions(&self, rows: Range<usize>, out: &mut Vec<u8>) -> io::Result<()> {
-        let number = |text: StringId| text.index() as u64;
         for row in rows {
             let entry = &self.functions[EntryId::from_index(row)];
             let symbol = self.profile.symbol(entry.function);
             let function = proto::Function {
                 id: row as u64 + 1,
-                name: number(entry.name),
-                system_name: number(entry.system_name),
-                file: number(entry.file),
+                name: entry.name.into(),
+                system_name: entry.system_name.into(),
+                file: entry.file.into(),
                 start_line: if entry.file == entry.home { symbol.line.into() } else { 0 },
                 definition: Some(proto::Definition {
                     origin: proto::Origin::from(symbol.origin).into(),
-                    file: number(entry.home),
+                    file: entry.home.into(),
                     line: symbol.line,
                     column: symbol.column,
                 }),
             };
             encode_field(proto::FUNCTION_FIELD, &function, out)?;
-        }
-        Ok(())
-    }
-
-    pub(super) fn encode_strings(&self, rows: Range<usize>, out: &mut Vec<u8>) -> io::Result<()> {
-        for text in rows.map(|row| &self.strings[StringId::from_index(row)]) {
-            start_field(proto::STRING_FIELD, text.len(), &mut *out)?;
-            out.extend_from_slice(text.as_bytes());
         }
         Ok(())
     }

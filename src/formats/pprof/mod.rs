@@ -21,6 +21,7 @@ mod read;
 mod sample_types;
 mod samples;
 mod stacks;
+mod string_table;
 mod strings;
 mod tables;
 mod threads;

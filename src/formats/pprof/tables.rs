@@ -4,34 +4,30 @@ use hashbrown::HashMap;
 use prost::Message;
 
 use super::code_tables::{CodeTables, EntryId, FunctionEntry};
+use super::string_table::StringTable;
 use super::{mapping_of_module, proto, threads};
 use crate::formats::shared::locations::is_nameless;
 use crate::model::{
-    ChainedInterner, FrameId, FunctionId, Id, Label, LabelValue, Mapping, MappingRole, Metric,
-    Profile, StringId, StringInterner, Thread,
+    ChainedInterner, FrameId, FunctionId, Label, LabelValue, Mapping, MappingRole, Metric, Profile,
+    StringId, Thread, UNKNOWN,
 };
 
 pub(super) struct TableWriter<'a> {
     profile: &'a Profile,
     tables: proto::Tables,
     code: CodeTables<'a>,
-    interner: StringInterner,
-    mappings: HashMap<Mapping, u64>,
+    strings: StringTable<'a>,
+    mappings: HashMap<Mapping, u32>,
     /// The mapping for each module's frames that have none of their own.
-    modules: HashMap<&'a str, u64>,
+    modules: HashMap<StringId, u32>,
     function_ids: ChainedInterner<FunctionId, EntryId>,
-    /// Locations come in the order of their functions, so most have the function of the last one.
-    last_function: Option<(FunctionKey<'a>, EntryId)>,
-    last_module: Option<(FunctionId, u64)>,
 }
-
-/// A pprof function has one file and one linkage name, so a function is repeated for each.
-type FunctionKey<'a> = (FunctionId, &'a str, &'a str);
 
 /// The tables, in the order in which they are written.
 pub(super) struct Tables<'a> {
     pub(super) first: Vec<u8>,
     pub(super) code: CodeTables<'a>,
+    pub(super) strings: StringTable<'a>,
     pub(super) last: Vec<u8>,
 }
 
@@ -41,11 +37,9 @@ impl<'a> TableWriter<'a> {
             profile,
             tables: proto::Tables::default(),
             code: CodeTables::new(profile),
-            interner: StringInterner::default(),
+            strings: StringTable::new(profile),
             mappings: HashMap::new(),
             modules: HashMap::new(),
-            last_function: None,
-            last_module: None,
             function_ids: ChainedInterner::default(),
         };
         // pprof takes the first mapping for the program, and would look for a file of its name.
@@ -53,7 +47,7 @@ impl<'a> TableWriter<'a> {
         let has_mappings = profile.mappings.len() > 0
             || profile.frames.ids().any(|frame| !is_unmapped(profile, frame));
         if has_mappings && !has_program {
-            writer.module("");
+            writer.module(StringId::default());
         }
         for mapping in profile.mappings.values() {
             writer.mapping(mapping);
@@ -86,7 +80,12 @@ impl<'a> TableWriter<'a> {
             mappings: std::mem::take(&mut self.tables.mappings),
             ..proto::Tables::default()
         };
-        Tables { first: first.encode_to_vec(), code: self.code, last: self.tables.encode_to_vec() }
+        Tables {
+            first: first.encode_to_vec(),
+            code: self.code,
+            strings: self.strings,
+            last: self.tables.encode_to_vec(),
+        }
     }
 
     pub(super) fn labels(&mut self, labels: &[Label]) -> Vec<proto::Label> {
@@ -101,11 +100,7 @@ impl<'a> TableWriter<'a> {
     }
 
     fn string(&mut self, text: &str) -> u64 {
-        self.string_id(text).index() as u64
-    }
-
-    fn string_id(&mut self, text: &str) -> StringId {
-        self.interner.intern(&mut self.code.strings, text)
+        self.strings.of_text(text).into()
     }
 
     fn sample_type(&mut self, metric: &Metric) -> proto::ValueType {
@@ -117,22 +112,22 @@ impl<'a> TableWriter<'a> {
         }
     }
 
-    fn module(&mut self, module: &'a str) -> u64 {
-        if let Some(&id) = self.modules.get(module) {
+    fn module(&mut self, module: StringId) -> u32 {
+        if let Some(&id) = self.modules.get(&module) {
             return id;
         }
-        let id = self.mapping(&mapping_of_module(module));
+        let id = self.mapping(&mapping_of_module(&self.profile.strings[module]));
         self.modules.insert(module, id);
         id
     }
 
-    fn mapping(&mut self, mapping: &Mapping) -> u64 {
+    fn mapping(&mut self, mapping: &Mapping) -> u32 {
         if let Some(&id) = self.mappings.get(mapping) {
             return id;
         }
-        let id = self.tables.mappings.len() as u64 + 1;
+        let id = self.tables.mappings.len() as u32 + 1;
         let entry = proto::Mapping {
-            id,
+            id: id.into(),
             start: mapping.start,
             limit: mapping.limit,
             offset: mapping.offset,
@@ -158,40 +153,30 @@ impl<'a> TableWriter<'a> {
                 self.code.add_line(frame, function);
             }
         }
-        let function = profile.frames[outermost].function;
         let mapping = match profile.address(outermost).and_then(|address| address.mapping) {
             Some(mapping) => self.mapping(mapping),
             None if is_unmapped(profile, outermost) => 0,
-            None => {
-                let known = self.last_module.filter(|&(last, _)| last == function);
-                let module = || self.module(profile.symbol(function).module);
-                let id = known.map_or_else(module, |(_, id)| id);
-                self.last_module = Some((function, id));
-                id
-            }
+            None => self.module(profile.text_ids(outermost).module),
         };
         self.code.add_location(outermost, mapping)
     }
 
+    /// A pprof function has one file and one linkage name, so a function is repeated for each.
     fn function_of(&mut self, frame: FrameId) -> EntryId {
-        let profile = self.profile;
-        let linkage_name = profile.address(frame).map_or("", |address| address.linkage_name);
-        let key = (profile.frames[frame].function, profile.running_file(frame), linkage_name);
-        let known = self.last_function.filter(|(last, _)| *last == key);
-        let id = known.map_or_else(|| self.function(key), |(_, id)| id);
-        self.last_function = Some((key, id));
-        id
-    }
-
-    fn function(&mut self, (function, file, linkage_name): FunctionKey<'a>) -> EntryId {
-        let symbol = self.profile.symbol(function);
-        let name = self.string_id(&symbol.display_name());
-        // None is made up, since pprof strips `<...>` and `(...)` from a name that equals it.
-        let system_name = self.string_id(linkage_name);
-        let is_at_home = file == symbol.file;
-        let file = self.string_id(file);
-        let home = if is_at_home { file } else { self.string_id(symbol.file) };
-        let entry = FunctionEntry { function, name, system_name, file, home };
+        let Self { profile, strings, .. } = self;
+        let function = profile.frames[frame].function;
+        let texts = profile.text_ids(frame);
+        let entry = FunctionEntry {
+            function,
+            name: match &profile.strings[texts.name] {
+                UNKNOWN => strings.of_text(&profile.symbol(function).display_name()),
+                _ => strings.of_id(texts.name),
+            },
+            // None is made up, since pprof strips `<...>` and `(...)` from a name that equals it.
+            system_name: strings.of_id(texts.linkage_name),
+            file: strings.of_id(texts.running_file),
+            home: strings.of_id(texts.home),
+        };
         self.function_ids.intern(&mut self.code.functions, function, entry)
     }
 }

@@ -50,7 +50,7 @@ pub(crate) fn write(job: &mut Job<'_>) -> Result<()> {
     let mut parts = vec![Part::Encoded(&tables.first)];
     parts.extend(stretches(code.location_count()).map(Part::Locations));
     parts.extend(stretches(code.functions.len()).map(Part::Functions));
-    parts.extend(stretches(code.strings.len()).map(Part::Strings));
+    parts.extend(stretches(tables.strings.len()).map(Part::Strings));
     parts.push(Part::Encoded(&tables.last));
     parts.extend(samples.stretches(SAMPLE_BYTES_AT_ONCE).into_iter().map(Part::Samples));
 
@@ -63,7 +63,7 @@ pub(crate) fn write(job: &mut Job<'_>) -> Result<()> {
                 Part::Encoded(encoded) => bytes.extend_from_slice(encoded),
                 Part::Locations(rows) => code.encode_locations(rows, &mut bytes)?,
                 Part::Functions(rows) => code.encode_functions(rows, &mut bytes)?,
-                Part::Strings(rows) => code.encode_strings(rows, &mut bytes)?,
+                Part::Strings(rows) => tables.strings.encode(rows, &mut bytes)?,
                 Part::Samples(rows) => samples.encode(rows, &mut bytes)?,
             }
         }

@@ -40,6 +40,10 @@ impl<'a> Key<'a> {
         self.file.len() + self.name.len()
     }
 
+    pub(super) fn texts(&self) -> [&'a [u8]; 2] {
+        [self.name, self.file]
+    }
+
     /// See [`Interner::expect`](crate::model::Interner::expect).
     pub(super) fn peek(&self) -> u8 {
         both_ends(self.file) ^ both_ends(self.name)

@@ -161,12 +161,15 @@ impl<'a> Reader<'a, '_> {
         let sizes = waiting.iter().map(|key| size_of::<Key<'_>>() + key.text_bytes());
         self.profile.budget().hold(sizes.fold(0, usize::saturating_add))?;
         index.expect(waiting.iter(), |id| distinct[id].peek());
-        for key in waiting.drain(..) {
-            let id = index.intern(distinct, key);
-            if id.index() == frames.len() {
-                let (name, file) = (key.name(), from_bytes(key.file));
-                frames.push(self.profile.frame(Symbol::script(&name, &file, key.line)));
-            }
+        let known = distinct.len();
+        let ids: Vec<KeyId> = waiting.drain(..).map(|key| index.intern(distinct, key)).collect();
+        let new = distinct.values().skip(known);
+        self.profile.expect(new.clone().flat_map(Key::texts));
+        for key in new {
+            let (name, file) = (key.name(), from_bytes(key.file));
+            frames.push(self.profile.frame(Symbol::script(&name, &file, key.line)));
+        }
+        for id in ids {
             self.statistics.frames.push(frames[id]);
         }
         Ok(())

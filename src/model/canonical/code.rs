@@ -28,11 +28,14 @@ pub(super) struct NewIds {
 
 impl Code {
     pub(super) fn sorted(old: &Profile, used: &Used) -> Self {
+        let names: Table<FunctionId, &[u8]> =
+            old.functions.values().map(|function| old.strings.bytes(function.name)).collect();
         let by_symbol = text_order::sorted(
             used.functions.marked(),
-            |id| &old.strings[old.functions[id].name],
+            |id| names[id],
             |a, b| old.symbol(a).cmp(&old.symbol(b)),
         );
+        drop(names);
         let functions = Renumbering::new(used.functions.len(), by_symbol);
         let frames = used.frames.marked().map(|id| (id, old.frames[id]));
         let links = frames.map(|it| (functions.new_ids[it.1.function], it));

@@ -11,7 +11,7 @@ const PIECE_BYTES: usize = 15;
 /// fetched once for each piece that it shares with another, and not once for each comparison.
 pub(super) fn sorted<'a, I: Copy>(
     ids: impl Iterator<Item = I>,
-    text: impl Fn(I) -> &'a str,
+    text: impl Fn(I) -> &'a [u8],
     tie: impl Fn(I, I) -> Ordering,
 ) -> Vec<I> {
     let mut rows: Vec<(Piece, I)> = ids.map(|id| (Piece::default(), id)).collect();
@@ -19,7 +19,7 @@ pub(super) fn sorted<'a, I: Copy>(
     let mut pending = vec![(&mut rows[..], 0)];
     while let Some((stretch, shared)) = pending.pop() {
         for (piece, id) in stretch.iter_mut() {
-            *piece = Piece::of(&text(*id).as_bytes()[shared..]);
+            piece.fill(&text(*id)[shared..]);
         }
         stretch.sort_unstable_by_key(|(piece, _)| piece.rank());
         for same in stretch.chunk_by_mut(|a, b| a.0 == b.0).filter(|same| same.len() > 1) {
@@ -39,13 +39,11 @@ struct Piece([u8; PIECE_BYTES + 1]);
 
 impl Piece {
     #[inline]
-    fn of(rest: &[u8]) -> Self {
-        let mut bytes = rest
-            .first_chunk()
-            .copied()
-            .unwrap_or_else(|| std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0)));
-        bytes[PIECE_BYTES] = rest.len().min(PIECE_BYTES) as u8;
-        Self(bytes)
+    fn fill(&mut self, rest: &[u8]) {
+        let length = rest.len().min(PIECE_BYTES);
+        self.0 = Default::default();
+        self.0[..length].copy_from_slice(&rest[..length]);
+        self.0[PIECE_BYTES] = length as u8;
     }
 
     #[inline]
@@ -75,7 +73,7 @@ mod tests {
         ) {
             let mut expected: Vec<usize> = (0..texts.len()).rev().collect();
             expected.sort_by_key(|&at| &texts[at]);
-            prop_assert_eq!(super::sorted(0..texts.len(), |at| &texts[at], |a, b| b.cmp(&a)), expected);
+            prop_assert_eq!(super::sorted(0..texts.len(), |at| texts[at].as_bytes(), |a, b| b.cmp(&a)), expected);
         }
     }
 }

@@ -13,12 +13,14 @@ use super::sums::{self, CallId, EventId, Place, PlaceId, Sums};
 use crate::base::error::Result;
 use crate::base::warning::Warning;
 use crate::model::{
-    Call, Entry, FrameId, FrameKind, FunctionId, Metric, MetricId, ProfileBuilder, Site, StackId,
-    Symbol, Table, UNLISTED,
+    Call, Entry, FrameId, FrameKind, FunctionId, Id, Metric, MetricId, ProfileBuilder, Site,
+    StackId, Symbol, Table, UNLISTED,
 };
 
 /// About what an entry of the call graph takes.
 const ENTRY_BYTES: usize = 32;
+/// The functions of this many places are fetched together.
+const PLACES_AT_ONCE: usize = 256;
 
 pub(super) fn assemble(sums: Sums, profile: &mut ProfileBuilder) -> Result<()> {
     let rows = sums.places.table.len() + sums.calls.table.len();
@@ -53,16 +55,12 @@ impl Assembler<'_> {
         let sites: HashSet<PlaceId> = sites.filter(|site| idle.contains(site)).collect();
         let has_own_costs = |place| sums.has_own_costs.get(place).is_some_and(|&has| has);
         let is_idle_only = |id| idle.contains(&id) && !has_own_costs(id) && !sites.contains(&id);
-
-        // Taken in the order in which the file first names them, the names are read straight through.
-        let places = sums.places.table.iter().filter(|&(id, _)| !is_idle_only(id));
-        let callees = sums.calls.table.values().map(|call| call.callee);
-        let named = places.map(|(_, place)| place.function).chain(callees);
-        for function in Table::marking(sums.functions.table.len(), named).marked() {
-            self.functions.get(function, self.profile);
-        }
         let mut frames: Table<PlaceId, Option<FrameId>> = Table::default();
         for (id, place) in sums.places.table.iter() {
+            if id.index().is_multiple_of(PLACES_AT_ONCE) {
+                let next = sums.places.table.values().skip(id.index()).take(PLACES_AT_ONCE);
+                self.functions.expect(next.map(|place| place.function), self.profile);
+            }
             let frame = if is_idle_only(id) { None } else { self.frame(place, None) };
             frames.push(frame);
             if let Some(frame) = frame.filter(|_| has_own_costs(id)) {

@@ -1,5 +1,7 @@
 //! Which function of the profile each of the file's names stands for.
 
+use std::hint::black_box;
+
 use super::creator::Creator;
 use super::names::Names;
 use super::sums::{Named, NamedId, Sums};
@@ -46,6 +48,22 @@ impl<'a> Functions<'a> {
         let homes = (sums.header.creator == Creator::Cachegrind)
             .then(|| SourceFiles::of(lines.filter(|(name, ..)| !name.is_empty())));
         Self { sums, only_one_named, homes, known: Table::filled(None, sums.functions.table.len()) }
+    }
+
+    /// Makes these functions quicker to [get](Self::get), which changes nothing else.
+    pub(super) fn expect(&self, ids: impl Iterator<Item = NamedId>, profile: &ProfileBuilder) {
+        let sums = self.sums;
+        let mut ids: Vec<NamedId> = ids.collect();
+        ids.dedup();
+        let look_up = |&id: &NamedId| {
+            let name = sums.functions.table[id].name;
+            let first_line = sums.first_lines.get(id).copied();
+            black_box((self.known[id], first_line, self.only_one_named.get(name).copied()));
+            name
+        };
+        let names: Vec<StringId> = ids.iter().map(look_up).collect();
+        let names: Vec<&str> = names.into_iter().map(|name| &sums.names.functions[name]).collect();
+        profile.expect(names.into_iter().map(str::as_bytes));
     }
 
     /// `None` for a function that our writer adds.
