@@ -6,8 +6,10 @@ use super::table::Id;
 use crate::base::error::{Error, Result};
 use crate::base::limits;
 
-/// Sorting a list that is still growing is worth it only past this many new entries.
-const FEWEST_TO_SORT: usize = 1 << 20;
+/// A list is sorted while it grows only to keep repeated keys from piling up. One input seldom has
+/// more new entries than this for each function.
+const NEW_ENTRIES_PER_FUNCTION: usize = 16;
+const MOST_NEW_ENTRIES: usize = 1 << 22;
 
 /// What a cost can be of.
 pub(crate) trait Key: Copy + Ord {
@@ -69,10 +71,18 @@ impl<K: Key> Figures<K> {
         self.entries.retain(|&(key, ..)| keeps(key));
     }
 
+    /// `functions` is the number of those that the profile has.
     #[inline]
-    pub(super) fn add(&mut self, key: K, metric: MetricId, cost: i64) -> Result<()> {
+    pub(super) fn add(
+        &mut self,
+        key: K,
+        metric: MetricId,
+        cost: i64,
+        functions: usize,
+    ) -> Result<()> {
         self.entries.push((key, metric, cost));
-        let is_due = self.entries.len() > self.settled + self.settled / 2 + FEWEST_TO_SORT;
+        let allowed = (functions * NEW_ENTRIES_PER_FUNCTION).min(MOST_NEW_ENTRIES);
+        let is_due = self.entries.len() > self.settled + self.settled / 2 + allowed;
         if is_due { self.settle() } else { Ok(()) }
     }
 

@@ -48,7 +48,7 @@ impl<I: Id> Interner<I> {
         values: impl Iterator<Item: Hash>,
         peek: impl Fn(I) -> u8,
     ) -> Vec<I> {
-        let hashes: Vec<u32> = values.map(|value| self.hasher.hash_one(value) as u32).collect();
+        let hashes: Vec<u32> = values.map(|value| self.hash(value)).collect();
         // A new value goes into the bucket that its hash ends in, or one close to it.
         let homes = hashes.iter().map(|&hash| hash as usize & (self.ids.num_buckets() - 1));
         let near = homes.flat_map(|home| [home, home ^ 1]).filter_map(|at| self.ids.get_bucket(at));
@@ -59,10 +59,15 @@ impl<I: Id> Interner<I> {
         rows
     }
 
+    #[inline]
+    fn hash(&self, value: impl Hash) -> u32 {
+        self.hasher.hash_one(value) as u32
+    }
+
     /// The row that holds a value, or else the hash for [`Self::insert`].
     #[inline]
     pub(super) fn find(&self, value: impl Hash, holds_it: impl Fn(I) -> bool) -> Result<I, u32> {
-        let hash = self.hasher.hash_one(value) as u32;
+        let hash = self.hash(value);
         let known = self.ids.find(widened(hash), |&(other, id)| other == hash && holds_it(id));
         known.map(|&(_, id)| id).ok_or(hash)
     }
@@ -88,26 +93,32 @@ fn widened(hash: u32) -> u64 {
 
 /// An [`Interner`] for rows that each belong to an owner, as frames do to their function.
 ///
-/// Most owners have few rows, which were added at about the same time. So an owner's first rows are
-/// chained to it, and finding one stays within memory that the processor has at hand.
+/// Most owners have few rows, which were added at about the same time. So such rows are
+/// chained to their owner, and finding one stays within memory that the processor has at hand.
 #[derive(Clone, Debug)]
 pub(crate) struct ChainedInterner<O, I> {
     /// The start of each owner's chain.
     newest: Table<O, Link<I>>,
     /// What follows each row in its chain.
     older: Table<I, Link<I>>,
-    /// The rows whose owner's chain was full.
+    /// The owners with too many rows for a chain, and those rows.
+    is_crowded: Table<O, bool>,
     unchained: Interner<I>,
 }
 
 impl<O, I> Default for ChainedInterner<O, I> {
     fn default() -> Self {
-        Self { newest: Table::default(), older: Table::default(), unchained: Interner::default() }
+        Self {
+            newest: Table::default(),
+            older: Table::default(),
+            is_crowded: Table::default(),
+            unchained: Interner::default(),
+        }
     }
 }
 
 impl<O: Id, I: Id> ChainedInterner<O, I> {
-    const LONGEST_CHAIN: usize = 6;
+    const LONGEST_CHAIN: usize = 8;
 
     /// Like [`Interner::expect`], for the newest row of each of these owners.
     pub(crate) fn expect(&self, owners: impl Iterator<Item = O>, peek: impl Fn(I) -> u8) {
@@ -125,6 +136,9 @@ impl<O: Id, I: Id> ChainedInterner<O, I> {
         owner: O,
         value: T,
     ) -> I {
+        if self.is_crowded.get(owner) == Some(&true) {
+            return self.unchained.intern(table, value);
+        }
         let newest = self.newest.grown_to(owner);
         let mut link = *newest;
         for _ in 0..Self::LONGEST_CHAIN {
@@ -138,6 +152,16 @@ impl<O: Id, I: Id> ChainedInterner<O, I> {
             }
             link = self.older[id];
         }
+        self.unchain(table, owner);
         self.unchained.intern(table, value)
+    }
+
+    #[inline(never)]
+    fn unchain<T: Hash>(&mut self, table: &Table<I, T>, owner: O) {
+        *self.is_crowded.grown_to(owner) = true;
+        let newest = std::mem::take(&mut self.newest[owner]);
+        for id in std::iter::successors(newest.get(), |&id| self.older[id].get()) {
+            self.unchained.insert(self.unchained.hash(&table[id]), id);
+        }
     }
 }

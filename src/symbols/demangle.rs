@@ -80,6 +80,7 @@ pub(super) fn is_slow_to_parse(symbol: &str) -> bool {
 /// A C++ demangler joins the parts of a legacy Rust symbol, but leaves its escapes and its hash.
 /// Mangling it again lets the Rust demangler finish the job.
 fn half_decoded_rust(name: &str) -> Option<String> {
+    memchr::memchr2(b':', b'$', name.as_bytes())?;
     let name = name.split_once(" (.llvm.").map_or(name, |(name, _)| name);
     let unhashed = name.rsplit_once("::").filter(|(_, last)| is_hash(last)).map(|(rest, _)| rest);
     let path = unhashed.unwrap_or(name);

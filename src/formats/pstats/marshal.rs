@@ -2,12 +2,14 @@
 
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Position};
+use crate::model::both_ends;
 
 /// Set in a type code if later objects may refer to this one.
 pub(super) const REFERABLE: u8 = 0x80;
 /// Statistics nest three containers deep, but a code object nests as deep as its source does.
 const MOST_DEPTH: u32 = 200;
 const LONG_DIGIT_BITS: u32 = 15;
+const LOOK_AHEAD_BYTES: usize = 8 << 10;
 
 #[derive(Clone, Copy)]
 pub(super) enum Value<'a> {
@@ -27,8 +29,18 @@ pub(super) enum Value<'a> {
 /// The contents of a container; see [`Unmarshaller::items`].
 #[derive(Clone, Copy)]
 pub(super) struct Items {
-    start: usize,
-    end: usize,
+    lifetime: Lifetime,
+    /// The budget keeps a list of values far shorter than this can count.
+    start: u32,
+    end: u32,
+}
+
+/// How long the contents of a container are kept.
+#[derive(Clone, Copy)]
+enum Lifetime {
+    Entry,
+    /// A later object may refer to the container, or to one that it is in.
+    File,
 }
 
 /// Why an object could not be read.
@@ -42,10 +54,12 @@ pub(super) struct Unmarshaller<'a> {
     bytes: &'a [u8],
     at: usize,
     budget: Budget,
-    /// The contents of the finished containers that are still needed.
-    items: Vec<Value<'a>>,
-    /// How many of those a later object may refer to.
-    referable_items: usize,
+    /// The contents of finished containers, by their [`Lifetime`].
+    items: [Vec<Value<'a>>; 2],
+    /// That of the container which is being read.
+    lifetime: Lifetime,
+    /// The offset up to which references have been looked at ahead of time.
+    expected: usize,
     /// The contents of the containers that are being read, outermost first.
     pending: Vec<Value<'a>>,
     /// Python 3 refers back to any object.
@@ -63,8 +77,9 @@ impl<'a> Unmarshaller<'a> {
             bytes,
             at: 1,
             budget,
-            items: Vec::new(),
-            referable_items: 0,
+            items: Default::default(),
+            lifetime: Lifetime::Entry,
+            expected: 0,
             pending: Vec::new(),
             referable,
             interned: Vec::new(),
@@ -73,12 +88,17 @@ impl<'a> Unmarshaller<'a> {
 
     /// The next key and value of the outer dictionary. The contents of the last are then gone.
     pub(super) fn next_entry(&mut self) -> Result<Option<[Value<'a>; 2]>, Stop> {
-        self.items.truncate(self.referable_items);
-        self.entry(0)
+        self.items[Lifetime::Entry as usize].clear();
+        if self.at >= self.expected {
+            self.expect_references();
+        }
+        self.pending.clear();
+        self.entry(0)?;
+        Ok(self.pending.first_chunk().copied())
     }
 
     pub(super) fn items(&self, items: Items) -> &[Value<'a>] {
-        &self.items[items.start..items.end]
+        &self.items[items.lifetime as usize][items.start as usize..items.end as usize]
     }
 
     pub(super) fn position(&self) -> Position {
@@ -89,39 +109,74 @@ impl<'a> Unmarshaller<'a> {
         &self.bytes[self.at..]
     }
 
+    /// Reads a key and its value, unless the dictionary ends.
     #[inline(never)]
-    fn entry(&mut self, depth: u32) -> Result<Option<[Value<'a>; 2]>, Stop> {
+    fn entry(&mut self, depth: u32) -> Result<bool, Stop> {
         if self.rest().starts_with(b"0") {
             self.at += 1;
-            return Ok(None);
+            return Ok(false);
         }
-        Ok(Some([self.value(depth)?, self.value(depth)?]))
+        self.values(2, depth).map(|()| true)
     }
 
-    #[inline(always)]
-    fn value(&mut self, depth: u32) -> Result<Value<'a>, Stop> {
-        if depth > MOST_DEPTH {
+    /// Reads objects, and leaves them pending.
+    #[inline(never)]
+    fn values(&mut self, count: usize, depth: u32) -> Result<(), Stop> {
+        if depth > MOST_DEPTH && count > 0 {
             return Err(Stop::Malformed("the data is nested deeper than statistics are"));
         }
-        let [code] = self.array()?;
-        // A container takes its number before its contents take theirs.
-        let slot = (code & REFERABLE != 0).then_some(self.referable.len());
-        if slot.is_some() {
-            push(&mut self.referable, Value::Nothing, &self.budget)?;
-        }
-        let value = self.contents(code & !REFERABLE, depth + 1)?;
-        if let Some(slot) = slot {
-            self.referable[slot] = value;
-            if matches!(value, Value::Sequence(_) | Value::Dictionary(_)) {
-                self.referable_items = self.items.len();
+        for _ in 0..count {
+            let [code] = self.array()?;
+            if code & REFERABLE == 0 {
+                self.value(code, depth + 1)?;
+            } else {
+                self.referable(code & !REFERABLE, depth + 1)?;
             }
         }
-        Ok(value)
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn referable(&mut self, code: u8, depth: u32) -> Result<(), Stop> {
+        // A container takes its number before its contents take theirs.
+        let slot = self.referable.len();
+        push(&mut self.referable, Value::Nothing, &self.budget)?;
+        let outer = std::mem::replace(&mut self.lifetime, Lifetime::File);
+        self.value(code, depth)?;
+        self.lifetime = outer;
+        self.referable[slot] = self.pending[self.pending.len() - 1];
+        Ok(())
+    }
+
+    /// Brings into the processor's cache what the next references lead to, which changes nothing
+    /// else. A byte that only looks like a reference does no harm.
+    fn expect_references(&mut self) {
+        let ahead = &self.rest()[..self.rest().len().min(LOOK_AHEAD_BYTES)];
+        self.expected = self.at + ahead.len();
+        if self.referable.is_empty() {
+            return;
+        }
+        let target = |at: usize| {
+            self.referable.get(u32::from_le_bytes(*ahead[at + 1..].first_chunk()?) as usize)
+        };
+        let targets: Vec<&Value<'a>> =
+            memchr::memchr_iter(b'r', ahead).filter_map(target).collect();
+        let targets: Vec<Value<'a>> = targets.into_iter().copied().collect();
+        let mut parts = Vec::new();
+        for target in targets {
+            if let Value::Sequence(items) = target {
+                parts.extend(self.items(items).iter().take(3));
+            }
+        }
+        let texts =
+            parts.into_iter().map(|part| if let &Value::Text(text) = part { text } else { &[] });
+        let texts: Vec<&[u8]> = texts.collect();
+        std::hint::black_box(texts.into_iter().fold(0, |all, text| all ^ both_ends(text)));
     }
 
     #[inline(always)]
-    fn contents(&mut self, code: u8, depth: u32) -> Result<Value<'a>, Stop> {
-        Ok(match code {
+    fn value(&mut self, code: u8, depth: u32) -> Result<(), Stop> {
+        let value = match code {
             b'N' | b'.' | b'S' => Value::Nothing,
             b'F' | b'T' => Value::Integer((code == b'T').into()),
             b'i' => Value::Integer(i32::from_le_bytes(self.array()?).into()),
@@ -150,39 +205,38 @@ impl<'a> Unmarshaller<'a> {
             }
             b'{' => {
                 let start = self.pending.len();
-                while let Some([key, value]) = self.entry(depth)? {
-                    push(&mut self.pending, key, &self.budget)?;
-                    push(&mut self.pending, value, &self.budget)?;
-                }
+                while self.entry(depth)? {}
                 Value::Dictionary(self.store(start)?)
             }
-            b'c' => self.code(depth)?,
+            b'c' => Value::Code(self.code(depth)?),
             // A complex number, and a slice.
             b'y' => self.take(16).map(|_| Value::Nothing)?,
             b':' => self.sequence(3, depth).map(|_| Value::Nothing)?,
             _ => return Err(Stop::Malformed("an object is of an unknown type")),
-        })
+        };
+        push(&mut self.pending, value, &self.budget)
     }
 
-    #[inline(never)]
+    #[inline]
     fn sequence(&mut self, length: usize, depth: u32) -> Result<Items, Stop> {
         let start = self.pending.len();
-        for _ in 0..length {
-            let item = self.value(depth)?;
-            push(&mut self.pending, item, &self.budget)?;
-        }
+        self.values(length, depth)?;
         self.store(start)
     }
 
     /// Ends the container whose contents are pending from `start` on.
+    #[inline]
     fn store(&mut self, start: usize) -> Result<Items, Stop> {
-        let length = self.pending.len() - start;
-        self.budget.reserve(&mut self.items, length).map_err(Stop::OverLimit)?;
-        self.items.extend(self.pending.drain(start..));
-        Ok(Items { start: self.items.len() - length, end: self.items.len() })
+        let items = &mut self.items[self.lifetime as usize];
+        let contents = &self.pending[start..];
+        self.budget.reserve(items, contents.len()).map_err(Stop::OverLimit)?;
+        let first = items.len() as u32;
+        items.extend_from_slice(contents);
+        self.pending.truncate(start);
+        Ok(Items { lifetime: self.lifetime, start: first, end: items.len() as u32 })
     }
 
-    /// Reads a code object. The file does not say which Python wrote it, but the layout does:
+    /// Reads a code object, and gives its name. The file does not say which Python wrote it, but the layout does:
     ///
     /// | Python | Integers | Then eight objects, the first line, and |
     /// |---|---|---|
@@ -191,7 +245,7 @@ impl<'a> Unmarshaller<'a> {
     /// | 3.8 to 3.10 | 6 | one table |
     /// | 3.11 and later | 5 | two tables |
     #[cold]
-    fn code(&mut self, depth: u32) -> Result<Value<'a>, Stop> {
+    fn code(&mut self, depth: u32) -> Result<&'a [u8], Stop> {
         // The first object is the bytecode. The highest byte of its length is zero.
         let start = self.rest();
         let has_bytecode_after = |integers: usize| match start.get(4 * integers..) {
@@ -211,7 +265,7 @@ impl<'a> Unmarshaller<'a> {
         };
         self.take(4)?;
         self.sequence(tables, depth)?;
-        Ok(Value::Code(name))
+        Ok(name)
     }
 
     /// Reads a count of digits, negative for a negative number, and the digits from the lowest up.
@@ -249,7 +303,7 @@ impl<'a> Unmarshaller<'a> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn push<'a>(list: &mut Vec<Value<'a>>, value: Value<'a>, budget: &Budget) -> Result<(), Stop> {
     budget.reserve(list, 1).map_err(Stop::OverLimit)?;
     list.push(value);

@@ -9,6 +9,7 @@ mod arrivals;
 mod counts;
 mod flows;
 mod outlets;
+mod re_entries;
 mod spread;
 
 use self::arrivals::Arrivals;

@@ -104,7 +104,11 @@ impl Spreader<'_, '_> {
             self.arrivals.take_paths(member, &mut self.paths);
             waiting.extend(self.paths.iter().map(|&path| (path, member)));
         }
-        while let Some((mut path, function)) = waiting.pop().filter(|_| steps_left > 0) {
+        // A path that has gone on is mostly still the widest, so it is kept out of the heap.
+        let mut latest = None;
+        while let Some((mut path, function)) =
+            widest(latest.take(), &mut waiting).filter(|_| steps_left > 0)
+        {
             steps_left -= 1;
             self.homes[function].get_or_insert(path.callers);
             let Some(mut outlet) = self.outlets.of(function).first().copied() else { continue };
@@ -114,7 +118,9 @@ impl Spreader<'_, '_> {
                 && course != Course::Onward
             {
                 self.arrivals.take_paths(callee, &mut self.paths);
-                waiting.extend(self.paths.iter().map(|&path| (path, callee)));
+                let mut paths = self.paths.iter().map(|&path| (path, callee));
+                latest = paths.next();
+                waiting.extend(paths);
             }
             waiting.extend((path.width > 0).then_some((path, function)));
         }
@@ -169,5 +175,14 @@ impl Spreader<'_, '_> {
         let width = saturating_sum(outlets.iter().map(|outlet| outlet.width));
         PATHS_PER_EDGE * (self.graph.incoming[function].len() + outlets.len())
             + (width / self.grain) as usize
+    }
+}
+
+/// Takes the greatest of `latest` and the heap, and leaves the rest in the heap.
+fn widest<T: Ord>(latest: Option<T>, heap: &mut BinaryHeap<T>) -> Option<T> {
+    let Some(latest) = latest else { return heap.pop() };
+    match heap.peek_mut() {
+        Some(mut top) if *top > latest => Some(std::mem::replace(&mut *top, latest)),
+        _ => Some(latest),
     }
 }
