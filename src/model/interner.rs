@@ -38,16 +38,12 @@ impl<I: Id> Interner<I> {
             .unwrap_or_else(|hash| self.insert(hash, table.push(value.clone())))
     }
 
-    /// Brings into the processor's cache what interning these values will read, and gives the rows
-    /// that are likely to be found. `peek` must read a byte of what a row is compared by.
+    /// Brings into the processor's cache what interning these values will read. `peek` must
+    /// read a byte of what a row is compared by.
     ///
     /// In a large table one look-up waits for memory two or three times in turn. Each step here is
     /// taken for all the values before the next, so that they wait together.
-    pub(crate) fn expect(
-        &self,
-        values: impl Iterator<Item: Hash>,
-        peek: impl Fn(I) -> u8,
-    ) -> Vec<I> {
+    pub(crate) fn expect(&self, values: impl Iterator<Item: Hash>, peek: impl Fn(I) -> u8) {
         let hashes: Vec<u32> = values.map(|value| self.hash(value)).collect();
         // A new value goes into the bucket that its hash ends in, or one close to it.
         let homes = hashes.iter().map(|&hash| hash as usize & (self.ids.num_buckets() - 1));
@@ -56,7 +52,6 @@ impl<I: Id> Interner<I> {
         let find = |hash| self.ids.find(widened(hash), |&(other, _)| other == hash);
         let rows: Vec<I> = hashes.into_iter().filter_map(find).map(|&(_, id)| id).collect();
         std::hint::black_box(rows.iter().fold(0, |all, &id| all ^ peek(id)));
-        rows
     }
 
     #[inline]

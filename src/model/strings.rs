@@ -93,11 +93,7 @@ impl StringInterner {
     }
 
     /// See [`Interner::expect`].
-    pub(crate) fn expect<'a>(
-        &self,
-        strings: &Strings,
-        texts: impl Iterator<Item = &'a [u8]>,
-    ) -> Vec<StringId> {
-        self.0.expect(texts, |id| both_ends(strings.bytes(id)))
+    pub(crate) fn expect<'a>(&self, strings: &Strings, texts: impl Iterator<Item = &'a [u8]>) {
+        self.0.expect(texts, |id| both_ends(strings.bytes(id)));
     }
 }

@@ -2,14 +2,12 @@
 
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Position};
-use crate::model::both_ends;
 
 /// Set in a type code if later objects may refer to this one.
 pub(super) const REFERABLE: u8 = 0x80;
 /// Statistics nest three containers deep, but a code object nests as deep as its source does.
 const MOST_DEPTH: u32 = 200;
 const LONG_DIGIT_BITS: u32 = 15;
-const LOOK_AHEAD_BYTES: usize = 8 << 10;
 
 #[derive(Clone, Copy)]
 pub(super) enum Value<'a> {
@@ -58,8 +56,6 @@ pub(super) struct Unmarshaller<'a> {
     items: [Vec<Value<'a>>; 2],
     /// That of the container which is being read.
     lifetime: Lifetime,
-    /// The offset up to which references have been looked at ahead of time.
-    expected: usize,
     /// The contents of the containers that are being read, outermost first.
     pending: Vec<Value<'a>>,
     /// Python 3 refers back to any object.
@@ -79,7 +75,6 @@ impl<'a> Unmarshaller<'a> {
             budget,
             items: Default::default(),
             lifetime: Lifetime::Entry,
-            expected: 0,
             pending: Vec::new(),
             referable,
             interned: Vec::new(),
@@ -89,9 +84,6 @@ impl<'a> Unmarshaller<'a> {
     /// The next key and value of the outer dictionary. The contents of the last are then gone.
     pub(super) fn next_entry(&mut self) -> Result<Option<[Value<'a>; 2]>, Stop> {
         self.items[Lifetime::Entry as usize].clear();
-        if self.at >= self.expected {
-            self.expect_references();
-        }
         self.pending.clear();
         self.entry(0)?;
         Ok(self.pending.first_chunk().copied())
@@ -146,32 +138,6 @@ impl<'a> Unmarshaller<'a> {
         self.lifetime = outer;
         self.referable[slot] = self.pending[self.pending.len() - 1];
         Ok(())
-    }
-
-    /// Brings into the processor's cache what the next references lead to, which changes nothing
-    /// else. A byte that only looks like a reference does no harm.
-    fn expect_references(&mut self) {
-        let ahead = &self.rest()[..self.rest().len().min(LOOK_AHEAD_BYTES)];
-        self.expected = self.at + ahead.len();
-        if self.referable.is_empty() {
-            return;
-        }
-        let target = |at: usize| {
-            self.referable.get(u32::from_le_bytes(*ahead[at + 1..].first_chunk()?) as usize)
-        };
-        let targets: Vec<&Value<'a>> =
-            memchr::memchr_iter(b'r', ahead).filter_map(target).collect();
-        let targets: Vec<Value<'a>> = targets.into_iter().copied().collect();
-        let mut parts = Vec::new();
-        for target in targets {
-            if let Value::Sequence(items) = target {
-                parts.extend(self.items(items).iter().take(3));
-            }
-        }
-        let texts =
-            parts.into_iter().map(|part| if let &Value::Text(text) = part { text } else { &[] });
-        let texts: Vec<&[u8]> = texts.collect();
-        std::hint::black_box(texts.into_iter().fold(0, |all, text| all ^ both_ends(text)));
     }
 
     #[inline(always)]

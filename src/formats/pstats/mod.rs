@@ -5,6 +5,7 @@
 //! ```
 
 mod entry;
+mod keys;
 mod marshal;
 mod read;
 mod statistics;

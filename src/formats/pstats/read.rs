@@ -8,7 +8,8 @@ use crate::formats::api::Context;
 use crate::model::{Call, Measure, Metric, MetricId, ProfileBuilder, Unit};
 
 pub(super) fn read(Context { input, profile, .. }: Context<'_>) -> Result<()> {
-    let statistics = Statistics::read(&input.read_whole(profile.budget())?, profile)?;
+    let jobs = input.settings.jobs;
+    let statistics = Statistics::read(&input.read_whole(profile.budget())?, jobs, profile)?;
 
     // The file does not say which clock was used, and every profiler lets its user choose.
     let time = profile.declare(Metric::time(Unit::Nanoseconds, Measure::Unstated));

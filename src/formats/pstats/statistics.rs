@@ -1,24 +1,20 @@
-//! Reading the entries that are whole, and giving each function a frame.
+//! Reading the entries that are whole.
 
 use std::ops::Range;
 
 use super::entry::{Caller, Calls, Entry, Figures, Key, marks_sampling};
+use super::keys::{Keys, Mention};
 use super::marshal::{Stop, Unmarshaller, Value};
+use crate::base::budget::Budget;
 use crate::base::error::{Error, Position, Result};
-use crate::base::text::from_bytes;
-use crate::base::warning::Warning;
-use crate::model::{FrameId, Id, Interner, ProfileBuilder, Symbol, Table, id};
+use crate::base::relay::Relay;
+use crate::base::warning::{Warning, Warnings};
+use crate::model::{FrameId, Id, ProfileBuilder, Table};
 
 /// The last bytes of a whole file: the end of the last entry's callers, and that of all entries.
 const ENDING: &[u8] = b"00";
-/// Keys are quicker to look up this many at a time.
-const KEYS_AT_ONCE: usize = 256;
-
-id!(
-    /// One place where the file has a key.
-    pub(super) Mention
-);
-id!(KeyId);
+/// What is fetched to look up this many keys should fit a core's own cache.
+const KEYS_AT_ONCE: usize = 768;
 
 /// What is kept of an entry.
 pub(super) struct Row {
@@ -38,15 +34,29 @@ pub(super) struct Statistics {
 }
 
 impl Statistics {
-    pub(super) fn read(bytes: &[u8], profile: &mut ProfileBuilder) -> Result<Self> {
-        let mut data =
-            Unmarshaller::in_dictionary(bytes, profile.budget().clone()).ok_or_else(|| {
-                Error::malformed("this is no marshalled dictionary").at(Position::Byte(0))
-            })?;
-        let mut reader = Reader { profile, statistics: Self::default(), keys: Keys::default() };
-        reader.read_entries(&mut data)?;
-        reader.look_up_keys().map_err(|error| error.at(data.position()))?;
-        Ok(reader.statistics)
+    pub(super) fn read(bytes: &[u8], jobs: usize, profile: &mut ProfileBuilder) -> Result<Self> {
+        let budget = profile.budget().clone();
+        let mut data = Unmarshaller::in_dictionary(bytes, budget.clone()).ok_or_else(|| {
+            Error::malformed("this is no marshalled dictionary").at(Position::Byte(0))
+        })?;
+        let (statistics, warnings) = std::thread::scope(|scope| {
+            let mut reader = Reader {
+                statistics: Self::default(),
+                warnings: Warnings::default(),
+                keys: Relay::scoped(Keys::new(profile), jobs, scope),
+                waiting: Vec::new(),
+                mentions: 0,
+                budget,
+            };
+            let outcome = reader.read_entries(&mut data).and_then(|()| reader.pass_on());
+            let keys = reader.keys.finish(outcome).map_err(|error| error.at(data.position()))?;
+            Ok::<_, Error>((
+                Self { frames: keys.into_frames(), ..reader.statistics },
+                reader.warnings,
+            ))
+        })?;
+        warnings.into_vec().into_iter().for_each(|warning| profile.warn(warning));
+        Ok(statistics)
     }
 
     pub(super) fn callers(&self, row: &Row) -> &[(Mention, Calls)] {
@@ -58,19 +68,14 @@ impl Statistics {
     }
 }
 
-#[derive(Default)]
-struct Keys<'a> {
-    /// The latest mentions, which have no frame yet.
-    waiting: Vec<Key<'a>>,
-    distinct: Table<KeyId, Key<'a>>,
-    index: Interner<KeyId>,
-    frames: Table<KeyId, FrameId>,
-}
-
 struct Reader<'a, 'p> {
-    profile: &'p mut ProfileBuilder,
     statistics: Statistics,
-    keys: Keys<'a>,
+    warnings: Warnings,
+    keys: Relay<Keys<'a, 'p>>,
+    /// The latest keys, which are still to be passed on.
+    waiting: Vec<Key<'a>>,
+    mentions: usize,
+    budget: Budget,
 }
 
 impl<'a> Reader<'a, '_> {
@@ -103,7 +108,7 @@ impl<'a> Reader<'a, '_> {
                 }
                 Err(Stop::OverLimit(error)) => return Err(error.at(position)),
             };
-            self.profile.warn(last_warning.at(position));
+            self.warnings.push(last_warning.at(position));
             return Ok(());
         }
     }
@@ -116,7 +121,7 @@ impl<'a> Reader<'a, '_> {
     ) -> Result<()> {
         let Some(Entry { key, figures, callers }) = Entry::of(data, pair) else {
             let warning = Warning::skipped("skipped an entry that is no function's figures");
-            self.profile.warn(warning.at(position));
+            self.warnings.push(warning.at(position));
             return Ok(());
         };
         if key.is_invented() && figures.own == 0.0 {
@@ -128,50 +133,38 @@ impl<'a> Reader<'a, '_> {
             match Caller::of(data, pair[0], pair[1]) {
                 Some(Caller { key, calls }) if !key.is_invented() => {
                     let key = self.mention(key)?;
-                    self.profile.budget().reserve(&mut self.statistics.callers, 1)?;
+                    self.budget.reserve(&mut self.statistics.callers, 1)?;
                     self.statistics.callers.push((key, calls));
                 }
                 passed_over => {
                     // Many entries can refer to one long list, so even this much work is counted.
-                    self.profile.budget().hold(size_of::<Caller<'_>>())?;
+                    self.budget.hold(size_of::<Caller<'_>>())?;
                     if passed_over.is_none() {
                         let warning = Warning::skipped("skipped a caller that is malformed");
-                        self.profile.warn(warning.at(position));
+                        self.warnings.push(warning.at(position));
                     }
                 }
             }
         }
         let callers = start..self.statistics.callers.len();
-        self.profile.budget().reserve(&mut self.statistics.rows, 1)?;
+        self.budget.reserve(&mut self.statistics.rows, 1)?;
         self.statistics.rows.push(Row { position, key, figures, callers });
         Ok(())
     }
 
     fn mention(&mut self, key: Key<'a>) -> Result<Mention> {
-        if self.keys.waiting.len() == KEYS_AT_ONCE {
-            self.look_up_keys()?;
+        if self.waiting.len() == KEYS_AT_ONCE {
+            self.pass_on()?;
         }
-        self.keys.waiting.push(key);
-        Ok(Mention::from_index(self.statistics.frames.len() + self.keys.waiting.len() - 1))
+        self.waiting.push(key);
+        self.mentions += 1;
+        Ok(Mention::from_index(self.mentions - 1))
     }
 
-    fn look_up_keys(&mut self) -> Result<()> {
-        let Keys { waiting, distinct, index, frames } = &mut self.keys;
+    fn pass_on(&mut self) -> Result<()> {
         // A reference of five bytes can stand for any key, so the file counts as if spelled out.
-        let sizes = waiting.iter().map(|key| size_of::<Key<'_>>() + key.text_bytes());
-        self.profile.budget().hold(sizes.fold(0, usize::saturating_add))?;
-        index.expect(waiting.iter(), |id| distinct[id].peek());
-        let known = distinct.len();
-        let ids: Vec<KeyId> = waiting.drain(..).map(|key| index.intern(distinct, key)).collect();
-        let new = distinct.values().skip(known);
-        self.profile.expect(new.clone().flat_map(Key::texts));
-        for key in new {
-            let (name, file) = (key.name(), from_bytes(key.file));
-            frames.push(self.profile.frame(Symbol::script(&name, &file, key.line)));
-        }
-        for id in ids {
-            self.statistics.frames.push(frames[id]);
-        }
-        Ok(())
+        let sizes = self.waiting.iter().map(|key| size_of::<Key<'_>>() + key.text_bytes());
+        self.budget.hold(sizes.fold(0, usize::saturating_add))?;
+        self.keys.send(std::mem::replace(&mut self.waiting, Vec::with_capacity(KEYS_AT_ONCE)))
     }
 }

@@ -8,8 +8,12 @@ use super::call_tree::RecordId;
 use super::creator::Creator;
 use super::events::{Column, columns};
 use super::functions::Functions;
+use super::header::Header;
 use super::inclusive::{RootCalls, add_inclusive_costs};
+use super::names::Names;
+use super::parser::File;
 use super::sums::{self, CallId, EventId, Place, PlaceId, Sums};
+use super::tables;
 use crate::base::error::Result;
 use crate::base::warning::Warning;
 use crate::model::{
@@ -22,13 +26,14 @@ const ENTRY_BYTES: usize = 32;
 /// The functions of this many places are fetched together.
 const PLACES_AT_ONCE: usize = 256;
 
-pub(super) fn assemble(sums: Sums, profile: &mut ProfileBuilder) -> Result<()> {
+pub(super) fn assemble(file: &File, profile: &mut ProfileBuilder) -> Result<()> {
+    let File { header, names, sums } = file;
     let rows = sums.places.table.len() + sums.calls.table.len();
-    profile.budget().hold((rows * ENTRY_BYTES).saturating_mul(sums.header.events.len()))?;
-    profile.about().is_of_one_thread = sums.header.creator == Creator::Xdebug;
-    let columns = columns(&sums.header, profile);
+    profile.budget().hold((rows * ENTRY_BYTES).saturating_mul(header.events.len()))?;
+    profile.about().is_of_one_thread = header.creator == Creator::Xdebug;
+    let columns = columns(header, profile);
     let mut assembler =
-        Assembler { sums: &sums, profile, columns, functions: Functions::new(&sums) };
+        Assembler { header, names, sums, profile, columns, functions: Functions::new(file) };
     if sums.call_tree.has_lost_records {
         assembler.profile.warn(Warning::skipped("skipped calls whose records are missing"));
     }
@@ -41,6 +46,8 @@ pub(super) fn assemble(sums: Sums, profile: &mut ProfileBuilder) -> Result<()> {
 }
 
 struct Assembler<'a> {
+    header: &'a Header,
+    names: &'a Names,
     sums: &'a Sums,
     profile: &'a mut ProfileBuilder,
     columns: Table<EventId, Column>,
@@ -78,14 +85,14 @@ impl Assembler<'_> {
             let frame = self.frame_at(function, Site::default());
             self.add_own(frame, |_| 0)?;
         }
-        let unlisted = &sums.header.unlisted;
+        let unlisted = &self.header.unlisted;
         if unlisted.values().any(|&cost| cost != 0) {
             let frame = self.profile.frame(Symbol::native(UNLISTED));
             self.add_own(frame, |event| unlisted.get(event).copied().unwrap_or(0))?;
         }
         let with_inclusive = self.columns.values().filter(|column| column.has_inclusive_costs);
         let metrics: BTreeSet<MetricId> = with_inclusive.map(|column| column.metric).collect();
-        add_inclusive_costs(self.profile, &metrics, &root_calls, sums.header.creator)
+        add_inclusive_costs(self.profile, &metrics, &root_calls, self.header.creator)
     }
 
     fn add_own(&mut self, frame: FrameId, cost: impl Fn(EventId) -> i64) -> Result<()> {
@@ -99,7 +106,7 @@ impl Assembler<'_> {
     fn add_calls(&mut self, frames: &Table<PlaceId, Option<FrameId>>) -> Result<RootCalls> {
         let sums = self.sums;
         // We write `calls=1` where nobody counted, and the true counts as an event.
-        let is_ours = sums.header.creator == Creator::Profconv;
+        let is_ours = self.header.creator == Creator::Profconv;
         let is_counted = !is_ours && sums.call_counts.values().any(|&count| count > 0);
         let counts = is_counted.then(|| self.profile.declare(Metric::calls()));
         let has_count_event = self.columns.values().any(|column| column.counts_calls);
@@ -125,7 +132,7 @@ impl Assembler<'_> {
             }
             if let Some((metric, count @ 1..)) = counts.zip(Some(sums.call_counts[row])) {
                 self.profile.add_call_cost(call, metric, count)?;
-                sums::add(times_called.grown_to(callee), count)?;
+                tables::add(times_called.grown_to(callee), count)?;
             }
         }
         if let Some(metric) = counts.filter(|_| !has_count_event) {
@@ -138,7 +145,7 @@ impl Assembler<'_> {
     }
 
     fn add_call(&mut self, row: CallId, call: Call) -> Result<()> {
-        let is_ours = self.sums.header.creator == Creator::Profconv;
+        let is_ours = self.header.creator == Creator::Profconv;
         for (event, column) in self.columns.iter() {
             let cost = column.scale(self.sums.call_costs.get(row, event))?;
             if !column.counts_calls || is_ours && cost != 0 {
@@ -185,7 +192,7 @@ impl Assembler<'_> {
             self.profile.add(stack, &values)?;
         }
         let is_fiber =
-            |named: &sums::Named| &sums.names.functions[named.name] == "php::Fiber->start";
+            |named: &sums::Named| &self.names.functions[named.name] == "php::Fiber->start";
         if sums.functions.table.values().any(is_fiber) {
             self.profile.warn(Warning::estimated(
                 "Xdebug counts the time in a fiber again in the Fiber methods that switch to it",
@@ -219,8 +226,8 @@ impl Assembler<'_> {
     fn frame(&mut self, place: &Place, kind: Option<FrameKind>) -> Option<FrameId> {
         let function = self.functions.get(place.function, self.profile)?;
         let is_own_file = place.file == self.sums.functions.table[place.function].file
-            && self.sums.header.creator != Creator::Cachegrind;
-        let file = if is_own_file { "" } else { &self.sums.names.paths[place.file] };
+            && self.header.creator != Creator::Cachegrind;
+        let file = if is_own_file { "" } else { &self.names.paths[place.file] };
         Some(self.frame_at(function, Site { file, kind, ..Site::at_line(place.line) }))
     }
 

@@ -21,6 +21,8 @@ use crate::model::{Id, StringId, Table, id};
 
 /// Past this many records, about 500 MB of them, only the call graph is kept.
 const MOST_RECORDS: usize = 16_000_000;
+/// Xdebug counts time and memory.
+pub(super) const EVENTS: usize = 2;
 
 id!(pub(super) RecordId);
 
@@ -31,21 +33,12 @@ pub(super) struct Record {
     /// The line of the call, in the caller.
     pub(super) line: u32,
     /// Self time and memory.
-    pub(super) costs: [i64; 2],
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum State {
-    #[default]
-    Gathering,
-    TooLarge,
-    /// The file has Xdebug's header, but a record for each function and not for each call.
-    Summed,
+    pub(super) costs: [i64; EVENTS],
 }
 
 #[derive(Default)]
 pub(super) struct CallTree {
-    state: State,
+    is_too_large: bool,
     /// Empty unless the stacks are known.
     pub(super) records: Table<RecordId, Record>,
     /// Some record lists a call that has no record.
@@ -58,10 +51,7 @@ pub(super) struct CallTree {
 }
 
 impl CallTree {
-    pub(super) fn is_summed(&self) -> bool {
-        self.state == State::Summed
-    }
-
+    /// The costs must be of the first [`EVENTS`].
     pub(super) fn add_record(
         &mut self,
         name: StringId,
@@ -73,18 +63,16 @@ impl CallTree {
             function,
             caller: RecordId::from_index(self.records.len()),
             line: 0,
-            costs: [0; 2],
+            costs: [0; EVENTS],
         };
         for &(event, cost) in costs {
-            match record.costs.get_mut(event.index()) {
-                Some(own) => *own = own.saturating_add(cost),
-                None => self.give_up_as_summed(),
-            }
+            let own = &mut record.costs[event.index()];
+            *own = own.saturating_add(cost);
         }
         if self.records.len() + self.calls.len() >= MOST_RECORDS {
-            *self = Self { state: State::TooLarge, ..Self::default() };
+            *self = Self { is_too_large: true, ..Self::default() };
         }
-        if self.state == State::Gathering {
+        if !self.is_too_large {
             self.open = Some((name, self.records.push(record)));
         }
     }
@@ -94,10 +82,6 @@ impl CallTree {
         if self.open.is_some() && self.calls.len() <= self.records.len() {
             self.calls.push((callee, line));
         }
-    }
-
-    pub(super) fn give_up_as_summed(&mut self) {
-        *self = Self { state: State::Summed, ..Self::default() };
     }
 
     /// What no record has listed by the end of a run was called by PHP itself.

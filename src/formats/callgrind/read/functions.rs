@@ -4,7 +4,8 @@ use std::hint::black_box;
 
 use super::creator::Creator;
 use super::names::Names;
-use super::sums::{Named, NamedId, Sums};
+use super::parser::File;
+use super::sums::{Named, NamedId};
 use crate::formats::callgrind::marks::{ROOT, UNKNOWN_CALLER};
 use crate::formats::shared::source_files::SourceFiles;
 use crate::input::number;
@@ -12,7 +13,7 @@ use crate::model::{FunctionId, ProfileBuilder, StringId, Symbol, Table};
 
 /// Adds each function to the profile when it is first asked for.
 pub(super) struct Functions<'a> {
-    sums: &'a Sums,
+    file: &'a File,
     /// The function that has lines under a name, if only one has.
     only_one_named: Table<StringId, Namesakes>,
     /// Cachegrind names a function again under each file that it has inlined lines from.
@@ -30,7 +31,8 @@ enum Namesakes {
 }
 
 impl<'a> Functions<'a> {
-    pub(super) fn new(sums: &'a Sums) -> Self {
+    pub(super) fn new(file: &'a File) -> Self {
+        let sums = &file.sums;
         let mut only_one_named: Table<StringId, Namesakes> = Table::default();
         for place in sums.places.table.values() {
             let known = only_one_named.grown_to(sums.functions.table[place.function].name);
@@ -40,19 +42,19 @@ impl<'a> Functions<'a> {
                 same => same,
             };
         }
-        let Names { functions: names, paths, .. } = &sums.names;
+        let Names { functions: names, paths, .. } = &file.names;
         let lines = sums.places.table.iter().map(|(id, place)| {
             let name = &names[sums.functions.table[place.function].name];
             (name, &paths[place.file], sums.own_costs.get(id, Default::default()))
         });
-        let homes = (sums.header.creator == Creator::Cachegrind)
+        let homes = (file.header.creator == Creator::Cachegrind)
             .then(|| SourceFiles::of(lines.filter(|(name, ..)| !name.is_empty())));
-        Self { sums, only_one_named, homes, known: Table::filled(None, sums.functions.table.len()) }
+        Self { file, only_one_named, homes, known: Table::filled(None, sums.functions.table.len()) }
     }
 
     /// Makes these functions quicker to [get](Self::get), which changes nothing else.
     pub(super) fn expect(&self, ids: impl Iterator<Item = NamedId>, profile: &ProfileBuilder) {
-        let sums = self.sums;
+        let sums = &self.file.sums;
         let mut ids: Vec<NamedId> = ids.collect();
         ids.dedup();
         let look_up = |&id: &NamedId| {
@@ -62,7 +64,8 @@ impl<'a> Functions<'a> {
             name
         };
         let names: Vec<StringId> = ids.iter().map(look_up).collect();
-        let names: Vec<&str> = names.into_iter().map(|name| &sums.names.functions[name]).collect();
+        let names: Vec<&str> =
+            names.into_iter().map(|name| &self.file.names.functions[name]).collect();
         profile.expect(names.into_iter().map(str::as_bytes));
     }
 
@@ -76,7 +79,7 @@ impl<'a> Functions<'a> {
             return known;
         }
         // Some writers leave out `cfl=`, which seems to put the callee in the caller's file.
-        let function = match self.only_one_named.get(self.sums.functions.table[named].name) {
+        let function = match self.only_one_named.get(self.file.sums.functions.table[named].name) {
             Some(&Namesakes::One(only)) if only != named => self.get(only, profile),
             _ => self.symbol(named).map(|symbol| profile.function(symbol)),
         };
@@ -85,13 +88,13 @@ impl<'a> Functions<'a> {
     }
 
     fn symbol(&self, id: NamedId) -> Option<Symbol<'a>> {
-        let sums = self.sums;
+        let sums = &self.file.sums;
         let Named { name, file, object } = sums.functions.table[id];
-        let Names { functions, paths, .. } = &sums.names;
+        let Names { functions, paths, .. } = &self.file.names;
         let (name, file, object) = (&functions[name], &paths[file], &paths[object]);
         let file = self.homes.as_ref().map_or(file, |homes| homes.home(name, file));
         let line = sums.first_lines.get(id).copied().unwrap_or(0);
-        match sums.header.creator {
+        match self.file.header.creator {
             Creator::Profconv if [ROOT, UNKNOWN_CALLER].contains(&name) => None,
             Creator::Profconv => Some(as_before_writing(name, file, line, object)),
             _ => Some(Symbol::of_any_language(name, file, line).in_module(object)),

@@ -4,7 +4,8 @@ use hashbrown::{HashMap, HashSet};
 
 use super::creator::Creator;
 use super::fields::{amount, fields};
-use super::sums::{EventId, add};
+use super::sums::EventId;
+use super::tables::add;
 use crate::base::error::Result;
 use crate::base::text::from_bytes;
 use crate::base::warning::Warning;

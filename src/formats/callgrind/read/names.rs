@@ -138,23 +138,19 @@ impl Names {
         Ok(Some(name))
     }
 
-    /// Readies the names of the functions in lines that are about to be read, and gives likely ids.
-    pub(super) fn expect(&self, lines: &[u8]) -> Vec<StringId> {
+    /// Readies the names of the functions in lines that are about to be read.
+    pub(super) fn expect(&self, lines: &[u8]) {
         let values =
             memchr::memmem::find_iter(lines, b"fn=").map(|at| first_line(&lines[at + 3..]).0);
         let mut numbers = Vec::new();
-        let spelled_out = values.filter_map(|value| match split_number(value) {
-            Some((number, [])) => {
-                numbers.push(number);
-                None
-            }
-            Some((_, text)) => Some(text),
-            None => Some(value),
+        let spelled_out = values.filter_map(|value| {
+            let Some((number, text)) = split_number(value) else { return Some(value) };
+            numbers.push(number);
+            (!text.is_empty()).then_some(text)
         });
-        let mut ids = self.functions.index.expect(&self.functions.strings, spelled_out);
+        self.functions.index.expect(&self.functions.strings, spelled_out);
         let numbered = &self.numbered[Kind::Function as usize];
-        ids.extend(numbers.into_iter().filter_map(|number| Some(numbered.get(number)?.text)));
-        ids
+        std::hint::black_box(numbers.into_iter().filter_map(|number| numbered.get(number)).count());
     }
 
     pub(super) fn unknown_function(&mut self) -> Result<StringId> {

@@ -1,24 +1,43 @@
 //! The body of a callgrind file: `key=name` lines that set the context, and lines of costs.
 
+use super::call_tree::{self, CallTree};
+use super::cost_lines::{Batch, CostLine, Meaning, StatedCall};
 use super::creator::Creator;
 use super::fields::{amount, fields, line_number, position};
-use super::names::{Kind, Name};
-use super::sums::{Call, EventId, IdleFrame, Named, NamedId, Place, PlaceId, Sums, add};
+use super::header::Header;
+use super::names::{Kind, Name, Names};
+use super::sums::{EventId, IdleFrame, Named, Sums};
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Position, Result};
+use crate::base::relay::Relay;
 use crate::base::warning::Warning;
 use crate::formats::callgrind::marks::{CYCLE_CLOSER, FIRST_ENTRY, IDLE_FRAME, IDLE_SECTION};
 use crate::input::lines::Line;
 use crate::input::number;
-use crate::model::{Entry, ProfileBuilder, StringId};
+use crate::model::{Entry, Id, ProfileBuilder, StringId};
 
 /// Xdebug starts each appended run with this.
 const NEW_RUN: &[u8] = b"==== NEW PROFILING FILE";
 /// The file of PHP's own functions, whose costs Xdebug puts at the line of the call.
 const PHP_INTERNAL: &str = "php:internal";
 
+/// All that a file says.
+pub(super) struct File {
+    pub(super) header: Header,
+    pub(super) names: Names,
+    pub(super) sums: Sums,
+}
+
 pub(super) struct Parser {
-    sums: Sums,
+    header: Header,
+    names: Names,
+    sums: Relay<Sums>,
+    /// The latest lines of costs, which are still to be passed on.
+    batch: Batch,
+    /// No line of costs has followed the last `events:` line.
+    is_at_start_of_run: bool,
+    /// The file has Xdebug's header, but a record for each function and not for each call.
+    is_summed: bool,
     context: Context,
     next_call: NextCall,
     /// The costs of the line that is being read.
@@ -40,7 +59,7 @@ struct Context {
     file: StringId,
     /// No costs have followed the last `fi=` or `fe=`.
     file_is_unused: bool,
-    function: Option<NamedId>,
+    function: Option<Named>,
     /// Whether the function is named at a level of recursion.
     entry: Entry,
     callee: Name,
@@ -61,9 +80,14 @@ struct NextCall {
 }
 
 impl Parser {
-    pub(super) fn new(budget: Budget) -> Self {
+    pub(super) fn new(budget: &Budget, jobs: usize) -> Self {
         Self {
-            sums: Sums::new(&budget),
+            header: Header::default(),
+            names: Names::new(budget),
+            sums: Relay::new(Sums::new(budget), jobs),
+            batch: Batch::new(),
+            is_at_start_of_run: true,
+            is_summed: false,
             context: Context::default(),
             next_call: NextCall::default(),
             costs: Vec::new(),
@@ -75,7 +99,7 @@ impl Parser {
 
     /// Makes these lines quicker to read, which changes nothing else.
     pub(super) fn expect(&self, lines: &[u8]) {
-        self.sums.expect(lines);
+        self.names.expect(lines);
     }
 
     pub(super) fn read_line(
@@ -107,7 +131,7 @@ impl Parser {
         if self.next_call.has_callee {
             self.next_call.stated.get_or_insert_default();
         }
-        let warning = if !line.terminated && self.sums.header.is_part_open() {
+        let warning = if !line.terminated && self.header.is_part_open() {
             Warning::cut_off("skipped the last line, which is cut off")
         } else {
             Warning::skipped("skipped a line that is not callgrind data")
@@ -115,23 +139,34 @@ impl Parser {
         profile.note_stray(warning.at(line.position));
     }
 
-    pub(super) fn finish(mut self, profile: &mut ProfileBuilder) -> Result<Sums> {
+    /// `outcome` is how the reading of lines has ended.
+    pub(super) fn finish(
+        mut self,
+        outcome: Result<()>,
+        profile: &mut ProfileBuilder,
+    ) -> Result<File> {
         let end = self.last_line;
-        if self.sums.header.columns.is_empty() {
+        let is_cut_off = self.awaits_last_line() || self.next_call.stated.is_some();
+        let outcome = self.sums.send(self.batch).and(outcome);
+        let mut sums = self.sums.finish(outcome)?;
+        if self.header.columns.is_empty() {
             return Err(Error::malformed("the file has no `events:` line").at(end));
         }
-        if self.awaits_last_line() || self.next_call.stated.is_some() {
+        if is_cut_off {
             profile.warn(Warning::cut_off("the file is cut off before its totals").at(end));
-            self.sums.header.close_cut_part()?;
+            self.header.close_cut_part()?;
         }
-        self.sums.call_tree.end_run();
-        Ok(self.sums)
+        if self.is_summed {
+            sums.call_tree = CallTree::default();
+        }
+        sums.call_tree.end_run();
+        Ok(File { header: self.header, names: self.names, sums })
     }
 
     /// Whether the creator ends each part with a line of totals, and that has not come yet.
     fn awaits_last_line(&self) -> bool {
-        let header = &self.sums.header;
-        let is_xdebug = header.creator == Creator::Xdebug && !self.sums.call_tree.is_summed();
+        let header = &self.header;
+        let is_xdebug = header.creator == Creator::Xdebug && !self.is_summed;
         header.is_part_open() && (is_xdebug || header.creator.checksum_key().is_some())
     }
 
@@ -154,7 +189,7 @@ impl Parser {
         if key == b"events" {
             self.end_part(line, profile)?;
         }
-        let is_known = self.sums.header.read_line(key, value, line, profile)?;
+        let is_known = self.header.read_line(key, value, line, profile)?;
         if matches!(key, b"totals" | b"summary") {
             self.next_call = NextCall::default();
             self.is_in_header &= key == b"summary";
@@ -168,15 +203,15 @@ impl Parser {
         if self.awaits_last_line() {
             let warning = Warning::skipped("skipped the end of a part, which is missing");
             profile.warn(warning.at(line.position));
-            self.sums.header.close_cut_part()?;
+            self.header.close_cut_part()?;
         }
-        self.sums.call_tree.end_run();
+        self.is_at_start_of_run = true;
         self.is_in_idle_section = false;
         Ok(())
     }
 
     fn read_comment(&mut self, text: &[u8], profile: &mut ProfileBuilder) -> Result<()> {
-        if self.sums.header.creator != Creator::Profconv {
+        if self.header.creator != Creator::Profconv {
             return Ok(());
         }
         if text == FIRST_ENTRY.as_bytes() {
@@ -186,28 +221,26 @@ impl Parser {
         profile.budget().hold(size_of::<IdleFrame>() + 8 * text.len())?;
         self.is_in_idle_section |= text == IDLE_SECTION.as_bytes();
         let Some(figures) = text.strip_prefix(IDLE_FRAME.as_bytes()) else {
-            self.sums.header.read_comment(text);
+            self.header.read_comment(text);
             return Ok(());
         };
         // A frame that makes no sense is left out, which the totals then show.
         let mut fields = fields(figures);
         let depth = fields.next().and_then(number::integer::<usize>);
         let line = fields.next().and_then(number::integer::<u32>);
-        let mut costs = Vec::new();
         if let Some((depth, line)) = depth.zip(line).filter(|_| self.is_in_idle_section)
-            && self.sums.header.read_costs(fields, &mut costs)?
+            && self.header.read_costs(fields, &mut self.costs)?
         {
-            self.sums.header.count_in(&costs)?;
-            let place = self.place(line)?;
-            self.sums.idle_frames.push(IdleFrame { place, depth, costs });
+            self.header.count_in(&self.costs)?;
+            self.add_line(line, Meaning::IdleFrame { depth })?;
         }
         Ok(())
     }
 
     /// `cfn=(12) parse`
     fn read_context(&mut self, key: &[u8], value: &[u8]) -> Result<bool> {
-        if self.sums.header.creator == Creator::Cachegrind && !matches!(key, b"fl" | b"fn") {
-            self.sums.header.creator = Creator::Other;
+        if self.header.creator == Creator::Cachegrind && !matches!(key, b"fl" | b"fn") {
+            self.header.creator = Creator::Other;
         }
         let kind = match key {
             b"ob" | b"cob" => Kind::Object,
@@ -218,7 +251,7 @@ impl Parser {
             _ => return Ok(false),
         };
         // A number that was never defined must not leave its costs with the name before it.
-        let known = self.sums.names.read(kind, value, &self.sums.header)?;
+        let known = self.names.read(kind, value, &self.header)?;
         let name = known.unwrap_or_default();
         let context = &mut self.context;
         match key {
@@ -231,7 +264,7 @@ impl Parser {
                 context.file = name.text;
                 context.file_is_unused = true;
             }
-            b"fn" => self.begin_function(name)?,
+            b"fn" => self.begin_function(name),
             b"cob" => self.next_call.object = Some(name.text),
             b"cfi" | b"cfl" => self.next_call.file = (!value.is_empty()).then_some(name.text),
             b"cfn" => {
@@ -243,7 +276,7 @@ impl Parser {
         Ok(known.is_some())
     }
 
-    fn begin_function(&mut self, name: Name) -> Result<()> {
+    fn begin_function(&mut self, name: Name) {
         let context = &mut self.context;
         // Python's lsprof gives a function's file with `fi=`.
         if std::mem::take(&mut context.file_is_unused) {
@@ -251,18 +284,17 @@ impl Parser {
         }
         context.file = context.function_file;
         let named = Named { name: name.text, file: context.file, object: context.object };
-        context.function = Some(self.sums.functions.id(named)?);
+        context.function = Some(named);
         context.entry = name.entry;
-        context.repeats_calls = self.sums.header.creator == Creator::Profconv
-            && &self.sums.names.functions[name.text] == CYCLE_CLOSER;
+        context.repeats_calls = self.header.creator == Creator::Profconv
+            && &self.names.functions[name.text] == CYCLE_CLOSER;
         context.callee = Name::default();
         self.next_call = NextCall::default();
-        Ok(())
     }
 
     /// `calls=3 0x4620 +12`: a count, and the position of the callee.
     fn read_calls(&mut self, value: &[u8]) -> Result<bool> {
-        let header = &self.sums.header;
+        let header = &self.header;
         let mut fields = fields(value);
         let count = fields.next().map(amount).transpose()?.flatten().filter(|&count| count >= 0);
         let line =
@@ -279,7 +311,7 @@ impl Parser {
         line: &Line<'_>,
         profile: &mut ProfileBuilder,
     ) -> Result<bool> {
-        let header = &mut self.sums.header;
+        let header = &mut self.header;
         // Valgrind can name a callee and then not call it. Elsewhere the `calls=` line is lost.
         if std::mem::take(&mut self.next_call.has_callee)
             && self.next_call.stated.is_none()
@@ -313,20 +345,13 @@ impl Parser {
     }
 
     fn add_own_costs(&mut self, line: u32) -> Result<()> {
-        let place = self.place(line)?;
-        let sums = &mut self.sums;
-        *sums.has_own_costs.grown_to(place) = true;
-        sums.own_costs.add(place, &self.costs)?;
-        sums.header.count_in(&self.costs)?;
-        if sums.header.creator == Creator::Xdebug {
-            let function = sums.places.table[place].function;
-            let named = sums.functions.table[function];
-            sums.call_tree.add_record(named.name, function, &self.costs);
-            if &sums.names.paths[named.file] != PHP_INTERNAL {
-                sums.note_first_line(function, line);
-            }
-        }
-        Ok(())
+        self.header.count_in(&self.costs)?;
+        let is_xdebug = self.header.creator == Creator::Xdebug;
+        self.is_summed |=
+            is_xdebug && self.costs.iter().any(|(event, _)| event.index() >= call_tree::EVENTS);
+        let file = self.context.function.unwrap_or_default().file;
+        let is_definition = is_xdebug && &self.names.paths[file] != PHP_INTERNAL;
+        self.add_line(line, Meaning::Own { is_definition })
     }
 
     fn add_call(&mut self, line: u32, call: &NextCall) -> Result<()> {
@@ -335,35 +360,43 @@ impl Parser {
         let entry = if call.is_first_entry { Entry::Unmarked } else { entry };
         let file = call.file.unwrap_or(self.context.file);
         let object = call.object.unwrap_or(self.context.object);
-        let callee = self.sums.functions.id(Named { name, file, object })?;
-        self.sums.note_first_line(callee, first_line);
-        if self.is_in_idle_section {
-            return Ok(());
-        }
-        let site = self.place(line)?;
         let is_nested = entry == Entry::Again && self.context.entry == Entry::Again;
-        let sums = &mut self.sums;
-        let row = sums.calls.id(Call { site, callee, entry, is_nested })?;
-        sums.call_costs.add(row, &self.costs)?;
-        if sums.header.creator == Creator::Xdebug {
-            // Xdebug writes `calls=1 0 0`. Anything else is from a tool that has summed the calls.
-            if (count, first_line) == (1, 0) {
-                sums.call_tree.add_call(name, line);
-            } else {
-                sums.call_tree.give_up_as_summed();
-            }
+        let call = StatedCall {
+            callee: Named { name, file, object },
+            first_line,
+            count,
+            entry,
+            is_nested,
+        };
+        if self.is_in_idle_section {
+            return self.add_line(line, Meaning::IdleCall(call));
         }
-        add(sums.call_counts.grown_to(row), count)
+        // Xdebug writes `calls=1 0 0`. Anything else is from a tool that has summed the calls.
+        self.is_summed |= self.header.creator == Creator::Xdebug && (count, first_line) != (1, 0);
+        self.add_line(line, Meaning::Call(call))
     }
 
-    fn place(&mut self, line: u32) -> Result<PlaceId> {
+    #[inline]
+    fn add_line(&mut self, line: u32, meaning: Meaning) -> Result<()> {
         let function = match self.context.function {
             Some(function) => function,
-            None => {
-                let name = self.sums.names.unknown_function()?;
-                self.sums.functions.id(Named { name, ..Named::default() })?
-            }
+            None => Named { name: self.names.unknown_function()?, ..Named::default() },
         };
-        self.sums.places.id(Place { function, file: self.context.file, line })
+        self.batch.costs.extend_from_slice(&self.costs);
+        self.batch.lines.push(CostLine {
+            position: self.last_line,
+            function,
+            file: self.context.file,
+            line,
+            cost_count: self.costs.len(),
+            meaning,
+            is_in_call_tree: self.header.creator == Creator::Xdebug && !self.is_summed,
+            starts_run: std::mem::take(&mut self.is_at_start_of_run),
+        });
+        if self.batch.is_full() {
+            self.sums.send(std::mem::replace(&mut self.batch, Batch::new()))
+        } else {
+            Ok(())
+        }
     }
 }

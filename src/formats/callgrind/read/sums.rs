@@ -1,16 +1,12 @@
 //! What a file says, summed by line and by call, under the names that it uses.
 
-use std::hash::Hash;
-
 use super::call_tree::CallTree;
-use super::header::Header;
-use super::names::Names;
+use super::cost_lines::{Batch, CostLine, Meaning, StatedCall};
+use super::tables::{Costs, Distinct, Owned, add};
 use crate::base::budget::Budget;
-use crate::base::error::{Error, Result};
-use crate::model::{ChainedInterner, Entry, Id, StringId, Table, id};
-
-/// The budget is shared among threads, so asking it for every row would be slow.
-const ROWS_HELD_AT_ONCE: usize = 256;
+use crate::base::error::Result;
+use crate::base::relay::Consumer;
+use crate::model::{Entry, Id, StringId, Table, id};
 
 id!(pub(super) EventId);
 id!(pub(super) NamedId);
@@ -40,13 +36,6 @@ pub(super) struct Call {
     pub(super) entry: Entry,
     /// A re-entry that a re-entered function makes. Its cost is summed over all the levels.
     pub(super) is_nested: bool,
-}
-
-/// A value that is looked for among the few others that have its owner.
-pub(super) trait Owned: Hash + Eq {
-    type Owner: Id;
-
-    fn owner(&self) -> Self::Owner;
 }
 
 impl Owned for Named {
@@ -81,8 +70,6 @@ pub(super) struct IdleFrame {
 }
 
 pub(super) struct Sums {
-    pub(super) header: Header,
-    pub(super) names: Names,
     pub(super) functions: Distinct<NamedId, Named>,
     pub(super) places: Distinct<PlaceId, Place>,
     pub(super) calls: Distinct<CallId, Call>,
@@ -100,8 +87,6 @@ pub(super) struct Sums {
 impl Sums {
     pub(super) fn new(budget: &Budget) -> Self {
         Self {
-            header: Header::default(),
-            names: Names::new(budget),
             functions: Distinct::new(budget),
             places: Distinct::new(budget),
             calls: Distinct::new(budget),
@@ -115,16 +100,55 @@ impl Sums {
         }
     }
 
-    /// Readies the functions that are named in lines that are about to be read.
-    pub(super) fn expect(&self, lines: &[u8]) {
-        let Distinct { table, index, .. } = &self.functions;
-        index.expect(self.names.expect(lines).into_iter(), |id| {
-            let first_line = self.first_lines.get(id).copied().unwrap_or(0);
-            table[id].file.index() as u8 ^ first_line as u8
-        });
+    fn add_line(&mut self, line: &CostLine, costs: &[(EventId, i64)]) -> Result<()> {
+        if line.starts_run {
+            self.call_tree.end_run();
+        }
+        match &line.meaning {
+            &Meaning::Own { is_definition } => {
+                let place = self.place(line)?;
+                let function = self.places.table[place].function;
+                *self.has_own_costs.grown_to(place) = true;
+                if line.is_in_call_tree {
+                    self.call_tree.add_record(line.function.name, function, costs);
+                }
+                if is_definition {
+                    self.note_first_line(function, line.line);
+                }
+                self.own_costs.add(place, costs)
+            }
+            Meaning::Call(call) => {
+                let callee = self.callee(call)?;
+                let site = self.place(line)?;
+                let &StatedCall { entry, is_nested, count, .. } = call;
+                let row = self.calls.id(Call { site, callee, entry, is_nested })?;
+                if line.is_in_call_tree {
+                    self.call_tree.add_call(call.callee.name, line.line);
+                }
+                self.call_costs.add(row, costs)?;
+                add(self.call_counts.grown_to(row), count)
+            }
+            Meaning::IdleCall(call) => self.callee(call).map(drop),
+            &Meaning::IdleFrame { depth } => {
+                let place = self.place(line)?;
+                self.idle_frames.push(IdleFrame { place, depth, costs: costs.to_vec() });
+                Ok(())
+            }
+        }
     }
 
-    pub(super) fn note_first_line(&mut self, function: NamedId, line: u32) {
+    fn place(&mut self, line: &CostLine) -> Result<PlaceId> {
+        let function = self.functions.id(line.function)?;
+        self.places.id(Place { function, file: line.file, line: line.line })
+    }
+
+    fn callee(&mut self, call: &StatedCall) -> Result<NamedId> {
+        let callee = self.functions.id(call.callee)?;
+        self.note_first_line(callee, call.first_line);
+        Ok(callee)
+    }
+
+    fn note_first_line(&mut self, function: NamedId, line: u32) {
         let lowest = self.first_lines.grown_to(function);
         if *lowest == 0 || line != 0 && line < *lowest {
             *lowest = line;
@@ -132,59 +156,24 @@ impl Sums {
     }
 }
 
-/// Values that each have one id, in the order in which the file first has them.
-pub(super) struct Distinct<I, T: Owned> {
-    pub(super) table: Table<I, T>,
-    index: ChainedInterner<T::Owner, I>,
-    budget: Budget,
-}
+impl Consumer for Sums {
+    type Batch = Batch;
 
-impl<I: Id, T: Owned> Distinct<I, T> {
-    fn new(budget: &Budget) -> Self {
-        Self { table: Table::default(), index: ChainedInterner::default(), budget: budget.clone() }
-    }
-
-    pub(super) fn id(&mut self, value: T) -> Result<I> {
-        let known = self.table.len();
-        let id = self.index.intern(&mut self.table, value.owner(), value);
-        if id.index() == known && known.is_multiple_of(ROWS_HELD_AT_ONCE) {
-            // The tables beside this one take about as much again, and all grow by doubling.
-            self.budget.hold(ROWS_HELD_AT_ONCE * 4 * size_of::<T>())?;
-        }
-        Ok(id)
-    }
-}
-
-/// A cost for each row and event. An event's column ends after the last row that has one.
-pub(super) struct Costs<I> {
-    columns: Table<EventId, Table<I, i64>>,
-    budget: Budget,
-}
-
-impl<I: Id> Costs<I> {
-    fn new(budget: &Budget) -> Self {
-        Self { columns: Table::default(), budget: budget.clone() }
-    }
-
-    pub(super) fn get(&self, row: I, event: EventId) -> i64 {
-        self.columns.get(event).and_then(|column| column.get(row)).copied().unwrap_or(0)
-    }
-
-    pub(super) fn add(&mut self, row: I, costs: &[(EventId, i64)]) -> Result<()> {
-        for &(event, cost) in costs.iter().filter(|(_, cost)| *cost != 0) {
-            let column = self.columns.grown_to(event);
-            if let more @ 1.. = (row.index() + 1).saturating_sub(column.len()) {
-                let more = more.max(ROWS_HELD_AT_ONCE.min(column.len()));
-                self.budget.hold(more * size_of::<i64>())?;
-                column.grown_to(I::from_index(column.len() + more - 1));
-            }
-            add(column.grown_to(row), cost)?;
+    fn consume(&mut self, Batch { lines, costs }: Batch) -> Result<()> {
+        let names = lines.iter().map(|line| match &line.meaning {
+            Meaning::Call(call) => call.callee.name,
+            _ => line.function.name,
+        });
+        self.functions.index.expect(names, |id| {
+            let first_line = self.first_lines.get(id).copied().unwrap_or(0);
+            self.functions.table[id].file.index() as u8 ^ first_line as u8
+        });
+        let mut later = &costs[..];
+        for line in &lines {
+            let own;
+            (own, later) = later.split_at(line.cost_count);
+            self.add_line(line, own).map_err(|error| error.at(line.position))?;
         }
         Ok(())
     }
-}
-
-pub(super) fn add(sum: &mut i64, more: i64) -> Result<()> {
-    *sum = sum.checked_add(more).ok_or_else(Error::overflow)?;
-    Ok(())
 }

@@ -7,6 +7,7 @@ use hashbrown::HashMap;
 use super::modules::Location;
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Position, Result};
+use crate::base::relay::Consumer;
 use crate::formats::perf_data::file::EventId;
 use crate::model::{FrameId, Id, StackId, StackInterner, StackNode, Stacks, Table, ThreadId, id};
 
@@ -26,7 +27,7 @@ pub(super) fn recent_slot(thread: ThreadId) -> usize {
 
 /// Samples on their way to the tally.
 #[derive(Default)]
-pub(super) struct Batch {
+pub(crate) struct Batch {
     pub(super) entries: Vec<Entry>,
     /// The frames that each entry adds, outermost first.
     pub(super) frames: Vec<FrameId>,
@@ -113,23 +114,6 @@ impl Tally {
         }
     }
 
-    pub(super) fn add_batch(&mut self, batch: &Batch) -> Result<()> {
-        let known_nodes = self.stacks.len();
-        let mut frames = batch.frames.iter();
-        for &Entry { thread, event, time, period, offset, kept, added } in &batch.entries {
-            let recent = &mut self.recent[recent_slot(thread)];
-            recent.truncate(kept);
-            let mut stack = recent.last().copied().unwrap_or(StackId::ROOT);
-            for &frame in frames.by_ref().take(added) {
-                stack = self.stack_ids.intern(&mut self.stacks, StackNode { parent: stack, frame });
-                recent.push(stack);
-            }
-            let outcome = self.add(Key { stack, thread, event }, time, period);
-            outcome.map_err(|error| error.at(Position::Byte(offset)))?;
-        }
-        self.budget.hold((self.stacks.len() - known_nodes) * BYTES_PER_NODE)
-    }
-
     #[inline]
     fn row(&mut self, key: Key) -> RowId {
         let new_row = (key, Weight::default());
@@ -173,5 +157,26 @@ impl Tally {
             timeline.push(Moment { key, time, period });
         }
         Ok(())
+    }
+}
+
+impl Consumer for Tally {
+    type Batch = Batch;
+
+    fn consume(&mut self, batch: Batch) -> Result<()> {
+        let known_nodes = self.stacks.len();
+        let mut frames = batch.frames.iter();
+        for &Entry { thread, event, time, period, offset, kept, added } in &batch.entries {
+            let recent = &mut self.recent[recent_slot(thread)];
+            recent.truncate(kept);
+            let mut stack = recent.last().copied().unwrap_or(StackId::ROOT);
+            for &frame in frames.by_ref().take(added) {
+                stack = self.stack_ids.intern(&mut self.stacks, StackNode { parent: stack, frame });
+                recent.push(stack);
+            }
+            let outcome = self.add(Key { stack, thread, event }, time, period);
+            outcome.map_err(|error| error.at(Position::Byte(offset)))?;
+        }
+        self.budget.hold((self.stacks.len() - known_nodes) * BYTES_PER_NODE)
     }
 }
