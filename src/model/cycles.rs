@@ -1,24 +1,20 @@
 //! Finding the cycles of a call graph, and an order in which callees come before their callers.
-
-use std::iter::{Copied, Rev};
-use std::ops::Range;
-use std::slice::Iter;
-
-use petgraph::Direction;
-use petgraph::algo::kosaraju_scc;
-use petgraph::graph::DiGraph;
-use petgraph::visit::{
-    GraphBase, GraphRef, IntoNeighbors, IntoNeighborsDirected, IntoNodeIdentifiers, Visitable,
-};
+//!
+//! This is Tarjan's algorithm with a stack of its own. That of petgraph recurses, which a long chain
+//! of calls would overflow, and its Kosaraju takes twice as long.
 
 use super::children::Children;
 use super::symbol::FunctionId;
-use super::table::{Id, Table, id};
+use super::table::{Table, id};
 
 id!(
     /// A cycle of mutually recursive functions, or one function that is in no cycle.
     pub(crate) GroupId
 );
+
+/// The place of a function that the search has not reached, and of one whose group is known.
+const UNSEEN: u32 = u32::MAX - 1;
+const GROUPED: u32 = u32::MAX;
 
 /// The groups of a call graph, numbered callees first.
 pub(crate) struct Cycles {
@@ -29,81 +25,103 @@ pub(crate) struct Cycles {
     pub(super) callees_first: Vec<FunctionId>,
 }
 
+/// A function on the path of the search.
+struct Step<'a> {
+    place: u32,
+    /// The lowest place that its calls so far lead back to.
+    lowest: u32,
+    unfollowed: std::slice::Iter<'a, FunctionId>,
+}
+
 impl Cycles {
     /// `calls` gives each caller and callee.
     pub(crate) fn of(
         functions: usize,
         calls: impl Iterator<Item = (FunctionId, FunctionId)> + Clone,
     ) -> Self {
-        let number = |function: FunctionId| function.index() as u32;
-        let callees = Children::new(functions, calls.clone().map(|(from, to)| (from, number(to))));
-        let callers = Children::new(functions, calls.map(|(from, to)| (to, number(from))));
+        let callees = Children::new(functions, calls);
         let mut cycles = Self {
             group_of: Table::filled(GroupId::default(), functions),
             sizes: Table::default(),
             callees_first: Vec::with_capacity(functions),
         };
-        for members in kosaraju_scc(Graph { functions, callers: &callers, callees: &callees }) {
-            let group = cycles.sizes.push(members.len() as u32);
-            for member in members.into_iter().map(|it| FunctionId::from_index(it as usize)) {
-                cycles.group_of[member] = group;
-                cycles.callees_first.push(member);
+        // The functions that have been reached and have no group yet, and the place of each there.
+        let mut open: Vec<FunctionId> = Vec::new();
+        let mut places = Table::filled(UNSEEN, functions);
+        // The search starts from a made-up caller of all functions.
+        let all: Vec<FunctionId> = places.ids().collect();
+        let mut path = vec![Step { place: UNSEEN, lowest: 0, unfollowed: all.iter() }];
+        while let Some(step) = path.last_mut() {
+            match step.unfollowed.next() {
+                Some(&callee) if places[callee] == UNSEEN => {
+                    let place = open.len() as u32;
+                    open.push(callee);
+                    places[callee] = place;
+                    path.push(Step { place, lowest: place, unfollowed: callees[callee].iter() });
+                }
+                Some(&callee) => step.lowest = step.lowest.min(places[callee]),
+                None if step.lowest == step.place => {
+                    let members = &open[step.place as usize..];
+                    members.iter().for_each(|&member| places[member] = GROUPED);
+                    cycles.add(members);
+                    open.truncate(step.place as usize);
+                    path.pop();
+                }
+                None => {
+                    let lowest = step.lowest;
+                    path.pop();
+                    if let Some(caller) = path.last_mut() {
+                        caller.lowest = caller.lowest.min(lowest);
+                    }
+                }
             }
         }
         cycles
     }
-}
 
-/// petgraph's own graphs keep each node's edges in a linked list, which is slow to follow.
-#[derive(Clone, Copy)]
-struct Graph<'a> {
-    functions: usize,
-    callers: &'a Children<FunctionId, u32>,
-    callees: &'a Children<FunctionId, u32>,
-}
-
-type Neighbors<'a> = Copied<Rev<Iter<'a, u32>>>;
-
-impl GraphBase for Graph<'_> {
-    type EdgeId = ();
-    type NodeId = u32;
-}
-
-impl GraphRef for Graph<'_> {}
-
-impl IntoNodeIdentifiers for Graph<'_> {
-    type NodeIdentifiers = Range<u32>;
-
-    fn node_identifiers(self) -> Range<u32> {
-        0..self.functions as u32
+    fn add(&mut self, members: &[FunctionId]) {
+        let group = self.sizes.push(members.len() as u32);
+        for &member in members {
+            self.group_of[member] = group;
+            self.callees_first.push(member);
+        }
     }
 }
 
-impl<'a> IntoNeighbors for Graph<'a> {
-    type Neighbors = Neighbors<'a>;
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
 
-    fn neighbors(self, node: u32) -> Neighbors<'a> {
-        self.neighbors_directed(node, Direction::Outgoing)
-    }
-}
+    use super::*;
+    use crate::model::Id;
 
-impl<'a> IntoNeighborsDirected for Graph<'a> {
-    type NeighborsDirected = Neighbors<'a>;
+    const FUNCTIONS: usize = 12;
 
-    fn neighbors_directed(self, node: u32, direction: Direction) -> Neighbors<'a> {
-        let lists = if direction == Direction::Outgoing { self.callees } else { self.callers };
-        lists[FunctionId::from_index(node as usize)].iter().rev().copied()
-    }
-}
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: proptest::test_runner::RngSeed::Fixed(6),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
 
-impl Visitable for Graph<'_> {
-    type Map = <DiGraph<(), ()> as Visitable>::Map;
-
-    fn visit_map(&self) -> Self::Map {
-        Self::Map::with_capacity(self.functions)
-    }
-
-    fn reset_map(&self, map: &mut Self::Map) {
-        map.clear();
+        #[test]
+        fn functions_share_a_group_if_each_reaches_the_other(
+            calls in prop::collection::vec((0..FUNCTIONS, 0..FUNCTIONS), 0..24),
+        ) {
+            let mut reaches = [[false; FUNCTIONS]; FUNCTIONS];
+            (0..FUNCTIONS).for_each(|at| reaches[at][at] = true);
+            for &(from, to) in calls.iter().cycle().take(calls.len() * FUNCTIONS) {
+                reaches.iter_mut().for_each(|row| row[to] |= row[from]);
+            }
+            let id = FunctionId::from_index;
+            let cycles = Cycles::of(FUNCTIONS, calls.iter().map(|&(from, to)| (id(from), id(to))));
+            for (a, b) in (0..FUNCTIONS).flat_map(|a| (0..FUNCTIONS).map(move |b| (a, b))) {
+                let order = cycles.group_of[id(a)].cmp(&cycles.group_of[id(b)]);
+                prop_assert_eq!(order.is_eq(), reaches[a][b] && reaches[b][a]);
+                prop_assert!(order.is_ge() || !reaches[a][b]);
+            }
+            prop_assert_eq!(cycles.callees_first.len(), FUNCTIONS);
+            prop_assert!(cycles.callees_first.is_sorted_by_key(|&id| cycles.group_of[id]));
+        }
     }
 }
