@@ -89,3 +89,40 @@ impl<C: Consumer> Relay<C> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::error::Error;
+
+    /// Takes any number but 13.
+    struct List(Vec<u32>);
+
+    impl Consumer for List {
+        type Batch = u32;
+
+        fn consume(&mut self, number: u32) -> Result<()> {
+            self.0.push(number);
+            if number == 13 { Err(Error::malformed("second")) } else { Ok(()) }
+        }
+    }
+
+    fn run(jobs: usize, count: u32, end: Result<()>) -> std::result::Result<Vec<u32>, String> {
+        let mut relay = Relay::new(List(Vec::new()), jobs);
+        let sent = (0..count).try_for_each(|number| relay.send(number));
+        relay.finish(sent.and(end)).map(|list| list.0).map_err(|error| error.to_string())
+    }
+
+    #[test]
+    fn the_earlier_error_is_given_with_or_without_a_thread() {
+        let failure = || Err(Error::malformed("first"));
+        for jobs in [1, 2] {
+            assert_eq!(run(jobs, 3, Ok(())), Ok(vec![0, 1, 2]));
+            assert_eq!(run(jobs, 3, failure()), Err("first".to_owned()));
+            for count in [14, 1_000] {
+                assert_eq!(run(jobs, count, Ok(())), Err("second".to_owned()));
+                assert_eq!(run(jobs, count, failure()), Err("second".to_owned()));
+            }
+        }
+    }
+}

@@ -7,8 +7,8 @@ use crate::base::error::{Error, Result};
 use crate::base::limits;
 
 /// A list is sorted while it grows only to keep repeated keys from piling up. One input seldom has
-/// more new entries than this for each function.
-const NEW_ENTRIES_PER_FUNCTION: usize = 16;
+/// more new entries than this for each id.
+const NEW_ENTRIES_PER_ID: usize = 8;
 const MOST_NEW_ENTRIES: usize = 1 << 22;
 
 /// What a cost can be of.
@@ -71,18 +71,12 @@ impl<K: Key> Figures<K> {
         self.entries.retain(|&(key, ..)| keeps(key));
     }
 
-    /// `functions` is the number of those that the profile has.
+    /// `ids` is the profile's [`code_size`](super::Profile::code_size).
     #[inline]
-    pub(super) fn add(
-        &mut self,
-        key: K,
-        metric: MetricId,
-        cost: i64,
-        functions: usize,
-    ) -> Result<()> {
+    pub(super) fn add(&mut self, key: K, metric: MetricId, cost: i64, ids: usize) -> Result<()> {
         self.entries.push((key, metric, cost));
-        let allowed = (functions * NEW_ENTRIES_PER_FUNCTION).min(MOST_NEW_ENTRIES);
-        let is_due = self.entries.len() > self.settled + self.settled / 2 + allowed;
+        let grown = (self.settled + self.settled / 2).min(limits::GRAPH_ENTRIES.most as usize);
+        let is_due = self.entries.len() > grown + MOST_NEW_ENTRIES.min(ids * NEW_ENTRIES_PER_ID);
         if is_due { self.settle() } else { Ok(()) }
     }
 

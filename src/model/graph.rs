@@ -82,7 +82,7 @@ impl ProfileBuilder {
     ) -> Result<()> {
         self.profile.timeline = None;
         self.profile.metrics[metric].count_in(cost)?;
-        self.profile.graph.own.add(frame, metric, cost, self.profile.functions.len())
+        self.profile.graph.own.add(frame, metric, cost, self.profile.code_size())
     }
 
     pub(crate) fn add_inclusive_cost(
@@ -91,10 +91,10 @@ impl ProfileBuilder {
         metric: MetricId,
         cost: i64,
     ) -> Result<()> {
-        self.profile.graph.inclusive.add(function, metric, cost, self.profile.functions.len())
+        self.profile.graph.inclusive.add(function, metric, cost, self.profile.code_size())
     }
 
     pub(crate) fn add_call_cost(&mut self, call: Call, metric: MetricId, cost: i64) -> Result<()> {
-        self.profile.graph.calls.add(call, metric, cost, self.profile.functions.len())
+        self.profile.graph.calls.add(call, metric, cost, self.profile.code_size())
     }
 }

@@ -6,6 +6,9 @@ use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::table::{Id, Link, Table};
 
+/// A table of fewer rows stays in the processor's cache by itself.
+const ROWS_IN_CACHE: usize = 1 << 13;
+
 /// A hash index that keeps the rows of a [`Table`] distinct.
 ///
 /// It stores a short hash beside each id, so that growing never has to visit the rows.
@@ -44,6 +47,9 @@ impl<I: Id> Interner<I> {
     /// In a large table one look-up waits for memory two or three times in turn. Each step here is
     /// taken for all the values before the next, so that they wait together.
     pub(crate) fn expect(&self, values: impl Iterator<Item: Hash>, peek: impl Fn(I) -> u8) {
+        if self.ids.len() < ROWS_IN_CACHE {
+            return;
+        }
         let hashes: Vec<u32> = values.map(|value| self.hash(value)).collect();
         // A new value goes into the bucket that its hash ends in, or one close to it.
         let homes = hashes.iter().map(|&hash| hash as usize & (self.ids.num_buckets() - 1));
@@ -157,6 +163,24 @@ impl<O: Id, I: Id> ChainedInterner<O, I> {
         let newest = std::mem::take(&mut self.newest[owner]);
         for id in std::iter::successors(newest.get(), |&id| self.older[id].get()) {
             self.unchained.insert(self.unchained.hash(&table[id]), id);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{FrameId, FunctionId};
+
+    #[test]
+    fn a_row_keeps_its_id_when_its_chain_is_given_up() {
+        let mut interner: ChainedInterner<FunctionId, FrameId> = ChainedInterner::default();
+        let mut table = Table::default();
+        for newest in 0..60 {
+            for value in 0..=newest {
+                let id = interner.intern(&mut table, FunctionId::from_index(value % 3), value);
+                assert_eq!(id.index(), value);
+            }
         }
     }
 }

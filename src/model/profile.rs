@@ -127,6 +127,11 @@ impl Profile {
         self.functions.len()
     }
 
+    /// The number of functions or of frames, whichever is larger.
+    pub(super) fn code_size(&self) -> usize {
+        self.functions.len().max(self.frames.len())
+    }
+
     pub(crate) fn symbols(&self) -> impl Iterator<Item = (FunctionId, Symbol<'_>)> {
         self.functions.ids().map(|id| (id, self.symbol(id)))
     }

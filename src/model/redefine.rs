@@ -46,9 +46,9 @@ impl Profile {
         }
         let CallGraph { own, inclusive, calls } = &self.graph;
         self.graph = CallGraph {
-            own: rekeyed(own, &targets, self.function_count())?,
-            inclusive: rekeyed(inclusive, &targets, self.function_count())?,
-            calls: rekeyed(calls, &targets, self.function_count())?,
+            own: rekeyed(own, &targets, self.code_size())?,
+            inclusive: rekeyed(inclusive, &targets, self.code_size())?,
+            calls: rekeyed(calls, &targets, self.code_size())?,
         };
         for (_, metric, cost) in self.graph.own.iter() {
             metrics[metric].count_in(cost)?;
@@ -88,11 +88,11 @@ fn scaled(value: i64, factor: i64) -> Result<i64> {
     value.checked_mul(factor).ok_or_else(Error::overflow)
 }
 
-fn rekeyed<K: Key>(old: &Figures<K>, targets: &Targets, functions: usize) -> Result<Figures<K>> {
+fn rekeyed<K: Key>(old: &Figures<K>, targets: &Targets, ids: usize) -> Result<Figures<K>> {
     let mut new = Figures::default();
     for (key, source, cost) in old.iter() {
         for &(target, factor) in &targets[source] {
-            new.add(key, target, scaled(cost, factor)?, functions)?;
+            new.add(key, target, scaled(cost, factor)?, ids)?;
         }
     }
     new.settle().map(|()| new)

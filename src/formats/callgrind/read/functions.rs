@@ -55,12 +55,13 @@ impl<'a> Functions<'a> {
     /// Makes these functions quicker to [get](Self::get), which changes nothing else.
     pub(super) fn expect(&self, ids: impl Iterator<Item = NamedId>, profile: &ProfileBuilder) {
         let sums = &self.file.sums;
-        let mut ids: Vec<NamedId> = ids.collect();
+        let mut ids: Vec<NamedId> = ids.filter(|&id| self.known[id].is_none()).collect();
+        ids.sort_unstable();
         ids.dedup();
         let look_up = |&id: &NamedId| {
             let name = sums.functions.table[id].name;
             let first_line = sums.first_lines.get(id).copied();
-            black_box((self.known[id], first_line, self.only_one_named.get(name).copied()));
+            black_box((first_line, self.only_one_named.get(name).copied()));
             name
         };
         let names: Vec<StringId> = ids.iter().map(look_up).collect();

@@ -6,7 +6,6 @@ use hashbrown::HashMap;
 
 use super::creator::Creator;
 use crate::base::error::Result;
-use crate::base::limits;
 use crate::base::warning::Warning;
 use crate::model::{Cycles, Entry, FunctionId, GroupId, MetricId, Profile, ProfileBuilder, Table};
 
@@ -23,7 +22,7 @@ pub(super) fn add_inclusive_costs(
     root_calls: &RootCalls,
     creator: Creator,
 ) -> Result<()> {
-    let graph = Graph::of(profile.so_far(), metrics)?;
+    let graph = Graph::of(profile.so_far(), metrics);
     let mut findings = Findings::default();
     for &metric in metrics {
         let costs = match creator {
@@ -73,9 +72,8 @@ struct Graph {
 }
 
 impl Graph {
-    fn of(profile: &Profile, metrics: &BTreeSet<MetricId>) -> Result<Self> {
+    fn of(profile: &Profile, metrics: &BTreeSet<MetricId>) -> Self {
         let functions = profile.function_count();
-        limits::OUTPUT_VALUES.check(functions.saturating_mul(metrics.len()))?;
         let function = |frame| profile.frames[frame].function;
         let links = profile.graph.calls.distinct_keys().map(|it| (function(it.site), it.callee));
         let links: Vec<_> = links.filter(|(caller, callee)| caller != callee).collect();
@@ -102,7 +100,7 @@ impl Graph {
                 }
             }
         }
-        Ok(Self {
+        Self {
             has_callers: Table::marking(functions, links.iter().map(|&(_, callee)| callee)),
             has_way_in: Table::marking(
                 cycles.sizes.len(),
@@ -110,7 +108,7 @@ impl Graph {
             ),
             cycles,
             costs,
-        })
+        }
     }
 
     /// In our own files the first entries of a function add up exactly, if there are any.

@@ -140,8 +140,9 @@ impl Names {
 
     /// Readies the names of the functions in lines that are about to be read.
     pub(super) fn expect(&self, lines: &[u8]) {
-        let values =
-            memchr::memmem::find_iter(lines, b"fn=").map(|at| first_line(&lines[at + 3..]).0);
+        let is_key = |&at: &usize| matches!(lines[..at], [.., b'\n'] | [.., b'\n', b'c']);
+        let keys = memchr::memmem::find_iter(lines, b"fn=").filter(is_key);
+        let values = keys.map(|at| first_line(&lines[at + 3..]).0);
         let mut numbers = Vec::new();
         let spelled_out = values.filter_map(|value| {
             let Some((number, text)) = split_number(value) else { return Some(value) };
