@@ -1,6 +1,7 @@
 //! All integration tests, as one program so that they are linked once.
 
 mod batch;
+mod call_graphs;
 mod damage;
 mod determinism;
 mod diff;

@@ -1,5 +1,6 @@
 use std::fmt::Write;
 
+use profconv::{OutputFormat, ProfileBuilder, StackId, Symbol, Thread, Unit};
 use proptest::prelude::*;
 
 use super::callgrind::{recursive_stacks, seeded};
@@ -88,6 +89,24 @@ fn samples_beside_a_graph_are_kept() {
     let graph = graph(&[("b", 4)], &[("a", "b", 4)]);
     let folder = Folder::with(&[("graph", &graph), ("stacks", "c;b;b 10\n")]);
     assert_eq!(folder.run("graph stacks -t folded").ok().stacks(), "a;b 4 / c;b;b 10");
+}
+
+#[test]
+fn a_graph_does_not_join_the_thread_of_the_samples_beside_it() {
+    let graph = graph(&[("b", 4)], &[("a", "b", 4)]);
+    let mut samples = ProfileBuilder::new();
+    let metric = samples.metric("samples", Unit::Count);
+    let thread = samples.thread(Thread::named("worker"));
+    let frame = samples.frame(Symbol::native("c"));
+    let stack = samples.stack(StackId::ROOT, frame);
+    samples.add_sample(stack, thread, &[(metric, 10)]).unwrap();
+    let mut pprof = Vec::new();
+    profconv::write(&samples.finish().unwrap(), OutputFormat::Pprof, &mut pprof).unwrap();
+    let folder = Folder::with(&[("graph", &graph)]);
+    folder.write("samples", pprof);
+    folder.run("graph samples -o both.pb.gz").ok();
+    assert_eq!(folder.run("both.pb.gz --thread worker -t folded").ok().stacks(), "c 10");
+    assert_eq!(folder.run("top both.pb.gz --json").ok().total("samples"), 14);
 }
 
 #[test]

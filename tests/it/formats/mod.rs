@@ -42,7 +42,7 @@ mod perf_data;
 mod perfetto;
 mod pprof;
 mod pprof_text;
-mod pstats;
+pub mod pstats;
 mod pyinstrument;
 mod rprof;
 mod safari;

@@ -18,7 +18,7 @@ fn tuple(items: &[Vec<u8>]) -> Vec<u8> {
     [vec![b')', items.len() as u8], items.concat()].concat()
 }
 
-fn dict(entries: &[Vec<u8>]) -> Vec<u8> {
+pub fn dict(entries: &[Vec<u8>]) -> Vec<u8> {
     [&b"{"[..], &entries.concat(), b"0"].concat()
 }
 
@@ -27,13 +27,13 @@ fn key(name: &str) -> Vec<u8> {
 }
 
 /// The figures are primitive calls, calls, self time and cumulative time.
-fn entry(name: &str, figures: [i32; 4], callers: &[Vec<u8>]) -> Vec<u8> {
+pub fn entry(name: &str, figures: [i32; 4], callers: &[Vec<u8>]) -> Vec<u8> {
     let [primitive, calls, own, whole] = figures;
     [key(name), tuple(&[int(primitive), int(calls), time(own), time(whole), dict(callers)])]
         .concat()
 }
 
-fn timed(caller: &str, calls: i32, whole: i32) -> Vec<u8> {
+pub fn timed(caller: &str, calls: i32, whole: i32) -> Vec<u8> {
     [key(caller), tuple(&[int(calls), int(1), time(0), time(whole)])].concat()
 }
 
@@ -118,6 +118,22 @@ fn sampled_statistics_have_no_calls() {
 fn a_negative_time_is_repaired() {
     let input = dict(&[entry("a", [1, 1, -5, 0], &[]), entry("b", [1, 1, 7, 7], &[])]);
     assert_eq!(top(input, &[]).warns("negative").total("time"), 7);
+}
+
+#[test]
+fn a_reference_reaches_what_an_earlier_entry_holds() {
+    let referable = |mut object: Vec<u8>| {
+        object[0] |= 0x80;
+        object
+    };
+    let entry = |name, callers: Vec<u8>| {
+        [key(name), tuple(&[int(1), int(1), time(20), time(20), callers])].concat()
+    };
+    let shared = referable(dict(&[timed("main", 1, 20)]));
+    let other = dict(&[timed("other", 1, 20)]);
+    let input = dict(&[entry("a", shared), entry("b", other), entry("c", b"r\0\0\0\0".to_vec())]);
+    let stacks = folded(input, &[]).ok().stacks().replace(" (a.py:1)", "");
+    assert_eq!(stacks, "main;a 20 / main;c 20 / other;b 20");
 }
 
 #[test]
