@@ -378,6 +378,50 @@ fn xdebug_gives_exact_stacks_and_the_lines_of_definitions() {
     assert!(top(XDEBUG, &[]).function("php::strlen")["line"].is_null());
 }
 
+const FIBERS: &str = include_str!("../../../golden/callgrind/xdebug-fibers.out");
+
+#[test]
+fn time_in_a_fiber_counts_once_and_stays_with_its_callers() {
+    let report = top(FIBERS, &[]).warns("Fiber methods that switch");
+    let milliseconds = |name| report.cost(name, "time").1 / 1_000_000;
+    assert_eq!(["job", "inner", "stuck", "{main}"].map(milliseconds), [30, 45, 3, 300]);
+    assert_eq!(report.function("php::Fiber::suspend")["self"]["calls"], 4);
+
+    // Without its exact stacks, the file still has its exact self costs.
+    let summed = top(FIBERS.replace("calls=1 0 0", "calls=1 1 0"), &[]).ok();
+    assert_eq!([report.total("time"), summed.total("time")], [378_803_220; 2]);
+}
+
+#[test]
+fn calls_of_like_length_keep_their_order_beside_fibers() {
+    let record = |name: &str, own: u32, callee: Option<(&str, u32)>| {
+        let call = callee.map(|(name, cost)| format!("cfn={name}\ncalls=1 0 0\n1 {cost}\n"));
+        format!("fn={name}\n1 {own}\n{}", call.unwrap_or_default())
+    };
+    // Rounding has made the second `f` take 11 in its own record, and 10 in its caller's.
+    let records = [
+        record("php::Fiber->__construct", 0, None),
+        record("x", 10, None),
+        record("f", 0, Some(("x", 10))),
+        record("y", 11, None),
+        record("f", 0, Some(("y", 11))),
+        record("inner", 0, Some(("f", 10))),
+        record("outer", 0, Some(("f", 10))),
+    ];
+    let input = format!("creator: xdebug 3.2.0\nevents: Time\n{}summary: 21\n", records.concat());
+    assert_eq!(folded(input, &[]).clean().stacks(), "inner;f;y 11 / outer;f;x 10");
+}
+
+#[test]
+fn an_overflow_has_its_line_on_any_number_of_threads() {
+    let call = format!("cfn=g\ncalls=1 1\n1 {}\n", i64::MAX);
+    let filler = "1 1\n".repeat(50_000);
+    let input = format!("events: Ir\nfn=f\n{call}{filler}{call}{filler}");
+    for jobs in ["1", "2"] {
+        top(&input, &["--jobs", jobs]).fails("line 50008");
+    }
+}
+
 #[test]
 fn xdebugs_lost_records_and_aborted_runs_show() {
     top(XDEBUG.replace("php::strlen\n4 5 0\n", "php::strlen\n"), &[]).fails("records are missing");

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::call_tree::RecordId;
+use super::call_tree::{FIBER_SWITCHES, RecordId};
 use super::creator::Creator;
 use super::events::{Column, columns};
 use super::functions::Functions;
@@ -12,7 +12,7 @@ use super::header::Header;
 use super::inclusive::{RootCalls, add_inclusive_costs};
 use super::names::Names;
 use super::parser::File;
-use super::sums::{self, CallId, EventId, Place, PlaceId, Sums};
+use super::sums::{self, CallId, EventId, NamedId, Place, PlaceId, Sums};
 use super::tables;
 use crate::base::error::Result;
 use crate::base::warning::Warning;
@@ -32,12 +32,32 @@ pub(super) fn assemble(file: &File, profile: &mut ProfileBuilder) -> Result<()> 
     profile.budget().hold((rows * ENTRY_BYTES).saturating_mul(header.events.len()))?;
     profile.about().is_of_one_thread = header.creator == Creator::Xdebug;
     let columns = columns(header, profile);
-    let mut assembler =
-        Assembler { header, names, sums, profile, columns, functions: Functions::new(file) };
+    let is_switch = |&id: &NamedId| {
+        let named = sums.functions.table[id];
+        header.creator == Creator::Xdebug && FIBER_SWITCHES.contains(&&names.functions[named.name])
+    };
+    let fiber_switches: HashSet<NamedId> = sums.functions.table.ids().filter(is_switch).collect();
+    let has_stacks = sums.call_tree.records.len() > 0;
+    if !fiber_switches.is_empty() {
+        profile.warn(if has_stacks {
+            Warning::note("the Fiber methods that switch have no cost, since Xdebug gives them that of other fibers")
+        } else {
+            Warning::estimated("inclusive costs hold what other fibers spent in the meantime")
+        });
+    }
+    let mut assembler = Assembler {
+        header,
+        names,
+        sums,
+        profile,
+        columns,
+        fiber_switches,
+        functions: Functions::new(file),
+    };
     if sums.call_tree.has_lost_records {
         assembler.profile.warn(Warning::skipped("skipped calls whose records are missing"));
     }
-    if sums.call_tree.records.len() > 0 {
+    if has_stacks {
         assembler.add_call_tree()?;
     } else {
         assembler.add_call_graph()?;
@@ -51,6 +71,7 @@ struct Assembler<'a> {
     sums: &'a Sums,
     profile: &'a mut ProfileBuilder,
     columns: Table<EventId, Column>,
+    fiber_switches: HashSet<NamedId>,
     functions: Functions<'a>,
 }
 
@@ -71,7 +92,11 @@ impl Assembler<'_> {
             let frame = if is_idle_only(id) { None } else { self.frame(place, None) };
             frames.push(frame);
             if let Some(frame) = frame.filter(|_| has_own_costs(id)) {
-                self.add_own(frame, |event| sums.own_costs.get(id, event))?;
+                let is_copy = self.fiber_switches.contains(&place.function);
+                self.add_own(
+                    frame,
+                    |event| if is_copy { 0 } else { sums.own_costs.get(id, event) },
+                )?;
             }
         }
         let root_calls = self.add_calls(&frames)?;
@@ -185,18 +210,16 @@ impl Assembler<'_> {
             let definition = sums.first_lines.get(record.function).copied().unwrap_or(0);
             let stack = on_top(callers[id], record.function, definition);
             values.clear();
-            for (column, cost) in self.columns.values().zip(record.costs) {
+            let costs = if self.fiber_switches.contains(&record.function) {
+                Default::default()
+            } else {
+                record.costs
+            };
+            for (column, cost) in self.columns.values().zip(costs) {
                 values.push((column.metric, column.scale(cost)?));
             }
             values.push((calls, 1));
             self.profile.add(stack, &values)?;
-        }
-        let is_fiber =
-            |named: &sums::Named| &self.names.functions[named.name] == "php::Fiber->start";
-        if sums.functions.table.values().any(is_fiber) {
-            self.profile.warn(Warning::estimated(
-                "Xdebug counts the time in a fiber again in the Fiber methods that switch to it",
-            ));
         }
         Ok(())
     }

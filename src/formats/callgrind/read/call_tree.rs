@@ -11,18 +11,25 @@
 //! 6 493 0
 //! ```
 //!
-//! A record lists the calls that it made. Each is the latest record of that function that no other
-//! has listed. Callers come last, so no stack is known before the end of the file.
-
-use hashbrown::HashMap;
+//! A record lists the calls that it made, each of which is an earlier record. Callers come last, so
+//! no stack is known before the end of the file.
 
 use super::sums::{EventId, NamedId};
+use super::unlisted::Unlisted;
 use crate::model::{Id, StringId, Table, id};
 
 /// Past this many records, about 500 MB of them, only the call graph is kept.
 const MOST_RECORDS: usize = 16_000_000;
 /// Xdebug counts time and memory.
 pub(super) const EVENTS: usize = 2;
+const TIME: usize = 0;
+
+/// The function whose record comes before any fiber runs.
+pub(super) const NEW_FIBER: &str = "php::Fiber->__construct";
+/// The functions that leave their fiber. Their self costs are a copy of what other fibers spend
+/// until it goes on.
+pub(super) const FIBER_SWITCHES: [&str; 4] =
+    ["php::Fiber->start", "php::Fiber->resume", "php::Fiber->throw", "php::Fiber::suspend"];
 
 id!(pub(super) RecordId);
 
@@ -43,11 +50,10 @@ pub(super) struct CallTree {
     pub(super) records: Table<RecordId, Record>,
     /// Some record lists a call that has no record.
     pub(super) has_lost_records: bool,
-    /// The records whose caller has not come yet, by the name of their function.
-    unlisted: HashMap<StringId, Vec<RecordId>>,
-    /// The name of the last record, and the name and line of each call that it has listed so far.
+    unlisted: Unlisted,
+    /// The name of the last record, and the name, line and time of each call that it has listed.
     open: Option<(StringId, RecordId)>,
-    calls: Vec<(StringId, u32)>,
+    calls: Vec<(StringId, u32, i64)>,
 }
 
 impl CallTree {
@@ -77,23 +83,30 @@ impl CallTree {
         }
     }
 
-    pub(super) fn add_call(&mut self, callee: StringId, line: u32) {
+    pub(super) fn add_call(&mut self, callee: StringId, line: u32, costs: &[(EventId, i64)]) {
         // There cannot be more calls than records for them.
         if self.open.is_some() && self.calls.len() <= self.records.len() {
-            self.calls.push((callee, line));
+            let time = costs.iter().find(|(event, _)| event.index() == TIME);
+            self.calls.push((callee, line, time.map_or(0, |&(_, time)| time)));
         }
+    }
+
+    pub(super) fn expect_fibers(&mut self) {
+        self.unlisted.expect_fibers();
     }
 
     /// What no record has listed by the end of a run was called by PHP itself.
     pub(super) fn end_run(&mut self) {
         self.close_record();
-        self.unlisted = HashMap::new();
+        self.unlisted = Unlisted::default();
     }
 
     fn close_record(&mut self) {
         let Some((name, caller)) = self.open.take() else { return };
-        for (callee, line) in self.calls.drain(..).rev() {
-            match self.unlisted.get_mut(&callee).and_then(Vec::pop) {
+        let mut whole = self.records[caller].costs[TIME];
+        for (callee, line, time) in self.calls.drain(..).rev() {
+            whole = whole.saturating_add(time);
+            match self.unlisted.take(callee, time) {
                 Some(record) => {
                     self.records[record].caller = caller;
                     self.records[record].line = line;
@@ -101,6 +114,6 @@ impl CallTree {
                 None => self.has_lost_records = true,
             }
         }
-        self.unlisted.entry(name).or_default().push(caller);
+        self.unlisted.push(name, whole, caller);
     }
 }

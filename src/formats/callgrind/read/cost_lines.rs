@@ -43,6 +43,8 @@ pub(super) enum Meaning {
     Own {
         /// The line is that of the function's definition.
         is_definition: bool,
+        /// The function makes one of PHP's fibers.
+        makes_fiber: bool,
     },
     Call(StatedCall),
     /// Idle samples come again as stacks, so such a call tells only where its callee starts.

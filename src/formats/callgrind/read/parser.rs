@@ -349,9 +349,10 @@ impl Parser {
         let is_xdebug = self.header.creator == Creator::Xdebug;
         self.is_summed |=
             is_xdebug && self.costs.iter().any(|(event, _)| event.index() >= call_tree::EVENTS);
-        let file = self.context.function.unwrap_or_default().file;
+        let Named { name, file, .. } = self.context.function.unwrap_or_default();
         let is_definition = is_xdebug && &self.names.paths[file] != PHP_INTERNAL;
-        self.add_line(line, Meaning::Own { is_definition })
+        let makes_fiber = is_xdebug && &self.names.functions[name] == call_tree::NEW_FIBER;
+        self.add_line(line, Meaning::Own { is_definition, makes_fiber })
     }
 
     fn add_call(&mut self, line: u32, call: &NextCall) -> Result<()> {

@@ -105,12 +105,15 @@ impl Sums {
             self.call_tree.end_run();
         }
         match &line.meaning {
-            &Meaning::Own { is_definition } => {
+            &Meaning::Own { is_definition, makes_fiber } => {
                 let place = self.place(line)?;
                 let function = self.places.table[place].function;
                 *self.has_own_costs.grown_to(place) = true;
                 if line.is_in_call_tree {
                     self.call_tree.add_record(line.function.name, function, costs);
+                }
+                if makes_fiber {
+                    self.call_tree.expect_fibers();
                 }
                 if is_definition {
                     self.note_first_line(function, line.line);
@@ -123,7 +126,7 @@ impl Sums {
                 let &StatedCall { entry, is_nested, count, .. } = call;
                 let row = self.calls.id(Call { site, callee, entry, is_nested })?;
                 if line.is_in_call_tree {
-                    self.call_tree.add_call(call.callee.name, line.line);
+                    self.call_tree.add_call(call.callee.name, line.line, costs);
                 }
                 self.call_costs.add(row, costs)?;
                 add(self.call_counts.grown_to(row), count)
