@@ -78,6 +78,10 @@ impl Shell<'_> {
     }
 }
 
+/// inferno drops a sample that has no frames, which a recording has now and then.
+pub const KEEP_EMPTY_STACKS: &str =
+    r#"awk 'heading && !NF { print "\t0 [unknown] ([unknown])" } { heading = /^[^\t]/; print }'"#;
+
 /// The total of folded stacks, a flame graph, a callgrind file or a bare number.
 pub fn total(output: &str) -> u64 {
     let number_after = |mark: &str| {

@@ -1,6 +1,6 @@
 //! From `perf.data` to folded stacks, beside perf's own tools and samply.
 
-use super::measure::{Shell, total};
+use super::measure::{KEEP_EMPTY_STACKS, Shell, total};
 
 const FOLD: &str = "inferno-collapse-perf";
 /// A recording and the seconds for which `word_index` runs to make it, at 34 MB a second.
@@ -18,7 +18,8 @@ pub fn frame_pointers(shell: &Shell<'_>) {
     speed(shell, "go.data");
     let ours = "profconv go-build -t folded";
     let peer = format!("{FOLD} go-build");
-    let peak = checked_peak(shell, ours, total(&shell.output(&peer)));
+    let whole = format!("{KEEP_EMPTY_STACKS} go-build | {FOLD}");
+    let peak = checked_peak(shell, ours, total(&shell.output(&whole)));
     let [time, peers_time] = shell.race([ours, &peer]);
     println!(
         "| {} | inferno alone | {time:.2} s | {peak} | {peers_time:.2} s | {:.1}x | | |",
@@ -61,7 +62,8 @@ fn speed(shell: &Shell<'_>, name: &str) {
     for (label, option) in [("`--no-inline`", "--no-inline"), ("default", "")] {
         let ours = format!("profconv {name} -t folded {option}");
         let peer = format!("perf script -i {name} {option} | {FOLD}");
-        let peak = checked_peak(shell, &ours, total(&shell.output(&peer)));
+        let whole = format!("perf script -i {name} {option} | {KEEP_EMPTY_STACKS} | {FOLD}");
+        let peak = checked_peak(shell, &ours, total(&shell.output(&whole)));
         let [time, peers_time] = shell.race([&ours, &peer]);
         println!(
             "| {} | {label} | {time:.2} s | {peak} | {peers_time:.2} s | {:.1}x | {} | {samply} |",

@@ -3,7 +3,7 @@
 use std::fs::File;
 
 use crate::inputs::{Kind, generate};
-use crate::measure::{Shell, total};
+use crate::measure::{KEEP_EMPTY_STACKS, Shell, total};
 
 const INPUTS: &[(&str, Kind, i64)] = &[
     ("perf", Kind::Perf, 500),
@@ -84,7 +84,18 @@ fn races() -> Vec<Race> {
     };
     vec![
         race("perf", "folded", "`inferno-collapse-perf`", "inferno-collapse-perf perf"),
-        race("go-build", "folded", "`inferno-collapse-perf`", "inferno-collapse-perf go-build"),
+        Race {
+            check: [
+                "profconv go-build -t folded".to_owned(),
+                format!("{KEEP_EMPTY_STACKS} go-build | inferno-collapse-perf"),
+            ],
+            ..race(
+                "go-build",
+                "folded",
+                "`inferno-collapse-perf`",
+                "inferno-collapse-perf go-build",
+            )
+        },
         race(
             "perf",
             "svg",
