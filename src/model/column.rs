@@ -87,33 +87,29 @@ mod tests {
     }
 
     proptest! {
-            #![proptest_config(ProptestConfig {
-                rng_seed: proptest::test_runner::RngSeed::Fixed(6),
-                failure_persistence: None,
-                ..ProptestConfig::default()
-            })]
+        #![proptest_config(crate::model::seeded())]
 
-            #[test]
-            fn it_holds_what_a_plain_vector_does_in_bounded_space(
-                steps in prop::collection::vec((prop_oneof![0..100_usize, 0..ROWS], -2..3_i64), 0..500),
-            ) {
-                let mut column = Column::default();
-    let mut plain = [0; ROWS];
-    let mut firsts = 0;
-                for (row, value) in steps {
-                    let is_first = column.add(RowId::from_index(row), value);
-                    prop_assert_eq!(is_first, plain[row] == 0 && value != 0);
-                    plain[row] += value;
-                    firsts += usize::from(is_first);
-                    prop_assert_eq!(column.get(RowId::from_index(row)), plain[row]);
-                    prop_assert!(column.packed.len() <= firsts * MOST_ROWS_PER_VALUE);
-                }
-                let expected = || plain.iter().copied().enumerate().filter(|&(_, value)| value != 0);
-                prop_assert_eq!(values_of(&column), expected().collect::<Vec<_>>());
-
-                let mirrored = column.renumbered(ROWS, |row| RowId::from_index(ROWS - 1 - row.index()));
-                let expected = expected().rev().map(|(row, value)| (ROWS - 1 - row, value));
-                prop_assert_eq!(values_of(&mirrored), expected.collect::<Vec<_>>());
+        #[test]
+        fn it_holds_what_a_plain_vector_does_in_bounded_space(
+            steps in prop::collection::vec((prop_oneof![0..100_usize, 0..ROWS], -2..3_i64), 0..500),
+        ) {
+            let mut column = Column::default();
+            let mut plain = [0; ROWS];
+            let mut firsts = 0;
+            for (row, value) in steps {
+                let is_first = column.add(RowId::from_index(row), value);
+                prop_assert_eq!(is_first, plain[row] == 0 && value != 0);
+                plain[row] += value;
+                firsts += usize::from(is_first);
+                prop_assert_eq!(column.get(RowId::from_index(row)), plain[row]);
+                prop_assert!(column.packed.len() <= firsts * MOST_ROWS_PER_VALUE);
             }
+            let expected = || plain.iter().copied().enumerate().filter(|&(_, value)| value != 0);
+            prop_assert_eq!(values_of(&column), expected().collect::<Vec<_>>());
+
+            let mirrored = column.renumbered(ROWS, |row| RowId::from_index(ROWS - 1 - row.index()));
+            let expected = expected().rev().map(|(row, value)| (ROWS - 1 - row, value));
+            prop_assert_eq!(values_of(&mirrored), expected.collect::<Vec<_>>());
         }
+    }
 }

@@ -98,11 +98,7 @@ mod tests {
     const FUNCTIONS: usize = 12;
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: proptest::test_runner::RngSeed::Fixed(6),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
+        #![proptest_config(crate::model::seeded())]
 
         #[test]
         fn functions_share_a_group_if_each_reaches_the_other(

@@ -76,3 +76,9 @@ pub(crate) use timeline::{Clock, Timeline};
 pub(crate) use topology::{Edge, EdgeId, NodeId, Topology, saturating_sum};
 pub(crate) use translate::Destination;
 pub(crate) use varint::Varints;
+
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(6);
+    proptest::test_runner::Config { rng_seed, failure_persistence: None, ..Default::default() }
+}

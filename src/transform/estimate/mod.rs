@@ -26,7 +26,7 @@ const FLAT_TABLE: &str = "the input is a flat table, so this shows self time onl
 fn lookahead(function: NodeId) -> impl Iterator<Item = NodeId> {
     const AT_ONCE: usize = 128;
     let at = function.index();
-    let count = if at % AT_ONCE == 0 { AT_ONCE.min(at) } else { 0 };
+    let count = if at.is_multiple_of(AT_ONCE) { AT_ONCE.min(at) } else { 0 };
     (at - count..at).map(NodeId::from_index)
 }
 

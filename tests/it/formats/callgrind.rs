@@ -389,7 +389,7 @@ fn time_in_a_fiber_counts_once_and_stays_with_its_callers() {
 
     // Without its exact stacks, the file still has its exact self costs.
     let summed = top(FIBERS.replace("calls=1 0 0", "calls=1 1 0"), &[]).ok();
-    assert_eq!([report.total("time"), summed.total("time")], [378_803_220; 2]);
+    assert_eq!([report.total("time"), summed.total("time")], [379_138_130; 2]);
 }
 
 #[test]

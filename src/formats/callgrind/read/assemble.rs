@@ -40,9 +40,12 @@ pub(super) fn assemble(file: &File, profile: &mut ProfileBuilder) -> Result<()> 
     let has_stacks = sums.call_tree.records.len() > 0;
     if !fiber_switches.is_empty() {
         profile.warn(if has_stacks {
-            Warning::note("the Fiber methods that switch have no cost, since Xdebug gives them that of other fibers")
+            Warning::note(
+                "Xdebug gives the Fiber methods that switch the time of other fibers, so they have \
+                 none here, and that of the switches is in [unlisted]",
+            )
         } else {
-            Warning::estimated("inclusive costs hold what other fibers spent in the meantime")
+            Warning::estimated("a call that switches fibers has their time in its inclusive cost")
         });
     }
     let mut assembler = Assembler {
@@ -110,14 +113,19 @@ impl Assembler<'_> {
             let frame = self.frame_at(function, Site::default());
             self.add_own(frame, |_| 0)?;
         }
-        let unlisted = &self.header.unlisted;
-        if unlisted.values().any(|&cost| cost != 0) {
-            let frame = self.profile.frame(Symbol::native(UNLISTED));
+        if let Some(frame) = self.unlisted_frame() {
+            let unlisted = &self.header.unlisted;
             self.add_own(frame, |event| unlisted.get(event).copied().unwrap_or(0))?;
         }
         let with_inclusive = self.columns.values().filter(|column| column.has_inclusive_costs);
         let metrics: BTreeSet<MetricId> = with_inclusive.map(|column| column.metric).collect();
         add_inclusive_costs(self.profile, &metrics, &root_calls, self.header.creator)
+    }
+
+    /// `None` if the file's totals hold nothing beyond its lines.
+    fn unlisted_frame(&mut self) -> Option<FrameId> {
+        let is_needed = self.header.unlisted.values().any(|&cost| cost != 0);
+        is_needed.then(|| self.profile.frame(Symbol::native(UNLISTED)))
     }
 
     fn add_own(&mut self, frame: FrameId, cost: impl Fn(EventId) -> i64) -> Result<()> {
@@ -220,6 +228,12 @@ impl Assembler<'_> {
             }
             values.push((calls, 1));
             self.profile.add(stack, &values)?;
+        }
+        if let Some(frame) = self.unlisted_frame() {
+            let stack = self.profile.stack(StackId::ROOT, frame);
+            for (column, &cost) in self.columns.values().zip(self.header.unlisted.values()) {
+                self.profile.add(stack, &[(column.metric, column.scale(cost)?)])?;
+            }
         }
         Ok(())
     }

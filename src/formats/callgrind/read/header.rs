@@ -52,6 +52,7 @@ struct Part {
     summary: Totals,
     /// It has begun, and the line that ends it has not come yet.
     is_open: bool,
+    switches_fibers: bool,
 }
 
 impl Header {
@@ -148,7 +149,11 @@ impl Header {
             profile.warn(Warning::skipped(message).at(line.position));
         }
         match self.creator {
-            // Its summary is the time of the whole process, and the peak of memory.
+            // Its summary is the time of the whole process, and the peak of memory. Nothing else
+            // tells how long the switches between fibers took.
+            Creator::Xdebug if self.part.switches_fibers => {
+                self.close_part(&stated.into_values().take(1).collect())?;
+            }
             Creator::Xdebug => self.part.is_open = false,
             _ if is_checksum || key == b"totals" => self.close_part(&stated)?,
             _ => self.part.summary = stated,
@@ -176,6 +181,10 @@ impl Header {
     /// Adds self costs to the sum that the part's totals are checked against.
     pub(super) fn count_in(&mut self, costs: &[(EventId, i64)]) -> Result<()> {
         costs.iter().try_for_each(|&(event, cost)| add(self.part.own.grown_to(event), cost))
+    }
+
+    pub(super) fn note_fiber_switch(&mut self) {
+        self.part.switches_fibers = true;
     }
 
     pub(super) fn is_part_open(&self) -> bool {

@@ -345,13 +345,18 @@ impl Parser {
     }
 
     fn add_own_costs(&mut self, line: u32) -> Result<()> {
-        self.header.count_in(&self.costs)?;
         let is_xdebug = self.header.creator == Creator::Xdebug;
+        let Named { name, file, .. } = self.context.function.unwrap_or_default();
+        let php_name = if is_xdebug { &self.names.functions[name] } else { "" };
+        if call_tree::FIBER_SWITCHES.contains(&php_name) {
+            self.header.note_fiber_switch();
+        } else {
+            self.header.count_in(&self.costs)?;
+        }
         self.is_summed |=
             is_xdebug && self.costs.iter().any(|(event, _)| event.index() >= call_tree::EVENTS);
-        let Named { name, file, .. } = self.context.function.unwrap_or_default();
         let is_definition = is_xdebug && &self.names.paths[file] != PHP_INTERNAL;
-        let makes_fiber = is_xdebug && &self.names.functions[name] == call_tree::NEW_FIBER;
+        let makes_fiber = php_name == call_tree::NEW_FIBER;
         self.add_line(line, Meaning::Own { is_definition, makes_fiber })
     }
 
