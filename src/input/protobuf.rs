@@ -94,15 +94,6 @@ pub(crate) fn field_length(content: usize) -> usize {
     1 + content.required_space() + content
 }
 
-#[inline]
-pub(crate) fn push_varint(value: u64, out: &mut Vec<u8>) {
-    let mut bytes = [0; 10];
-    let length = value.encode_var(&mut bytes);
-    // Copying a fixed length takes no call.
-    out.extend_from_slice(&bytes);
-    out.truncate(out.len() - bytes.len() + length);
-}
-
 fn varint(bytes: &mut &[u8]) -> Result<u64, Flaw> {
     let is_cut = bytes.len() < 10;
     let (value, length) =

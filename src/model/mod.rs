@@ -75,7 +75,7 @@ pub(crate) use thread::ThreadRole;
 pub(crate) use timeline::{Clock, Timeline};
 pub(crate) use topology::{Edge, EdgeId, NodeId, Topology, saturating_sum};
 pub(crate) use translate::Destination;
-pub(crate) use varint::Varints;
+pub(crate) use varint::{Varints, push_varint};
 
 #[cfg(test)]
 fn seeded() -> proptest::test_runner::Config {

@@ -4,6 +4,16 @@ use integer_encoding::VarInt;
 
 const MOST_BYTES: usize = 10;
 
+/// Appends a number as protobuf has it: a signed type with the sign in its lowest bit.
+#[inline]
+pub(crate) fn push_varint(value: impl VarInt, out: &mut Vec<u8>) {
+    // Making room for the longest spares a call to copy a few bytes.
+    let start = out.len();
+    out.extend_from_slice(&[0; MOST_BYTES]);
+    let length = value.encode_var(&mut out[start..]);
+    out.truncate(start + length);
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Varints(Vec<u8>);
 
@@ -11,11 +21,7 @@ impl Varints {
     /// Values near zero, of either sign, are the shortest.
     #[inline]
     pub(crate) fn push(&mut self, value: i64) {
-        // Making room for the longest spares a call to copy a few bytes.
-        let start = self.0.len();
-        self.0.extend_from_slice(&[0; MOST_BYTES]);
-        let length = value.encode_var(&mut self.0[start..]);
-        self.0.truncate(start + length);
+        push_varint(value, &mut self.0);
     }
 
     pub(crate) fn bytes(&self) -> usize {

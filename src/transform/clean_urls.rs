@@ -13,10 +13,12 @@ pub(crate) fn clean_urls(mut profile: Profile) -> Result<Profile> {
     let is_clean_symbol = |symbol: Symbol<'_>| {
         cleaned_text(symbol.name) == symbol.name && is_clean(symbol.file) && is_clean(symbol.module)
     };
-    let has_clean_code = !profile.strings.iter().any(may_have_url)
-        || profile.symbols().all(|(_, symbol)| is_clean_symbol(symbol))
-            && profile.frames.ids().all(|frame| is_clean(profile.site(frame).file));
-    if !has_changed && has_clean_code {
+    let has_clean_code = || {
+        !profile.strings.iter().any(may_have_url)
+            || profile.symbols().all(|(_, symbol)| is_clean_symbol(symbol))
+                && profile.frames.ids().all(|frame| is_clean(profile.site(frame).file))
+    };
+    if !has_changed && has_clean_code() {
         return Ok(profile);
     }
 

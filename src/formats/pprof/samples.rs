@@ -9,8 +9,8 @@ use prost::Message;
 use super::tables::TableWriter;
 use super::{proto, threads};
 use crate::formats::shared::locations::Locations;
-use crate::input::protobuf::{field_length, push_varint, start_field};
-use crate::model::{Id, Label, LabelSetId, Profile, RowId, StackId, Table, ThreadId};
+use crate::input::protobuf::{field_length, start_field};
+use crate::model::{Id, Label, LabelSetId, Profile, RowId, StackId, Table, ThreadId, push_varint};
 
 /// About what a location or a value takes in a sample.
 const NUMBER_BYTES: usize = 3;
@@ -119,7 +119,7 @@ impl LocationList {
         while let Some((stack, location)) = self.new.pop() {
             let start = self.backwards.len();
             self.open.push((stack, start));
-            push_varint(location.into(), &mut self.backwards);
+            push_varint(location, &mut self.backwards);
             self.backwards[start..].reverse();
         }
     }

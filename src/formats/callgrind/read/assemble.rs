@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::call_tree::{FIBER_SWITCHES, RecordId};
+use super::call_tree::RecordId;
 use super::creator::Creator;
 use super::events::{Column, columns};
 use super::functions::Functions;
@@ -12,7 +12,7 @@ use super::header::Header;
 use super::inclusive::{RootCalls, add_inclusive_costs};
 use super::names::Names;
 use super::parser::File;
-use super::sums::{self, CallId, EventId, NamedId, Place, PlaceId, Sums};
+use super::sums::{self, CallId, EventId, Place, PlaceId, Sums};
 use super::tables;
 use crate::base::error::Result;
 use crate::base::warning::Warning;
@@ -32,13 +32,8 @@ pub(super) fn assemble(file: &File, profile: &mut ProfileBuilder) -> Result<()> 
     profile.budget().hold((rows * ENTRY_BYTES).saturating_mul(header.events.len()))?;
     profile.about().is_of_one_thread = header.creator == Creator::Xdebug;
     let columns = columns(header, profile);
-    let is_switch = |&id: &NamedId| {
-        let named = sums.functions.table[id];
-        header.creator == Creator::Xdebug && FIBER_SWITCHES.contains(&&names.functions[named.name])
-    };
-    let fiber_switches: HashSet<NamedId> = sums.functions.table.ids().filter(is_switch).collect();
     let has_stacks = sums.call_tree.records.len() > 0;
-    if !fiber_switches.is_empty() {
+    if sums.switches_fibers {
         profile.warn(if has_stacks {
             Warning::note(
                 "Xdebug gives the Fiber methods that switch the time of other fibers, so they have \
@@ -48,15 +43,8 @@ pub(super) fn assemble(file: &File, profile: &mut ProfileBuilder) -> Result<()> 
             Warning::estimated("a call that switches fibers has their time in its inclusive cost")
         });
     }
-    let mut assembler = Assembler {
-        header,
-        names,
-        sums,
-        profile,
-        columns,
-        fiber_switches,
-        functions: Functions::new(file),
-    };
+    let mut assembler =
+        Assembler { header, names, sums, profile, columns, functions: Functions::new(file) };
     if sums.call_tree.has_lost_records {
         assembler.profile.warn(Warning::skipped("skipped calls whose records are missing"));
     }
@@ -74,7 +62,6 @@ struct Assembler<'a> {
     sums: &'a Sums,
     profile: &'a mut ProfileBuilder,
     columns: Table<EventId, Column>,
-    fiber_switches: HashSet<NamedId>,
     functions: Functions<'a>,
 }
 
@@ -95,20 +82,15 @@ impl Assembler<'_> {
             let frame = if is_idle_only(id) { None } else { self.frame(place, None) };
             frames.push(frame);
             if let Some(frame) = frame.filter(|_| has_own_costs(id)) {
-                let is_copy = self.fiber_switches.contains(&place.function);
-                self.add_own(
-                    frame,
-                    |event| if is_copy { 0 } else { sums.own_costs.get(id, event) },
-                )?;
+                self.add_own(frame, |event| sums.own_costs.get(id, event))?;
             }
         }
         let root_calls = self.add_calls(&frames)?;
 
         // A function that has no line of self costs has none, which is not the same as unknown.
-        let mut is_listed = Table::filled(false, self.profile.so_far().function_count());
-        for (_, frame) in frames.iter().filter(|&(place, _)| has_own_costs(place)) {
-            frame.iter().for_each(|&frame| is_listed[self.function_of(frame)] = true);
-        }
+        let listed = frames.iter().filter(|&(place, _)| has_own_costs(place));
+        let listed = listed.filter_map(|(_, &frame)| Some(self.function_of(frame?)));
+        let is_listed = Table::marking(self.profile.so_far().function_count(), listed);
         for function in is_listed.ids().filter(|&function| !is_listed[function]) {
             let frame = self.frame_at(function, Site::default());
             self.add_own(frame, |_| 0)?;
@@ -218,12 +200,7 @@ impl Assembler<'_> {
             let definition = sums.first_lines.get(record.function).copied().unwrap_or(0);
             let stack = on_top(callers[id], record.function, definition);
             values.clear();
-            let costs = if self.fiber_switches.contains(&record.function) {
-                Default::default()
-            } else {
-                record.costs
-            };
-            for (column, cost) in self.columns.values().zip(costs) {
+            for (column, cost) in self.columns.values().zip(record.costs) {
                 values.push((column.metric, column.scale(cost)?));
             }
             values.push((calls, 1));

@@ -24,12 +24,24 @@ const MOST_RECORDS: usize = 16_000_000;
 pub(super) const EVENTS: usize = 2;
 const TIME: usize = 0;
 
-/// The function whose record comes before any fiber runs.
-pub(super) const NEW_FIBER: &str = "php::Fiber->__construct";
-/// The functions that leave their fiber. Their self costs are a copy of what other fibers spend
-/// until it goes on.
-pub(super) const FIBER_SWITCHES: [&str; 4] =
-    ["php::Fiber->start", "php::Fiber->resume", "php::Fiber->throw", "php::Fiber::suspend"];
+/// What a function of PHP's has to do with fibers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum FiberRole {
+    /// Its record comes before any fiber runs.
+    Makes,
+    /// It leaves its fiber. Its self costs are a copy of what other fibers spend until that goes on.
+    Switches,
+}
+
+impl FiberRole {
+    pub(super) fn of(function: &str) -> Option<Self> {
+        match function.strip_prefix("php::Fiber")? {
+            "->__construct" => Some(Self::Makes),
+            "->start" | "->resume" | "->throw" | "::suspend" => Some(Self::Switches),
+            _ => None,
+        }
+    }
+}
 
 id!(pub(super) RecordId);
 
@@ -51,8 +63,9 @@ pub(super) struct CallTree {
     /// Some record lists a call that has no record.
     pub(super) has_lost_records: bool,
     unlisted: Unlisted,
-    /// The name of the last record, and the name, line and time of each call that it has listed.
-    open: Option<(StringId, RecordId)>,
+    /// The last record, with its name and the self time that the file gives it.
+    open: Option<(StringId, i64, RecordId)>,
+    /// The name, line and time of each call that it has listed so far.
     calls: Vec<(StringId, u32, i64)>,
 }
 
@@ -62,6 +75,7 @@ impl CallTree {
         &mut self,
         name: StringId,
         function: NamedId,
+        role: Option<FiberRole>,
         costs: &[(EventId, i64)],
     ) {
         self.close_record();
@@ -75,11 +89,17 @@ impl CallTree {
             let own = &mut record.costs[event.index()];
             *own = own.saturating_add(cost);
         }
+        let time = record.costs[TIME];
+        match role {
+            Some(FiberRole::Makes) => self.unlisted.expect_fibers(),
+            Some(FiberRole::Switches) => record.costs = [0; EVENTS],
+            None => {}
+        }
         if self.records.len() + self.calls.len() >= MOST_RECORDS {
             *self = Self { is_too_large: true, ..Self::default() };
         }
         if !self.is_too_large {
-            self.open = Some((name, self.records.push(record)));
+            self.open = Some((name, time, self.records.push(record)));
         }
     }
 
@@ -91,10 +111,6 @@ impl CallTree {
         }
     }
 
-    pub(super) fn expect_fibers(&mut self) {
-        self.unlisted.expect_fibers();
-    }
-
     /// What no record has listed by the end of a run was called by PHP itself.
     pub(super) fn end_run(&mut self) {
         self.close_record();
@@ -102,8 +118,7 @@ impl CallTree {
     }
 
     fn close_record(&mut self) {
-        let Some((name, caller)) = self.open.take() else { return };
-        let mut whole = self.records[caller].costs[TIME];
+        let Some((name, mut whole, caller)) = self.open.take() else { return };
         for (callee, line, time) in self.calls.drain(..).rev() {
             whole = whole.saturating_add(time);
             match self.unlisted.take(callee, time) {

@@ -1,5 +1,6 @@
 //! The lines of costs, each with all that the lines before it say of it.
 
+use super::call_tree::FiberRole;
 use super::sums::{EventId, Named};
 use crate::base::error::Position;
 use crate::model::{Entry, StringId};
@@ -43,8 +44,7 @@ pub(super) enum Meaning {
     Own {
         /// The line is that of the function's definition.
         is_definition: bool,
-        /// The function makes one of PHP's fibers.
-        makes_fiber: bool,
+        role: Option<FiberRole>,
     },
     Call(StatedCall),
     /// Idle samples come again as stacks, so such a call tells only where its callee starts.

@@ -1,6 +1,6 @@
 //! The body of a callgrind file: `key=name` lines that set the context, and lines of costs.
 
-use super::call_tree::{self, CallTree};
+use super::call_tree::{self, CallTree, FiberRole};
 use super::cost_lines::{Batch, CostLine, Meaning, StatedCall};
 use super::creator::Creator;
 use super::fields::{amount, fields, line_number, position};
@@ -347,8 +347,8 @@ impl Parser {
     fn add_own_costs(&mut self, line: u32) -> Result<()> {
         let is_xdebug = self.header.creator == Creator::Xdebug;
         let Named { name, file, .. } = self.context.function.unwrap_or_default();
-        let php_name = if is_xdebug { &self.names.functions[name] } else { "" };
-        if call_tree::FIBER_SWITCHES.contains(&php_name) {
+        let role = if is_xdebug { FiberRole::of(&self.names.functions[name]) } else { None };
+        if role == Some(FiberRole::Switches) {
             self.header.note_fiber_switch();
         } else {
             self.header.count_in(&self.costs)?;
@@ -356,8 +356,7 @@ impl Parser {
         self.is_summed |=
             is_xdebug && self.costs.iter().any(|(event, _)| event.index() >= call_tree::EVENTS);
         let is_definition = is_xdebug && &self.names.paths[file] != PHP_INTERNAL;
-        let makes_fiber = php_name == call_tree::NEW_FIBER;
-        self.add_line(line, Meaning::Own { is_definition, makes_fiber })
+        self.add_line(line, Meaning::Own { is_definition, role })
     }
 
     fn add_call(&mut self, line: u32, call: &NextCall) -> Result<()> {

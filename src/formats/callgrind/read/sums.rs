@@ -1,6 +1,6 @@
 //! What a file says, summed by line and by call, under the names that it uses.
 
-use super::call_tree::CallTree;
+use super::call_tree::{CallTree, FiberRole};
 use super::cost_lines::{Batch, CostLine, Meaning, StatedCall};
 use super::tables::{Costs, Distinct, Owned, add};
 use crate::base::budget::Budget;
@@ -81,6 +81,7 @@ pub(super) struct Sums {
     /// The lowest line at which each function is entered, or zero.
     pub(super) first_lines: Table<NamedId, u32>,
     pub(super) call_tree: CallTree,
+    pub(super) switches_fibers: bool,
     pub(super) idle_frames: Vec<IdleFrame>,
 }
 
@@ -96,6 +97,7 @@ impl Sums {
             call_counts: Table::default(),
             first_lines: Table::default(),
             call_tree: CallTree::default(),
+            switches_fibers: false,
             idle_frames: Vec::new(),
         }
     }
@@ -105,18 +107,19 @@ impl Sums {
             self.call_tree.end_run();
         }
         match &line.meaning {
-            &Meaning::Own { is_definition, makes_fiber } => {
+            &Meaning::Own { is_definition, role } => {
                 let place = self.place(line)?;
                 let function = self.places.table[place].function;
                 *self.has_own_costs.grown_to(place) = true;
                 if line.is_in_call_tree {
-                    self.call_tree.add_record(line.function.name, function, costs);
-                }
-                if makes_fiber {
-                    self.call_tree.expect_fibers();
+                    self.call_tree.add_record(line.function.name, function, role, costs);
                 }
                 if is_definition {
                     self.note_first_line(function, line.line);
+                }
+                if role == Some(FiberRole::Switches) {
+                    self.switches_fibers = true;
+                    return Ok(());
                 }
                 self.own_costs.add(place, costs)
             }

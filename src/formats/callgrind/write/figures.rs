@@ -54,8 +54,8 @@ impl Figures {
     /// Whether the stacks need a function above them all. Only a call can state a function's count
     /// and its first line, or add to other calls of it.
     pub(super) fn needs_root(&self, profile: &Profile, edges: &CallEdges<'_>) -> bool {
-        let mut is_called = Table::filled(false, profile.function_count());
-        edges.calls.values().for_each(|call| is_called[call.callee] = true);
+        let is_called =
+            Table::marking(profile.function_count(), edges.calls.values().map(|call| call.callee));
         let needs_call = |function| {
             is_called[function]
                 || profile.symbol(function).line != 0
